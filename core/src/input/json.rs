@@ -1,0 +1,311 @@
+//! Streams the records of a JSON or JSONL file, so that memory holds one record and a bad one spoils no other.
+
+use std::io::BufRead;
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+
+use super::json_repair::repair;
+use super::text::Text;
+use super::{Input, Place};
+use crate::{Error, Result};
+
+pub const MOST_DEPTH: usize = 128;
+
+/// In the file's order, and with any repeated keys.
+pub type Members = Vec<(String, Value)>;
+
+pub enum Event<'a> {
+    /// An element of a top-level array or of a streamed member, or a line of JSONL.
+    Item {
+        raw: Raw<'a>,
+        place: Place,
+        owner: &'a Members,
+    },
+    /// A top-level object, without its streamed members.
+    Object {
+        members: Members,
+        place: Place,
+        was_streamed: bool,
+    },
+    Broken {
+        cause: String,
+        place: Place,
+    },
+}
+
+/// One value, not parsed yet.
+#[derive(Clone, Copy)]
+pub struct Raw<'a>(pub &'a [u8]);
+
+impl Raw<'_> {
+    pub fn parse<T: DeserializeOwned>(self) -> std::result::Result<T, String> {
+        serde_json::from_slice(self.0).or_else(|_| serde_json::from_str(&repair(self.0))).map_err(|error| {
+            // The position would count from the record's start, and after the repair.
+            let message = error.to_string();
+            let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+            match error.classify() {
+                serde_json::error::Category::Data => message.to_owned(),
+                serde_json::error::Category::Eof => "the JSON is cut off".to_owned(),
+                _ if message.starts_with("recursion limit") => too_deep(),
+                _ => format!("it is not valid JSON ({message})"),
+            }
+        })
+    }
+}
+
+fn too_deep() -> String {
+    format!("the JSON is nested more than {MOST_DEPTH} deep, which is the limit")
+}
+
+/// Given a member's key and the members before it, says whether its array is streamed as items.
+pub type Streams<'a> = &'a dyn Fn(&str, &Members) -> bool;
+pub type Visit<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
+
+/// Lines of JSONL come as items with a [`Place::Line`], whatever they hold.
+pub fn read_json(input: &Input, streams: Streams, visit: Visit) -> Result<()> {
+    let text = Text::open(input)?;
+    input.named(|| {
+        if is_json_lines(&text.head) {
+            read_lines(text.into_reader(), visit)
+        } else {
+            Walker { reader: text.into_reader(), line: 1, records: 0, value: Vec::new(), streams, visit }.documents()
+        }
+    })
+}
+
+/// Whether whole objects stand on lines of their own. An array with one record a line has commas after them.
+fn is_json_lines(head: &[u8]) -> bool {
+    let lines =
+        head.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    let lines: Vec<&[u8]> = lines.take(4).collect();
+    let is_whole = |line: &&[u8]| matches!(line, [b'{', .., b'}']) && Raw(line).parse::<IgnoredAny>().is_ok();
+    match lines.as_slice() {
+        [] | [_] => false,
+        [first, ..] if is_whole(first) => true,
+        [first, rest @ ..] => !first.starts_with(b"[") && !first.ends_with(b"[") && rest.iter().take(2).all(is_whole),
+    }
+}
+
+fn read_lines(mut reader: impl BufRead, visit: Visit) -> Result<()> {
+    let (mut buffer, mut number, owner) = (Vec::new(), 0, Members::new());
+    while reader.read_until(b'\n', &mut buffer)? > 0 {
+        for line in buffer.trim_ascii_end().split(|&byte| byte == b'\r') {
+            number += 1;
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+            let line = line.strip_suffix(b",").unwrap_or(line);
+            if !line.is_empty() && !line.starts_with(b"//") && !line.starts_with(b"```") {
+                visit(Event::Item { raw: Raw(line), place: Place::Line(number), owner: &owner })?;
+            }
+        }
+        buffer.clear();
+    }
+    Ok(())
+}
+
+/// Finds where values begin and end. Parsing them is left to serde_json.
+struct Walker<'a, R> {
+    reader: R,
+    line: u64,
+    records: u64,
+    value: Vec<u8>,
+    streams: Streams<'a>,
+    visit: Visit<'a>,
+}
+
+enum Stop {
+    Broken { cause: String, line: u64 },
+    Failed(Error),
+}
+
+impl<E: Into<Error>> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+type Walk<T> = std::result::Result<T, Stop>;
+
+impl<R: BufRead> Walker<'_, R> {
+    fn documents(mut self) -> Result<()> {
+        loop {
+            match self.document() {
+                Ok(true) => {}
+                Ok(false) => return Ok(()),
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::Broken { cause, line }) => {
+                    let cause = format!("{cause}, and nothing after that could be read");
+                    return (self.visit)(Event::Broken { cause, place: Place::Line(line) });
+                }
+            }
+        }
+    }
+
+    fn document(&mut self) -> Walk<bool> {
+        match self.next_token()? {
+            None => return Ok(false),
+            Some(b'[') => self.array(&Members::new())?,
+            Some(b'{') => self.object()?,
+            // The fence of a Markdown code block.
+            Some(b'`') => self.skip_line()?,
+            Some(_) => return Err(self.broken("it is not valid JSON (expected `{` or `[`)")),
+        }
+        Ok(true)
+    }
+
+    fn broken(&self, cause: &str) -> Stop {
+        Stop::Broken { cause: cause.to_owned(), line: self.line }
+    }
+
+    fn next_place(&mut self, line: u64) -> Place {
+        self.records += 1;
+        Place::Record { number: self.records, line }
+    }
+
+    fn array(&mut self, owner: &Members) -> Walk<()> {
+        self.reader.consume(1);
+        while self.required_token()? != b']' {
+            let place = self.next_place(self.line);
+            let event = match self.take_value()? {
+                ..=MOST_DEPTH => Event::Item { raw: Raw(&self.value), place, owner },
+                _ => Event::Broken { cause: too_deep(), place },
+            };
+            (self.visit)(event)?;
+        }
+        self.reader.consume(1);
+        Ok(())
+    }
+
+    fn object(&mut self) -> Walk<()> {
+        self.reader.consume(1);
+        let (line, mut members, mut was_streamed) = (self.line, Members::new(), false);
+        loop {
+            match self.required_token()? {
+                b'}' => break,
+                b'"' => {}
+                _ => return Err(self.broken("it is not valid JSON (expected a key in double quotes)")),
+            }
+            let key: String = self.parsed_value()?;
+            if self.required_token()? != b':' {
+                return Err(self.broken("it is not valid JSON (expected `:`)"));
+            }
+            self.reader.consume(1);
+            if self.required_token()? == b'[' && (self.streams)(&key, &members) {
+                self.array(&members)?;
+                was_streamed = true;
+            } else {
+                members.push((key, self.parsed_value()?));
+            }
+        }
+        self.reader.consume(1);
+        let place = self.next_place(line);
+        Ok((self.visit)(Event::Object { members, place, was_streamed })?)
+    }
+
+    fn parsed_value<T: DeserializeOwned>(&mut self) -> Walk<T> {
+        let line = self.line;
+        self.take_value()?;
+        Raw(&self.value).parse().map_err(|cause| Stop::Broken { cause, line })
+    }
+
+    fn required_token(&mut self) -> Walk<u8> {
+        self.next_token()?.ok_or_else(|| self.broken("the JSON is cut off"))
+    }
+
+    /// The next byte that is not space, a comma or in a comment. It is not consumed.
+    fn next_token(&mut self) -> Walk<Option<u8>> {
+        loop {
+            match self.reader.fill_buf()?.first().copied() {
+                Some(b'/') => self.skip_line()?,
+                // The high bytes are those of a byte order mark between joined files.
+                Some(byte @ (b' ' | b'\t' | b'\r' | b'\n' | b',' | 0 | 0x1a | 0xef | 0xbb | 0xbf)) => {
+                    self.line += u64::from(byte == b'\n');
+                    self.reader.consume(1);
+                }
+                other => return Ok(other),
+            }
+        }
+    }
+
+    fn skip_line(&mut self) -> Walk<()> {
+        self.reader.skip_until(b'\n')?;
+        self.line += 1;
+        Ok(())
+    }
+
+    /// Copies the next value into `self.value` and returns how deeply it nests.
+    fn take_value(&mut self) -> Walk<usize> {
+        self.value.clear();
+        let mut extent = Extent::default();
+        loop {
+            let buffer = self.reader.fill_buf()?;
+            if buffer.is_empty() {
+                return Err(self.broken("the JSON is cut off, or a bracket or quote opens here and is never closed"));
+            }
+            let end = extent.end_in(buffer);
+            let length = end.unwrap_or(buffer.len());
+            self.value.extend_from_slice(&buffer[..length]);
+            self.reader.consume(length);
+            if end.is_some() {
+                break;
+            }
+        }
+        if self.value.is_empty() {
+            return Err(self.broken("it is not valid JSON (a bracket closes that was not opened)"));
+        }
+        self.line += memchr::memchr_iter(b'\n', &self.value).count() as u64;
+        Ok(extent.deepest)
+    }
+}
+
+#[derive(Default)]
+struct Extent {
+    depth: usize,
+    deepest: usize,
+    in_string: bool,
+    escaped: bool,
+}
+
+impl Extent {
+    fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
+        let mut position = 0;
+        while position < bytes.len() {
+            if std::mem::take(&mut self.escaped) {
+                position += 1;
+                continue;
+            }
+            if self.in_string {
+                // A line end closes a string too, so that one stray quote spoils only its own record.
+                position += memchr::memchr3(b'"', b'\\', b'\n', &bytes[position..])? + 1;
+                self.escaped = bytes[position - 1] == b'\\';
+                self.in_string = self.escaped;
+                if !self.in_string && self.depth == 0 {
+                    return Some(position);
+                }
+                continue;
+            }
+            match bytes[position] {
+                b'"' => self.in_string = true,
+                b'{' | b'[' => {
+                    self.depth += 1;
+                    self.deepest = self.deepest.max(self.depth);
+                }
+                b'}' | b']' | b',' | b'\n' if self.depth == 0 => return Some(position),
+                b'}' | b']' if self.depth == 1 => return Some(position + 1),
+                b'}' | b']' => self.depth -= 1,
+                _ => {}
+            }
+            position += 1;
+        }
+        None
+    }
+}
+
+/// A scalar as it would stand in a table's cell. Null, arrays and objects give nothing.
+pub fn cell_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}

@@ -1,0 +1,190 @@
+//! Internal, but for [`Input`]. Turns users' files into text, rows and JSON values, however they were saved.
+
+mod archive;
+pub mod json;
+mod json_repair;
+pub mod records;
+pub mod table;
+pub mod text;
+mod workbook;
+
+use std::fmt;
+use std::io::{self, Cursor, Read, Seek};
+use std::rc::Rc;
+
+use crate::{Error, Result};
+pub use archive::unpack;
+
+/// The most that one predictions or release file may unpack to.
+pub const MOST_UNPACKED_BYTES: u64 = 2_000_000_000;
+
+pub trait ReadSeek: Read + Seek {}
+impl<T: Read + Seek> ReadSeek for T {}
+
+/// A named file that can be opened as often as needed. Nothing is read until it is used.
+#[derive(Clone)]
+pub struct Input {
+    name: String,
+    opener: Opener,
+    most_bytes: u64,
+}
+
+#[derive(Clone)]
+enum Opener {
+    Seekable(Rc<dyn Fn() -> io::Result<Box<dyn ReadSeek>>>),
+    Stream(Rc<dyn Fn() -> io::Result<Box<dyn Read>>>),
+}
+
+impl Input {
+    /// A file that `open` reads from its start. `name` appears in messages, and its folders are separated by `/`.
+    pub fn new<R: Read + Seek + 'static>(name: impl Into<String>, open: impl Fn() -> io::Result<R> + 'static) -> Self {
+        let opener = Opener::Seekable(Rc::new(move || Ok(Box::new(open()?))));
+        Self { name: name.into(), opener, most_bytes: MOST_UNPACKED_BYTES }
+    }
+
+    /// A file that is already in memory.
+    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes: Rc<[u8]> = bytes.into().into();
+        Self::new(name, move || Ok(Cursor::new(bytes.clone())))
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    #[doc(hidden)]
+    pub fn without_size_limit(self) -> Self {
+        Self { most_bytes: u64::MAX, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn file_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The name up to and including the last `/`.
+    #[doc(hidden)]
+    pub fn folder(&self) -> &str {
+        &self.name[..self.name.len() - self.file_name().len()]
+    }
+
+    #[doc(hidden)]
+    pub fn stem(&self) -> &str {
+        stem(self.file_name())
+    }
+
+    /// Files that operating systems and editors leave in folders and zips.
+    #[doc(hidden)]
+    pub fn is_clutter(&self) -> bool {
+        let name = self.file_name();
+        name.starts_with('.')
+            || name.starts_with("~$")
+            || ["Thumbs.db", "desktop.ini"].contains(&name)
+            || self.name.contains("__MACOSX/")
+    }
+
+    #[doc(hidden)]
+    pub fn has_extension(&self, extensions: &[&str]) -> bool {
+        let name = self.file_name().to_lowercase();
+        name.trim_end_matches(".gz").rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension))
+    }
+
+    #[doc(hidden)]
+    pub fn read_all(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.named(|| Ok(Limited::new(self.stream()?, self.most_bytes).read_to_end(&mut bytes)?))?;
+        Ok(bytes)
+    }
+
+    /// Puts this file's name on any error.
+    #[doc(hidden)]
+    pub fn named<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        work().map_err(|error| error.in_file(&self.name))
+    }
+
+    fn stream(&self) -> io::Result<Box<dyn Read>> {
+        match &self.opener {
+            Opener::Seekable(open) => Ok(Box::new(open()?)),
+            Opener::Stream(open) => open(),
+        }
+    }
+
+    /// A compressed member cannot seek, so a zip inside a zip is held in memory.
+    fn seekable(&self) -> Result<Rc<dyn Fn() -> io::Result<Box<dyn ReadSeek>>>> {
+        match &self.opener {
+            Opener::Seekable(open) => Ok(open.clone()),
+            Opener::Stream(_) => Self::from_bytes("", self.read_all()?).seekable(),
+        }
+    }
+
+    fn is_zip(&self) -> Result<bool> {
+        let mut magic = Vec::new();
+        self.stream()?.take(4).read_to_end(&mut magic)?;
+        Ok(magic == b"PK\x03\x04" || magic == b"PK\x05\x06")
+    }
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Input").field(&self.name).finish()
+    }
+}
+
+/// The name without the extensions of data files. Other dots stay, as in `gpt-4.1`.
+pub fn stem(file_name: &str) -> &str {
+    const EXTENSIONS: [&str; 12] =
+        ["gz", "zip", "csv", "tsv", "tab", "txt", "json", "jsonl", "ndjson", "xlsx", "xlsm", "eval"];
+    match file_name.rsplit_once('.') {
+        Some((start, end)) if !start.is_empty() && EXTENSIONS.contains(&end.to_lowercase().as_str()) => stem(start),
+        _ => file_name,
+    }
+}
+
+/// Where in a file something is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Line(u64),
+    Row(u64),
+    /// For JSON, which may well be all on one line.
+    Record {
+        number: u64,
+        line: u64,
+    },
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Row(row) => write!(f, "row {row}"),
+            Self::Record { number, line: 1 } => write!(f, "record {number}"),
+            Self::Record { number, line } => write!(f, "record {number} (line {line})"),
+        }
+    }
+}
+
+fn too_large() -> Error {
+    Error::new("it unpacks to more than 2 GB, the limit for one file")
+        .remedy("Split it, or leave out long columns such as prompts and traces.")
+}
+
+/// Fails past the limit, where `Read::take` would pretend that the file had ended.
+struct Limited<R> {
+    inner: R,
+    left: u64,
+}
+
+impl<R> Limited<R> {
+    fn new(inner: R, most_bytes: u64) -> Self {
+        Self { inner, left: most_bytes }
+    }
+}
+
+impl<R: Read> Read for Limited<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.inner.read(buffer)?;
+        self.left = self.left.checked_sub(read as u64).ok_or_else(|| io::Error::other(too_large()))?;
+        Ok(read)
+    }
+}

@@ -1,0 +1,259 @@
+//! Tables in delimited text or a workbook: finds the separator and the header, then streams the rows.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use super::text::{Text, lenient_utf8};
+use super::{Input, Place, workbook};
+use crate::phrases::count;
+use crate::{Error, Result};
+
+/// How far down the header may be.
+const SAMPLE_ROWS: usize = 60;
+/// Follows the file. If it does not come back as a row of its own, a quote was left open.
+const END_MARK: &str = "\u{1}end of the table\u{1}";
+pub const REPEATED: &str = " (again)";
+
+/// What a row near the top looks like to the caller, who knows the column names and the data.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Look {
+    /// It has this many of the expected column names.
+    Names(usize),
+    Data,
+}
+
+pub struct Row<'a> {
+    pub place: Place,
+    pub columns: &'a [String],
+    /// Trimmed. There may be fewer than columns.
+    pub cells: &'a [String],
+    /// Why the cells cannot be trusted to be under their columns.
+    pub fault: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+pub type Judge<'a> = &'a dyn Fn(&[String]) -> Look;
+pub type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
+
+/// `Claim ID`, `claim-id` and `claimId` all give `claimid`.
+pub fn column_key(name: &str) -> String {
+    let name = name.strip_suffix(REPEATED).unwrap_or(name);
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+pub fn read_table(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
+    input.named(|| if input.is_zip()? { read_workbook(input, judge, visit) } else { read_text(input, judge, visit) })
+}
+
+fn read_workbook(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
+    let sheets = workbook::sheets(input)?;
+    let headers = sheets.iter().map(|sheet| {
+        let sample: Vec<Vec<String>> = sheet.rows.iter().take(SAMPLE_ROWS).map(|(_, cells)| cells.clone()).collect();
+        (sheet, Header::find(&sample, judge))
+    });
+    // Of equally good sheets the first wins, and `max_by_key` takes the last.
+    let Some((sheet, header)) = headers.rev().max_by_key(|(_, header)| header.fit.0) else {
+        return Ok(Table::default());
+    };
+    for (row, cells) in sheet.rows.iter().skip(header.first_data_row) {
+        header.pass_on(Place::Row(*row), cells, None, visit)?;
+    }
+    let others: Vec<&str> = sheets.iter().map(|other| other.name.as_str()).filter(|name| *name != sheet.name).collect();
+    let note = format!(
+        "{}: only the sheet \"{}\" was read, not {}. Save a sheet as a file of its own to read it.",
+        input.name(),
+        sheet.name,
+        crate::phrases::some_of(&others, 5)
+    );
+    Ok(Table { columns: header.columns, notes: if others.is_empty() { Vec::new() } else { vec![note] } })
+}
+
+fn read_text(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
+    let text = Text::open(input)?;
+    let (separator, header) = best_separator(&text.head, judge);
+    let guess = text.guessed_encoding.map(|encoding| {
+        format!(
+            "{}: it is not Unicode and was read as {encoding}. If letters look wrong, save it as UTF-8.",
+            input.name()
+        )
+    });
+    let ending = format!("\n{END_MARK}\n");
+    let mut reader = records(LineFeeds::new(text.into_reader()).chain(ending.as_bytes()), separator);
+    let (mut record, mut cells, mut seen) = (csv::ByteRecord::new(), Vec::new(), 0);
+    while reader.read_byte_record(&mut record).map_err(read_fault)? {
+        if record.as_slice() == END_MARK.as_bytes() {
+            break;
+        }
+        fill(&mut cells, &record);
+        if is_blank(&cells) {
+            continue;
+        }
+        // The record's own position lies before any blank lines, so count back from its end.
+        let inner_lines = memchr::memchr_iter(b'\n', record.as_slice()).count();
+        let is_unclosed = record.as_slice().ends_with(ending.as_bytes());
+        let line = reader.position().line().saturating_sub(inner_lines as u64 + u64::from(!is_unclosed));
+        let fault = is_unclosed.then(|| {
+            let lines = count(inner_lines.saturating_sub(1), "line");
+            format!("a quote opens here and is never closed, which takes in the rest of the file ({lines})")
+        });
+        seen += 1;
+        if seen > header.first_data_row {
+            header.pass_on(Place::Line(line), &cells, fault, visit)?;
+        } else if let Some(fault) = fault {
+            return Err(Error::new(fault).at(Place::Line(line)).remedy("Close or remove the quote."));
+        }
+    }
+    Ok(Table { columns: header.columns, notes: guess.into_iter().collect() })
+}
+
+fn read_fault(error: csv::Error) -> Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error.into(),
+        other => Error::new(format!("it cannot be read as a table ({other:?})")),
+    }
+}
+
+fn records<R: Read>(reader: R, separator: u8) -> csv::Reader<R> {
+    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(reader)
+}
+
+fn fill(cells: &mut Vec<String>, record: &csv::ByteRecord) {
+    cells.resize(record.len(), String::new());
+    for (cell, bytes) in cells.iter_mut().zip(record) {
+        cell.clear();
+        cell.push_str(lenient_utf8(bytes).trim_matches(is_padding));
+    }
+}
+
+/// A byte order mark turns up inside a file that was joined from two, and `\x1a` at the end of a DOS file.
+pub(super) fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}' | '\0')
+}
+
+fn is_blank(cells: &[String]) -> bool {
+    cells.iter().all(String::is_empty)
+}
+
+fn best_separator(head: &[u8], judge: Judge) -> (u8, Header) {
+    let with = |separator| {
+        let rows = records(LineFeeds::new(head), separator).into_byte_records().flatten().map(|record| {
+            let mut cells = Vec::new();
+            fill(&mut cells, &record);
+            cells
+        });
+        let sample: Vec<Vec<String>> = rows.filter(|cells| !is_blank(cells)).take(SAMPLE_ROWS).collect();
+        (separator, Header::find(&sample, judge))
+    };
+    // On a tie the comma loses: it also occurs in text and as a decimal mark.
+    [b'|', b';', b'\t']
+        .into_iter()
+        .map(with)
+        .fold(with(b','), |best, next| if next.1.fit >= best.1.fit && next.1.columns.len() > 1 { next } else { best })
+}
+
+struct Header {
+    columns: Vec<String>,
+    as_written: Vec<String>,
+    first_data_row: usize,
+    /// The names recognised, then the rows that look like data, then the rows of the usual width.
+    fit: (usize, usize, usize),
+}
+
+impl Header {
+    fn find(sample: &[Vec<String>], judge: Judge) -> Self {
+        let mut widths = BTreeMap::new();
+        for row in sample.iter().filter(|row| row.len() > 1) {
+            *widths.entry(row.len()).or_insert(0) += 1;
+        }
+        let (width, usual_rows) = widths.into_iter().max_by_key(|&(_, rows)| rows).unwrap_or((1, 0));
+        let looks: Vec<Look> = sample.iter().map(|row| judge(row)).collect();
+        let first_data = looks.iter().position(|&look| look == Look::Data);
+        let data_rows = looks.iter().filter(|&&look| look == Look::Data).count();
+        let above_data = &sample[..first_data.unwrap_or(sample.len())];
+        let filled = |row: usize| sample[row].iter().filter(|cell| !cell.is_empty()).count();
+        let names = |row: usize| match looks[row] {
+            Look::Names(names) if sample[row].len() > 1 || usual_rows == 0 => names,
+            _ => 0,
+        };
+        // A title may hold one of the names, but then the header below it has more, or more cells filled.
+        let named =
+            (0..above_data.len()).rev().filter(|&row| names(row) > 0).max_by_key(|&row| (names(row), filled(row)));
+        let row =
+            named.or_else(|| (0..above_data.len()).find(|&row| sample[row].len() >= width && filled(row) + 1 >= width));
+        let fit = (named.filter(|&row| sample[row].len() > 1).map_or(0, names), data_rows, usual_rows);
+        match row {
+            Some(row) => {
+                Self { columns: distinct(&sample[row]), as_written: sample[row].clone(), first_data_row: row + 1, fit }
+            }
+            None => Self { columns: numbered_columns(width), as_written: Vec::new(), first_data_row: 0, fit },
+        }
+    }
+
+    fn pass_on(&self, place: Place, cells: &[String], fault: Option<String>, visit: Visit) -> Result<()> {
+        // Files that were joined end to end repeat their header.
+        if cells == self.as_written {
+            return Ok(());
+        }
+        let width = self.columns.len();
+        let fault = fault.or_else(|| {
+            cells.iter().skip(width).any(|cell| !cell.is_empty()).then(|| {
+                format!(
+                    "it has {} cells under {width} columns, so a cell with a separator lacks its quotes",
+                    cells.len()
+                )
+            })
+        });
+        visit(Row { place, columns: &self.columns, cells: &cells[..cells.len().min(width)], fault })
+    }
+}
+
+pub fn numbered_columns(width: usize) -> Vec<String> {
+    (1..=width).map(|number| format!("column {number}")).collect()
+}
+
+fn distinct(names: &[String]) -> Vec<String> {
+    let mut seen = std::collections::BTreeSet::new();
+    let named = names.iter().enumerate().map(|(position, name)| match name.trim_matches('"') {
+        "" => format!("column {}", position + 1),
+        name if seen.insert(name) => name.to_owned(),
+        name => format!("{name}{REPEATED}"),
+    });
+    named.collect()
+}
+
+/// Turns CRLF and CR into LF, so that line numbers and multi-line cells are the same on every system.
+struct LineFeeds<R> {
+    inner: R,
+    after_return: bool,
+}
+
+impl<R> LineFeeds<R> {
+    fn new(inner: R) -> Self {
+        Self { inner, after_return: false }
+    }
+}
+
+impl<R: Read> Read for LineFeeds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        loop {
+            let read = self.inner.read(buffer)?;
+            let mut kept = 0;
+            for position in 0..read {
+                let byte = buffer[position];
+                if !(self.after_return && byte == b'\n') {
+                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += 1;
+                }
+                self.after_return = byte == b'\r';
+            }
+            if kept > 0 || read == 0 {
+                return Ok(kept);
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The cells of an xlsx workbook, as text.
+
+use std::io::BufReader;
+
+use calamine::{DataRef, Reader, SheetType, Xlsx};
+
+use super::table::is_padding;
+use super::{Input, archive};
+use crate::{Error, Result};
+
+pub struct Sheet {
+    pub name: String,
+    /// The rows that are not blank, each with its number.
+    pub rows: Vec<(u64, Vec<String>)>,
+}
+
+/// The sheets that hold anything.
+pub fn sheets(input: &Input) -> Result<Vec<Sheet>> {
+    // Opening a member checks its size against the limit, which calamine would not.
+    for member in archive::members(input)? {
+        member.stream()?;
+    }
+    let mut workbook = Xlsx::new(BufReader::new(input.seekable()?()?)).map_err(unreadable)?;
+    let worksheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let names: Vec<String> = worksheets.map(|sheet| sheet.name.clone()).collect();
+    let mut sheets = Vec::new();
+    for name in names {
+        let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
+        // Cell by cell: a range would allocate the whole rectangle up to one stray cell.
+        let mut cells = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            let (row, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
+            let text = text_of(cell.get_value());
+            if text.is_empty() || column >= MOST_COLUMNS {
+                continue;
+            }
+            if rows.last().is_none_or(|(number, _)| *number != row) {
+                rows.push((row, Vec::new()));
+            }
+            if let Some((_, texts)) = rows.last_mut() {
+                texts.resize(texts.len().max(column + 1), String::new());
+                texts[column] = text;
+            }
+        }
+        if !rows.is_empty() {
+            sheets.push(Sheet { name: name.clone(), rows });
+        }
+    }
+    Ok(sheets)
+}
+
+/// The format's own limit.
+const MOST_COLUMNS: usize = 16_384;
+
+fn text_of(value: &DataRef) -> String {
+    match value {
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(value) => value.to_string(),
+        DataRef::SharedString(text) => text.trim_matches(is_padding).to_owned(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.trim_matches(is_padding).to_owned()
+        }
+        DataRef::DateTime(moment) => {
+            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+        }
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    }
+}
+
+fn unreadable(error: calamine::XlsxError) -> Error {
+    Error::new(format!("it cannot be read as an xlsx workbook ({error})")).remedy("Save it as xlsx or CSV.")
+}

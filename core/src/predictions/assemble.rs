@@ -1,0 +1,232 @@
+//! Sorts rows into runs, and picks one row for each expected answer.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::answer::{Answer, Outcome};
+use super::profile::Target;
+use super::rows::{Entry, Gathered, Rows, RunKey};
+use super::run::{Reply, Run, Sheet};
+use super::{ReadOptions, SCALES, Scale};
+use crate::integrity::Score;
+use crate::phrases::{Examples, count, quoted, some_of};
+use crate::release::manifest::Protocol;
+use crate::setting::{Mode, Setting, Variant, Window};
+use crate::{Error, Release, Result, Topic};
+
+pub fn runs(release: &Release, name: &str, gathered: Gathered, options: &ReadOptions) -> Result<Vec<Run>> {
+    let Gathered { by_run, columns, mut warnings, .. } = gathered;
+    let by_run = join_unnamed(by_run, options)?;
+    let keys: Vec<RunKey> = by_run.keys().cloned().collect();
+    let (mut runs, mut first_refusal) = (Vec::new(), None);
+    for (key, rows) in by_run {
+        let name = run_name(name, &key, &keys);
+        match run(release, name.clone(), rows) {
+            Ok(mut run) => {
+                apply_scale(&mut run, options.scale)?;
+                runs.push(run);
+            }
+            Err(error) => {
+                warnings.push(format!("The run {} is left out: {error}", quoted(&name)));
+                first_refusal.get_or_insert(error);
+            }
+        }
+    }
+    if runs.is_empty() {
+        return Err(first_refusal.unwrap_or_else(|| {
+            Error::new("nothing was answered: there is no file of predictions")
+                .remedy("Give a CSV, xlsx, JSON or JSONL file.")
+        }));
+    }
+    for run in &mut runs {
+        run.columns.clone_from(&columns);
+        run.warnings.splice(0..0, warnings.iter().cloned());
+    }
+    Ok(runs)
+}
+
+/// A failed row often lacks its model. It joins the only run that it could belong to.
+fn join_unnamed(by_run: BTreeMap<RunKey, Rows>, options: &ReadOptions) -> Result<BTreeMap<RunKey, Rows>> {
+    let keys: Vec<RunKey> = by_run.keys().cloned().collect();
+    let mut joined: BTreeMap<RunKey, Rows> = BTreeMap::new();
+    for (mut key, rows) in by_run {
+        let fits = |own: &str, other: &str| own.is_empty() || own == other;
+        let mut homes: Vec<&RunKey> =
+            keys.iter().filter(|other| fits(&key.provider, &other.provider) && !other.model.is_empty()).collect();
+        if key.model.is_empty() && !homes.is_empty() {
+            let models: BTreeSet<&str> = homes.iter().map(|home| home.model.as_str()).collect();
+            // Rows that answer nothing in this release cannot change a metric, so they are not worth a question.
+            if models.len() > 1 && !rows.entries.is_empty() {
+                let Some(chosen) = options.model.as_deref().filter(|model| models.contains(model)) else {
+                    let cause = format!("it has several models, and {} without one", count(rows.entries.len(), "row"));
+                    return Err(Error::new(cause).asking(Topic::Model, models));
+                };
+                homes.retain(|home| home.model == chosen);
+            }
+            key = RunKey {
+                epoch: if key.epoch.is_empty() { homes[0].epoch.clone() } else { key.epoch },
+                ..homes[0].clone()
+            };
+        } else if let ([only], true) =
+            (keys.iter().filter(|other| **other != key).collect::<Vec<_>>().as_slice(), key == RunKey::default())
+        {
+            key = (*only).clone();
+        }
+        let home = joined.entry(key).or_default();
+        home.entries.extend(rows.entries);
+        home.unknown_ids.extend(rows.unknown_ids);
+    }
+    Ok(joined)
+}
+
+/// Adds what tells this run from the file's others.
+fn run_name(base: &str, key: &RunKey, all: &[RunKey]) -> String {
+    let epoch = if key.epoch.is_empty() { String::new() } else { format!("epoch {}", key.epoch) };
+    let parts = [
+        (all.iter().any(|other| other.provider != key.provider), key.provider.as_str()),
+        (all.iter().any(|other| other.model != key.model), &key.model),
+        (all.iter().any(|other| other.epoch != key.epoch), &epoch),
+    ];
+    let telling = parts.into_iter().filter(|(differs, part)| *differs && !part.is_empty()).map(|(_, part)| part);
+    [base].into_iter().chain(telling).collect::<Vec<_>>().join("/")
+}
+
+fn run(release: &Release, name: String, Rows { mut entries, mut unknown_ids }: Rows) -> Result<Run> {
+    entries.sort_by_key(|entry| entry.order);
+    // Once any answer of a window names its mode, the window needs an answer for each mode.
+    let by_mode: BTreeSet<Setting> = entries
+        .iter()
+        .filter(|entry| entry.setting.mode.is_some())
+        .map(|entry| Setting { mode: None, ..entry.setting })
+        .collect();
+    let mut sheets: BTreeMap<Setting, Vec<Option<Reply>>> = BTreeMap::new();
+    let mut conflicts = Examples::default();
+    for Entry { claim, setting, reply, .. } in entries {
+        let modes = if by_mode.contains(&setting) { &Mode::ALL.map(Some)[..] } else { &[setting.mode] };
+        let settings = modes.iter().map(|&mode| Setting { mode, ..setting });
+        let asked: Vec<Setting> = settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting)).collect();
+        let describe = || format!("{} {}", release.claims[claim].id, setting.describe()).trim_end().to_owned();
+        if asked.is_empty() {
+            unknown_ids.push(describe());
+        }
+        for (setting, reply) in asked.iter().zip(std::iter::repeat_n(reply, asked.len())) {
+            let replies = sheets.entry(*setting).or_insert_with(|| vec![None; release.claims.len()]);
+            if keep_better(&mut replies[claim], reply) {
+                conflicts.add(|| quoted(&describe()));
+            }
+        }
+    }
+    let sheets = sheets.into_iter().map(|(setting, replies)| Sheet { setting, replies }).collect();
+    let mut run = Run { unknown_ids: unknown_ids.len(), ..Run::new(release, name, sheets) };
+    let unparsed = described(release, &run, Outcome::Unparsed);
+    if !run.sheets.iter().any(|sheet| (0..sheet.replies.len()).any(|claim| sheet.answer(claim).is_some())) {
+        return Err(nothing_usable(release, &run, &unknown_ids));
+    }
+    let strangers = (!unknown_ids.is_empty()).then(|| {
+        format!(
+            "{} for ids that the release does not have: {}.",
+            count(unknown_ids.len(), "row"),
+            some_of(&unknown_ids, 5)
+        )
+    });
+    let expected = format!("unparsed, not being {}", Target(release).vocabulary().describe());
+    let warnings = [
+        unparsed.sentence("answer", &expected),
+        conflicts.sentence("row", "in conflict with an earlier one; the last counts"),
+        strangers,
+        settings_not_run(release, &run),
+    ];
+    run.warnings.extend(warnings.into_iter().flatten());
+    Ok(run)
+}
+
+/// A usable row beats an unusable one, and otherwise the last wins. Returns whether two usable rows disagreed.
+fn keep_better(slot: &mut Option<Reply>, later: Reply) -> bool {
+    let Some(earlier) = slot.take() else {
+        *slot = Some(later);
+        return false;
+    };
+    let answers = (earlier.outcome.answer(), later.outcome.answer());
+    let duplicates = earlier.duplicates + 1;
+    *slot = Some(Reply { duplicates, ..if matches!(answers, (Some(_), None)) { earlier } else { later } });
+    matches!(answers, (Some(one), Some(other)) if !one.agrees_with(other))
+}
+
+fn described(release: &Release, run: &Run, outcome: Outcome) -> Examples {
+    let mut examples = Examples::default();
+    for (claim, reply) in run.sheets.iter().flat_map(|sheet| release.claims.iter().zip(&sheet.replies)) {
+        if let Some(reply) = reply.as_ref().filter(|reply| reply.outcome == outcome) {
+            examples.add(|| format!("{} for id {}", quoted(&reply.text), crate::phrases::excerpt(&claim.id, 60)));
+        }
+    }
+    examples
+}
+
+pub fn ids_on_both_sides(release: &Release, given: &[String]) -> Error {
+    let (given, expected) = (some_of(given.iter().take(3), 3), some_of(release.claim_ids().take(3), 3));
+    Error::new(format!(
+        "nothing was answered: its ids are like {given}, and those of {} are like {expected}",
+        release.id()
+    ))
+    .remedy("Check that the run was made on this release.")
+}
+
+fn nothing_usable(release: &Release, run: &Run, unknown_ids: &[String]) -> Error {
+    let outcomes = [Outcome::Unparsed, Outcome::Truncated, Outcome::Failed];
+    let found: Vec<String> = outcomes
+        .iter()
+        .filter_map(|&outcome| described(release, run, outcome).sentence("answer", outcome.key()))
+        .collect();
+    if found.is_empty() {
+        return ids_on_both_sides(release, unknown_ids);
+    }
+    Error::new(format!("nothing was answered in a usable way. {}", found.join(" ")))
+        .remedy(format!("An answer is {}.", Target(release).vocabulary().describe()))
+}
+
+fn settings_not_run(release: &Release, run: &Run) -> Option<String> {
+    let settings = Mode::ALL.into_iter().flat_map(|mode| Window::ALL.map(|window| (mode, window)));
+    let is_lacking = |&(mode, window): &(Mode, Window)| {
+        let setting = Setting { mode: Some(mode), window: Some(window), variant: None };
+        release.manifest.protocol == Protocol::Livefact
+            && run.sheet(window, mode, Variant::Original).is_none()
+            && release.claims.iter().any(|claim| claim.gold.is_asked_in(setting))
+    };
+    let lacking: Vec<String> =
+        settings.filter(is_lacking).map(|(mode, window)| format!("{}.{}", mode.key(), window.key())).collect();
+    (!lacking.is_empty())
+        .then(|| format!("Not run: {}. The metrics that need these are undefined.", lacking.join(", ")))
+}
+
+fn numbers(run: &mut Run) -> impl Iterator<Item = &mut Score> {
+    let replies = run.sheets.iter_mut().flat_map(|sheet| sheet.replies.iter_mut().flatten());
+    let answers = replies.flat_map(|Reply { outcome, properties, .. }| {
+        let integrity = if let Outcome::Answered(answer) = outcome { Some(answer) } else { None };
+        integrity.into_iter().chain(properties.iter_mut().map(|given| &mut given.answer))
+    });
+    answers.filter_map(|answer| if let Answer::Number(score) = answer { Some(score) } else { None })
+}
+
+fn apply_scale(run: &mut Run, scale: Option<Scale>) -> Result<()> {
+    let (lowest, highest) = numbers(run).fold((f64::INFINITY, f64::NEG_INFINITY), |(lowest, highest), score| {
+        (lowest.min(score.get()), highest.max(score.get()))
+    });
+    match scale {
+        Some(Scale::Probability) if lowest < 0.0 => {
+            run.warnings
+                .push("Some numbers are negative, so they were read as Integrity, not as probabilities.".into());
+        }
+        Some(Scale::Probability) => {
+            numbers(run).for_each(|score| *score = Score::new(2.0 * score.get() - 1.0).unwrap_or(*score));
+        }
+        None if 0.0 <= lowest && lowest < highest => {
+            let cause = format!(
+                "the numbers of {} run from {lowest} to {highest} and none is negative, so they may be probabilities \
+                 of Intact rather than Integrity from -1 to 1",
+                quoted(&run.name)
+            );
+            return Err(Error::new(cause).asking(Topic::Scale, SCALES));
+        }
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,141 @@
+//! Internal, but for what the crate's root re-exports. Reads predictions as their tools wrote them.
+//!
+//! Each file is read twice: `profile` surveys its columns, `layout` decides what they are, and `rows` then extracts
+//! the answers, which `assemble` sorts into runs.
+
+mod answer;
+mod assemble;
+mod layout;
+mod profile;
+mod roles;
+mod rows;
+mod run;
+mod tools;
+
+use serde::{Deserialize, Serialize};
+
+use crate::input::unpack;
+use crate::phrases::{Examples, quoted};
+use crate::setting::{Setting, Window};
+use crate::{Error, Input, Release, Result, Topic};
+pub use answer::{Answer, Outcome};
+use layout::Layout;
+pub use run::{ColumnsUsed, Reply, Run, Sheet};
+
+/// Answers to what a file leaves open. An [`Error`] with a [`question`](Error::question) says which is needed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The column that holds the claim ids.
+    pub id_column: Option<String>,
+    /// The column that holds the answers.
+    pub answer_column: Option<String>,
+    /// What numbers mean when none is negative.
+    pub scale: Option<Scale>,
+    /// `before`, `during` or `after`: the LiveFact window of rows that name none.
+    pub window: Option<String>,
+    /// The model of rows that name none.
+    pub model: Option<String>,
+}
+
+/// What a run's numbers mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Scale {
+    /// Integrity, from -1 to 1.
+    Signed,
+    /// The probability that the claim is Intact. `p` is read as `2p - 1`.
+    Probability,
+}
+
+impl ReadOptions {
+    /// Takes one of a question's choices as its answer.
+    pub fn answer(&mut self, topic: Topic, choice: &str) -> Result<()> {
+        let text = Some(choice.to_owned());
+        match topic {
+            Topic::IdColumn => self.id_column = text,
+            Topic::AnswerColumn => self.answer_column = text,
+            Topic::Window => self.window = text,
+            Topic::Model => self.model = text,
+            Topic::Scale if choice.eq_ignore_ascii_case("signed") => self.scale = Some(Scale::Signed),
+            Topic::Scale if choice.eq_ignore_ascii_case("probability") => self.scale = Some(Scale::Probability),
+            Topic::Scale => {
+                return Err(Error::new(format!("{} is not a scale", quoted(choice))).asking(topic, SCALES));
+            }
+        }
+        Ok(())
+    }
+
+    fn default_window(&self) -> Result<Option<Window>> {
+        let parse = |text: &String| {
+            Window::parse(text).ok_or_else(|| which_window(Error::new(format!("{} is not a window", quoted(text)))))
+        };
+        self.window.as_ref().map(parse).transpose()
+    }
+}
+
+const SCALES: [&str; 2] = ["signed", "probability"];
+
+fn which_window(error: Error) -> Error {
+    error.asking(Topic::Window, Window::ALL.map(Window::key))
+}
+
+/// Reads the files that together make one run, and matches their rows to the release's claims by id.
+///
+/// There are several runs if the rows name several providers, models or epochs. It is an error if no answer is usable.
+pub fn read_predictions(release: &Release, name: &str, files: &[Input], options: &ReadOptions) -> Result<Vec<Run>> {
+    let label = if let [only] = files { only.name() } else { name };
+    let files = unpack(files)?;
+    let mut gathered = rows::Gathered::default();
+    let mut passed_over = Examples::default();
+    let mut first_refusal = None;
+    let default = Setting { window: options.default_window()?, ..Setting::default() };
+    let signed_windows = |file: &Input| Setting::from_name(file.stem(), false).window.is_some();
+    let zero_is_window = files.iter().any(signed_windows);
+    for file in &files {
+        if let Some(reason) = reason_to_pass_over(file, &files) {
+            passed_over.add(|| format!("{} ({reason})", file.file_name()));
+            continue;
+        }
+        let of_file = setting_in_path(file, zero_is_window);
+        let read = file.named(|| {
+            let layout = Layout::choose(release, file, options, files.len() > 1)?;
+            gathered.read(release, file, &layout, of_file, default)
+        });
+        match read {
+            Err(error) if error.is_other_content() && files.len() > 1 => {
+                passed_over.add(|| format!("{} (no answers to this release)", file.file_name()));
+                first_refusal.get_or_insert(error);
+            }
+            other => other?,
+        }
+    }
+    if let Some(error) = first_refusal.filter(|_| gathered.columns.is_empty()) {
+        return Err(error);
+    }
+    gathered.warnings.extend(passed_over.sentence("file", "not read"));
+    assemble::runs(release, name, gathered, options).map_err(|error| error.in_file(label))
+}
+
+fn reason_to_pass_over(file: &Input, files: &[Input]) -> Option<&'static str> {
+    const NOT_DATA: [&str; 14] =
+        ["png", "jpg", "jpeg", "svg", "pdf", "md", "html", "yaml", "yml", "toml", "log", "py", "sh", "ipynb"];
+    let beside = |name| files.iter().any(|other| other.folder() == file.folder() && other.file_name() == name);
+    let name = file.file_name();
+    let repeats_results = name.starts_with("results_for_leaderboard") || name == "results_detailed.jsonl";
+    if files.len() == 1 {
+        None
+    } else if file.has_extension(&NOT_DATA) {
+        Some("not data")
+    } else if repeats_results && beside("results.csv") {
+        Some("it repeats results.csv")
+    } else {
+        None
+    }
+}
+
+/// The file's own name comes first, then its folder's.
+fn setting_in_path(file: &Input, zero_is_window: bool) -> Setting {
+    let folder = file.folder().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    Setting::from_name(file.stem(), zero_is_window).or(Setting::from_name(crate::input::stem(folder), zero_is_window))
+}

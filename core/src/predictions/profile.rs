@@ -1,0 +1,166 @@
+//! The first pass over a file: which columns it has, and what they hold.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::answer::Vocabulary;
+use super::roles::{Role, id_rank, role};
+use super::tools;
+use crate::input::json::Members;
+use crate::input::records::{Cells, Expectations, Remarks, read_records};
+use crate::input::table::Look;
+use crate::release::ids;
+use crate::release::manifest::Protocol;
+use crate::setting::Setting;
+use crate::{Input, Release, Result};
+
+/// How many of a column's cells are tried as ids and as answers.
+const SAMPLE_CELLS: usize = 200;
+
+/// A release, as the thing that a predictions file is expected to answer.
+#[derive(Clone, Copy)]
+pub struct Target<'a>(pub &'a Release);
+
+impl<'a> Target<'a> {
+    pub fn protocol(self) -> Protocol {
+        self.0.manifest.protocol
+    }
+
+    pub fn vocabulary(self) -> Vocabulary<'a> {
+        if self.protocol() == Protocol::Veritas { Vocabulary::Integrity } else { Vocabulary::Labels(&self.0.labels) }
+    }
+
+    /// A LiveFact id may carry its setting, as in `c17__before__shifted`.
+    pub fn locate(self, id: &str) -> Option<(usize, Setting)> {
+        let (mut id, mut setting) = (id.trim(), Setting::default());
+        for _ in 0..4 {
+            if let Some(position) = self.0.position(id) {
+                return Some((position, setting));
+            }
+            let (start, word) = id.rsplit_once(['_', '|', ':']).filter(|_| self.protocol() == Protocol::Livefact)?;
+            (id, setting) = (start.trim_end_matches(['_', ':']), setting.or(Setting::from_word(word)?));
+        }
+        None
+    }
+
+    fn is_answer(self, text: &str) -> bool {
+        self.vocabulary().read(text).answer().is_some()
+    }
+}
+
+impl Expectations for Target<'_> {
+    fn look(&self, row: &[String]) -> Look {
+        let roles: Vec<Role> =
+            row.iter().filter(|cell| cell.len() < 40).map(|cell| role(cell, self.protocol())).collect();
+        let names_id = roles.iter().any(|role| matches!(role, Role::Id { .. }));
+        let id = row.iter().position(|cell| self.is_id(cell));
+        let answers = |id| row.iter().enumerate().any(|(column, cell)| column != id && self.is_answer(cell));
+        // A number in a title may happen to be an id, but a word is not by chance.
+        let is_word = |id: usize| row.len() > 1 && ids::normalise(&row[id]).parse::<f64>().is_err();
+        if !names_id && id.is_some_and(|id| answers(id) || is_word(id)) {
+            return Look::Data;
+        }
+        Look::Names(
+            roles.iter().filter(|role| !matches!(role, Role::Unknown | Role::Aside)).count() + usize::from(names_id),
+        )
+    }
+
+    fn names_id(&self, column_key: &str) -> bool {
+        id_rank(column_key).is_some()
+    }
+
+    fn is_id(&self, text: &str) -> bool {
+        self.locate(text).is_some()
+    }
+
+    fn tool_cells(&self, record: &Value, owner: &Members) -> Option<Cells<'static>> {
+        tools::cells(record, owner)
+    }
+}
+
+pub struct Column {
+    pub name: String,
+    pub role: Role,
+    pub filled: usize,
+    pub ids: usize,
+    pub answers: usize,
+    pub first_values: Vec<String>,
+    /// While the column has counted up by one in each row, the number that would come next.
+    next_count: Option<u64>,
+}
+
+impl Column {
+    fn mostly(&self, hits: usize) -> bool {
+        hits > 0 && hits * 2 >= self.filled.min(SAMPLE_CELLS)
+    }
+
+    pub fn holds_ids(&self) -> bool {
+        self.mostly(self.ids)
+    }
+
+    pub fn holds_answers(&self) -> bool {
+        self.mostly(self.answers)
+    }
+
+    /// `0, 1, 2…` is a row's position, even where a release's ids happen to be the same numbers.
+    pub fn counts_rows(&self) -> bool {
+        self.next_count.is_some()
+    }
+
+    fn observe(&mut self, text: &str, target: Target) {
+        let is_sampled = self.filled < SAMPLE_CELLS;
+        let names_answer = matches!(self.role, Role::Answer | Role::Label | Role::Reply);
+        if (is_sampled || self.ids == 0 && matches!(self.role, Role::Id { .. })) && target.is_id(text) {
+            self.ids += 1;
+        }
+        if (is_sampled && self.role != Role::Aside || self.answers == 0 && names_answer) && target.is_answer(text) {
+            self.answers += 1;
+        }
+        if self.filled == 0 || self.next_count.is_some() {
+            let number = text.parse::<u64>().ok();
+            self.next_count =
+                number.filter(|&number| self.next_count.map_or(number <= 1, |next| next == number)).map(|n| n + 1);
+        }
+        if self.first_values.len() < 3 {
+            self.first_values.push(crate::phrases::excerpt(text, 80));
+        }
+        self.filled += 1;
+    }
+}
+
+pub struct Profile {
+    pub columns: Vec<Column>,
+    pub rows: usize,
+    pub remarks: Remarks,
+}
+
+pub fn survey(target: Target, file: &Input) -> Result<Profile> {
+    let (mut columns, mut positions, mut rows) = (Vec::<Column>::new(), HashMap::new(), 0);
+    let remarks = read_records(file, &target, &mut |record| {
+        rows += 1;
+        for (usual, (name, text)) in record.cells.iter().enumerate() {
+            let position = match columns.get(usual) {
+                Some(column) if column.name == *name => usual,
+                _ => *positions.entry(name.to_string()).or_insert_with(|| {
+                    let (name, role) = (name.to_string(), role(name, target.protocol()));
+                    columns.push(Column {
+                        name,
+                        role,
+                        filled: 0,
+                        ids: 0,
+                        answers: 0,
+                        first_values: Vec::new(),
+                        next_count: None,
+                    });
+                    columns.len() - 1
+                }),
+            };
+            if !text.is_empty() {
+                columns[position].observe(text, target);
+            }
+        }
+        Ok(())
+    })?;
+    Ok(Profile { columns, rows, remarks })
+}

@@ -1,0 +1,353 @@
+//! The second pass over a file: each row's claim, setting and outcome.
+
+use std::collections::BTreeMap;
+
+use super::answer::{Answer, Outcome, Vocabulary};
+use super::layout::Layout;
+use super::profile::Target;
+use super::roles::Role;
+use super::run::{ColumnsUsed, PropertyAnswer, Reply};
+use super::which_window;
+use crate::input::records::{Record, read_records};
+use crate::input::table::column_key;
+use crate::integrity::{Bins, Score};
+use crate::phrases::{Examples, excerpt, quoted};
+use crate::release::manifest::Protocol;
+use crate::release::{Gold, ids};
+use crate::setting::{Mode, Setting, Variant, Window};
+use crate::{Error, Input, Release, Result};
+
+const MOST_KEPT_CHARS: usize = 500;
+/// With fewer answers than this, a perfect score is no cause for suspicion.
+const SUSPICIOUSLY_PERFECT: usize = 30;
+
+/// What a file splits into runs by. A part that a row does not give is empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RunKey {
+    pub provider: String,
+    pub model: String,
+    pub epoch: String,
+}
+
+pub struct Entry {
+    /// Counts up through all files, so that the last row can win after runs are joined.
+    pub order: usize,
+    pub claim: usize,
+    pub setting: Setting,
+    pub reply: Reply,
+}
+
+#[derive(Default)]
+pub struct Rows {
+    pub entries: Vec<Entry>,
+    pub unknown_ids: Vec<String>,
+}
+
+/// The rows of all of a run's files.
+#[derive(Default)]
+pub struct Gathered {
+    pub by_run: BTreeMap<RunKey, Rows>,
+    pub columns: Vec<ColumnsUsed>,
+    pub warnings: Vec<String>,
+    entries: usize,
+}
+
+#[derive(Default)]
+struct Oddities {
+    misshapen: Examples,
+    other_gold: Examples,
+    bad_properties: Examples,
+    right: usize,
+    wrong: usize,
+}
+
+impl Gathered {
+    /// `of_file` is what the file's name says, and `default` what the user said.
+    pub fn read(
+        &mut self,
+        release: &Release,
+        file: &Input,
+        layout: &Layout,
+        of_file: Setting,
+        default: Setting,
+    ) -> Result<()> {
+        let target = Target(release);
+        let has_settings = target.protocol() == Protocol::Livefact;
+        let (mut oddities, mut from_name) = (Oddities::default(), Setting::default());
+        let no_column = [(String::new(), Setting::default())];
+        let answers = if layout.answers.is_empty() { &no_column[..] } else { &layout.answers };
+        let remarks = read_records(file, &target, &mut |record| {
+            let row = RowReader { record: &record, layout, target };
+            if let Some(fault) = &record.fault {
+                oddities.misshapen.add(|| format!("{}, where {fault}", record.place));
+            }
+            let rows = self.by_run.entry(row.run_key(file)).or_default();
+            let id = record.get(&layout.id);
+            let Some((claim, of_id)) = target.locate(id) else {
+                rows.unknown_ids.push(excerpt(id, 80));
+                return Ok(());
+            };
+            for (column, of_column) in answers {
+                let mut setting = Setting::default();
+                if has_settings {
+                    let said = of_column.or(row.setting()?).or(of_id).or(default);
+                    setting = said.or(of_file);
+                    from_name.window = from_name.window.or(of_file.window.filter(|_| said.window.is_none()));
+                    from_name.mode = from_name.mode.or(of_file.mode.filter(|_| said.mode.is_none()));
+                    from_name.variant = from_name.variant.or(of_file.variant.filter(|_| said.variant.is_none()));
+                    setting.variant.get_or_insert(Variant::Original);
+                    if setting.window.is_none() {
+                        let error =
+                            Error::new("neither a column, the id nor the file's name tells this answer's window");
+                        return Err(which_window(error.at(record.place)));
+                    }
+                }
+                // An empty cell of a wide table stands for a row that a long table would not have.
+                if answers.len() > 1 && record.get(column).is_empty() && row.report().is_none() {
+                    continue;
+                }
+                let reply = row.reply(column, &mut oddities);
+                row.check_gold(&release.claims[claim].gold, setting, &reply, &mut oddities);
+                self.entries += 1;
+                rows.entries.push(Entry { order: self.entries, claim, setting, reply });
+            }
+            Ok(())
+        })?;
+        let properties = layout.roles.iter().filter(|(_, role)| matches!(role, Role::Property(..)));
+        let mut read: Vec<String> = layout.answers.iter().map(|(name, _)| name.clone()).collect();
+        for name in properties.filter_map(|(name, _)| name.split(super::tools::OF_MEDIUM).next()) {
+            if !read.iter().any(|known| known == name) {
+                read.push(name.to_owned());
+            }
+        }
+        let name = file.file_name();
+        let perfect =
+            (layout.could_be_gold && oddities.wrong == 0 && oddities.right >= SUSPICIOUSLY_PERFECT).then(|| {
+                format!(
+                    "every answer equals the gold. Check that the column {} is not the gold.",
+                    quoted(&read.join(", "))
+                )
+            });
+        let sentences = [
+            remarks.broken_lines.sentence("line", "could not be read, so any answer there is missing"),
+            oddities.misshapen.sentence("row", "could not be split into cells and counted as unparsed"),
+            oddities.bad_properties.sentence("property value", "unparsed"),
+            oddities
+                .other_gold
+                .sentence("row", "with gold that contradicts the release, so the run was made against other gold"),
+            perfect,
+        ];
+        self.warnings.extend(remarks.notes);
+        self.warnings.extend(sentences.into_iter().flatten().map(|sentence| format!("{name}: {sentence}")));
+        self.columns.push(ColumnsUsed {
+            file: name.to_owned(),
+            id: layout.id.clone(),
+            answers: read,
+            setting: from_name.describe(),
+        });
+        Ok(())
+    }
+}
+
+/// What a row says about how its request ended.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Report {
+    /// It counts only if there is no answer: a small number under `error` may be the distance from the gold.
+    PerhapsFailed,
+    /// It counts only if there is no answer: a reply may be cut off after its verdict.
+    CutOff,
+    NoAnswer,
+    Failed,
+}
+
+const FAILED: &[&str] = &[
+    "error",
+    "errored",
+    "apierror",
+    "failed",
+    "failure",
+    "fail",
+    "expired",
+    "canceled",
+    "cancelled",
+    "refusal",
+    "refused",
+    "contentfilter",
+    "safety",
+    "blocked",
+    "timeout",
+    "timedout",
+    "exception",
+    "ratelimited",
+    "aborted",
+    "crashed",
+];
+const CUT_OFF: &[&str] = &[
+    "length",
+    "maxtokens",
+    "maxoutputtokens",
+    "modellength",
+    "modelcontextwindowexceeded",
+    "incomplete",
+    "truncated",
+    "pauseturn",
+];
+const SUCCEEDED: &[&str] = &["success", "succeeded", "ok"];
+const NOTHING: &[&str] = &["", "false", "none", "null", "nan", "na", "no", "falsch", "faux", "falso"];
+
+struct RowReader<'a> {
+    record: &'a Record<'a>,
+    layout: &'a Layout,
+    target: Target<'a>,
+}
+
+impl RowReader<'_> {
+    /// The first cell of a role that says anything.
+    fn cell(&self, role: &Role) -> Option<&str> {
+        let says_something =
+            |text: &&str| !text.is_empty() && !["nan", "none", "null"].contains(&text.to_lowercase().as_str());
+        self.layout.with_role(role).map(|name| self.record.get(name)).find(says_something)
+    }
+
+    fn run_key(&self, file: &Input) -> RunKey {
+        if self.record.fault.is_some() {
+            return RunKey::default();
+        }
+        let part = |role| self.cell(&role).map(|text| excerpt(ids::normalise(text), 100));
+        // lm-eval names the model only by the folder that it writes to.
+        let folder = file.folder().rsplit('/').nth(1).filter(|folder| {
+            self.cell(&Role::Model).is_none()
+                && self.layout.id.starts_with("doc.")
+                && Setting::from_name(folder, true) == Setting::default()
+        });
+        RunKey {
+            provider: part(Role::Provider).unwrap_or_default(),
+            model: part(Role::Model).or(folder.map(str::to_owned)).unwrap_or_default(),
+            epoch: part(Role::Epoch).unwrap_or_default(),
+        }
+    }
+
+    fn setting(&self) -> Result<Setting> {
+        Ok(Setting {
+            window: self.part(&Role::Window, Window::parse, "window", "-3, 0 or +3, or before, during or after")?,
+            mode: self.part(&Role::Mode, Mode::parse, "mode", "cls or inf, or leave it empty")?,
+            variant: self.part(&Role::Variant, Variant::parse, "variant", "original or shifted")?,
+        })
+    }
+
+    fn part<T>(&self, role: &Role, parse: fn(&str) -> Option<T>, noun: &str, choices: &str) -> Result<Option<T>> {
+        let unknown = |text| {
+            Error::new(format!("{} is not a {noun}", quoted(text)))
+                .at(self.record.place)
+                .remedy(format!("Write {choices}."))
+        };
+        self.cell(role).map(|text| parse(text).ok_or_else(|| unknown(text))).transpose()
+    }
+
+    fn report(&self) -> Option<(Report, &str)> {
+        let cells = |role| {
+            self.layout.roles.iter().filter(move |(_, own)| *own == role).map(|(name, _)| (name, self.record.get(name)))
+        };
+        let succeeded = cells(Role::Status).any(|(_, text)| SUCCEEDED.contains(&column_key(text).as_str()));
+        let statuses = cells(Role::Status).filter_map(|(_, text)| match column_key(text).as_str() {
+            status if FAILED.contains(&status) || status.parse().is_ok_and(|code: u16| code >= 400) => {
+                Some((Report::Failed, text))
+            }
+            status if CUT_OFF.contains(&status) => Some((Report::CutOff, text)),
+            "noanswer" | "unparsed" => Some((Report::NoAnswer, text)),
+            _ => None,
+        });
+        let flags =
+            cells(Role::Success).filter(|(_, text)| ["false", "0", "no"].contains(&text.to_lowercase().as_str()));
+        let has_no_answer = statuses.clone().any(|(report, _)| report != Report::Failed);
+        let errors = cells(Role::Error).filter(|_| !succeeded && !has_no_answer).filter_map(|(name, text)| match text
+            .replace(',', ".")
+            .parse::<f64>()
+        {
+            Ok(number) if number == 0.0 || number.is_nan() => None,
+            Ok(number) if number.abs() <= 4.0 && column_key(name) == "error" => Some((Report::PerhapsFailed, text)),
+            _ => (!NOTHING.contains(&column_key(text).as_str())).then_some((Report::Failed, text)),
+        });
+        // Of equal reports the last wins, and an error's message says more than a status.
+        statuses.chain(flags.map(|(_, text)| (Report::Failed, text))).chain(errors).max_by_key(|(report, _)| *report)
+    }
+
+    fn reply(&self, column: &str, oddities: &mut Oddities) -> Reply {
+        let text = self.record.get(column);
+        let with = |outcome, text| Reply { text: excerpt(text, MOST_KEPT_CHARS), ..Reply::of(outcome) };
+        let report = self.report();
+        match report {
+            _ if self.record.fault.is_some() => return with(Outcome::Unparsed, text),
+            Some((Report::Failed, message)) => return with(Outcome::Failed, message),
+            Some((Report::NoAnswer, status)) => return with(Outcome::Unparsed, status),
+            _ => {}
+        }
+        let vocabulary = self.target.vocabulary();
+        let (properties, implied) = self.properties(oddities);
+        let outcome = match (vocabulary.read(text), self.cell(&Role::Fallback)) {
+            (Outcome::Unparsed, Some(filtered)) => vocabulary.read(filtered),
+            (Outcome::Unparsed, None) if text.is_empty() => implied.map_or(Outcome::Unparsed, Outcome::Answered),
+            (outcome, _) => outcome,
+        };
+        let outcome = match (outcome, report) {
+            (Outcome::Unparsed, Some((Report::CutOff, _))) => Outcome::Truncated,
+            (Outcome::Unparsed, Some(_)) => Outcome::Failed,
+            _ => outcome,
+        };
+        Reply { properties, ..with(outcome, text) }
+    }
+
+    /// Also gives the Integrity that they imply, unless one that bounds it is unreadable.
+    fn properties(&self, oddities: &mut Oddities) -> (Vec<PropertyAnswer>, Option<Answer>) {
+        let (mut answers, mut is_complete) = (Vec::new(), true);
+        for (name, role) in &self.layout.roles {
+            let (Role::Property(property, medium), text) = (role, self.record.get(name)) else { continue };
+            match Vocabulary::Property(*property).read(text).answer() {
+                Some(answer) => answers.push(PropertyAnswer { property: *property, medium: medium.clone(), answer }),
+                None if ["", "nan", "none", "null", "na"].contains(&column_key(text).as_str())
+                    && !text.contains('?') => {}
+                None => {
+                    is_complete &= !property.bounds_integrity();
+                    oddities.bad_properties.add(|| format!("{} under {name} ({})", quoted(text), self.record.place));
+                }
+            }
+        }
+        let value = |answer: &Answer| answer.score().map_or(0.0, Score::get);
+        let bounds = answers.iter().filter(|given| given.property.bounds_integrity()).map(|given| given.answer);
+        let lowest = bounds.min_by(|a, b| value(a).total_cmp(&value(b)));
+        (answers, lowest.filter(|_| is_complete))
+    }
+
+    fn check_gold(&self, gold: &Gold, setting: Setting, reply: &Reply, oddities: &mut Oddities) {
+        let mut carried = self.layout.with_role(&Role::Gold).map(|name| self.record.get(name));
+        // A window's file may carry the gold of either mode.
+        let any_mode = Setting { mode: None, ..setting };
+        let is_other = |text: &&str| {
+            self.target.vocabulary().read(text).answer().is_some_and(|stated| contradicts(gold, any_mode, stated))
+        };
+        if let Some(text) = carried.find(is_other).filter(|_| self.record.fault.is_none()) {
+            oddities.other_gold.add(|| format!("{} ({})", quoted(text), self.record.place));
+        }
+        match reply.outcome.answer() {
+            Some(answer) if !contradicts(gold, setting, answer) => oddities.right += 1,
+            _ => oddities.wrong += 1,
+        }
+    }
+}
+
+/// Whether `stated` cannot be this gold, under any of the roundings and bins that the official projects use.
+pub fn contradicts(gold: &Gold, setting: Setting, stated: Answer) -> bool {
+    const ROUNDING: f64 = 0.006;
+    let Some(gold) = gold.veritas().map(|gold| gold.integrity.get()) else {
+        return gold.is_asked_in(setting) && gold.labels_in(setting).all(|label| Some(label) != stated.label());
+    };
+    match stated {
+        Answer::Class(class) => {
+            let nearby = [gold - ROUNDING, gold, gold + ROUNDING].into_iter().filter_map(Score::new);
+            let is_pole_or_middle = class.get().fract() == 0.0;
+            let mut bins = Bins::ALL.into_iter().filter(|&bins| bins == Bins::Seven || is_pole_or_middle);
+            !bins.any(|bins| nearby.clone().any(|score| score.bin(bins) == class.bin(bins)))
+        }
+        _ => stated.score().is_none_or(|score| (score.get() - gold).abs() > ROUNDING),
+    }
+}

@@ -1,0 +1,194 @@
+//! Releases with one label a claim: AVeriTeC, and any table of id, claim and label.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::manifest::{Manifest, Protocol};
+use super::open::{each_claim, text_of, unusable};
+use super::{Claim, Contents, Detail, Gold, ids};
+use crate::dates::{DayOrder, OrderEvidence, parse_date};
+use crate::input::Place;
+use crate::input::records::{Expectations, KEY_COLUMN, read_records};
+use crate::input::table::{Look, column_key};
+use crate::phrases::{Examples, quoted, some_of};
+use crate::{Error, Input, Result};
+
+const AVERITEC_LABELS: [&str; 4] =
+    ["Supported", "Refuted", "Not Enough Evidence", "Conflicting Evidence/Cherrypicking"];
+const MOST_LABELS: usize = 200;
+/// A column with more values than this is not offered as a slice.
+const MOST_SLICE_VALUES: usize = 200;
+
+const ID: &[&str] = &["claimid", "id", "uid", "sampleid", "exampleid"];
+const TEXT: &[&str] = &["claim", "claimtext", "text", "statement"];
+const LABEL: &[&str] = &["goldlabel", "gold", "groundtruth", "label", "verdict", "class", "target"];
+const DATE: &[&str] = &["date", "claimdate"];
+const CLUSTER: &[&str] = &["cluster", "clusterid", "eventid"];
+
+pub fn read_averitec(file: &Input) -> Result<Contents> {
+    let (mut rows, mut undated) = (Vec::new(), Examples::default());
+    each_claim(file, &mut |raw, _| {
+        let record: Value = raw.parse().map_err(unusable)?;
+        let label = text_of(&record, "label").ok_or_else(|| {
+            Error::new("the claim has no label").remedy("Give a split that includes its gold, such as dev.json.")
+        })?;
+        let Some(label) = AVERITEC_LABELS.iter().position(|known| column_key(known) == column_key(&label)) else {
+            return Err(unusable(format!("{} is not an AVeriTeC label", quoted(&label))));
+        };
+        let written = text_of(&record, "claim_date");
+        let date = written.as_ref().and_then(|text| parse_date(text, Some(DayOrder::DayFirst)).ok());
+        if let (Some(written), None) = (&written, date) {
+            undated.add(|| quoted(written));
+        }
+        let detail = Detail {
+            text: text_of(&record, "claim").unwrap_or_default(),
+            claimant: text_of(&record, "speaker"),
+            review_url: text_of(&record, "fact_checking_article"),
+            justifications: text_of(&record, "justification")
+                .map(|text| ("label".to_owned(), text))
+                .into_iter()
+                .collect(),
+            ..Detail::default()
+        };
+        let id = rows.len().to_string();
+        rows.push((
+            Claim { id, cluster: None, date, fields: BTreeMap::new(), gold: Gold::Label(label as u16) },
+            detail,
+        ));
+        Ok(())
+    })?;
+    let mut manifest =
+        Manifest::imported(&format!("averitec-{}", file.stem()), Protocol::Labels, None, "AVeriTeC layout");
+    manifest.notices.extend(undated.sentence("unreadable date", "left out"));
+    Contents::new(manifest, AVERITEC_LABELS.map(str::to_owned).into(), rows)
+}
+
+struct GoldTable;
+
+impl Expectations for GoldTable {
+    fn look(&self, row: &[String]) -> Look {
+        let keys: Vec<String> = row.iter().map(|cell| column_key(cell)).collect();
+        Look::Names(
+            [ID, TEXT, LABEL].iter().filter(|names| keys.iter().any(|key| names.contains(&key.as_str()))).count(),
+        )
+    }
+
+    fn names_id(&self, column_key: &str) -> bool {
+        ID.contains(&column_key)
+    }
+}
+
+type Row = (Place, BTreeMap<String, String>);
+
+pub fn read_table(file: &Input) -> Result<Contents> {
+    let mut table: Vec<Row> = Vec::new();
+    let remarks = read_records(file, &GoldTable, &mut |record| {
+        if let Some(fault) = record.fault {
+            return Err(unusable(fault).at(record.place));
+        }
+        let cells = record.cells.into_iter().map(|(name, text)| (name.into_owned(), text.into_owned()));
+        table.push((record.place, cells.collect()));
+        Ok(())
+    })?;
+    if let Some(broken) = remarks.broken_lines.sentence("line", "cannot be read") {
+        return Err(unusable(broken).in_file(file.name()));
+    }
+    let mut manifest = Manifest::imported(file.stem(), Protocol::Labels, None, "a table of labels");
+    manifest.notices = remarks.notes;
+    file.named(|| from_rows(manifest, &table))
+}
+
+fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
+    let names: BTreeSet<&str> = table.iter().flat_map(|(_, cells)| cells.keys()).map(String::as_str).collect();
+    let matching = |keys: &[&str]| -> Vec<&str> {
+        keys.iter().flat_map(|key| names.iter().copied().filter(move |name| column_key(name) == *key)).collect()
+    };
+    let find = |keys| matching(keys).first().copied();
+    let id_column = find(ID).or(names.get(KEY_COLUMN).copied());
+    let (Some(id_column), Some(text_column), Some(label_column)) = (id_column, find(TEXT), find(LABEL)) else {
+        return Err(Error::new(format!(
+            "it is not a release that claimbench knows; its columns are {}",
+            some_of(&names, 12)
+        ))
+        .remedy("A table needs the columns id, claim and label. The release comes first, then the predictions."));
+    };
+    if matching(LABEL).len() > 1 {
+        manifest.notices.push(format!(
+            "The gold is the column {}, of {}.",
+            quoted(label_column),
+            some_of(matching(LABEL), 5)
+        ));
+    }
+    let (date_column, cluster_column) = (find(DATE), find(CLUSTER));
+    let values = |name| table.iter().filter_map(move |row| cell(row, Some(name)));
+    let (labels, positions) = label_list(values(label_column), label_column)?;
+    let mut order = OrderEvidence::default();
+    date_column.into_iter().flat_map(values).for_each(|text| order.observe(text));
+    let taken = [Some(id_column), Some(text_column), Some(label_column), date_column, cluster_column];
+    let is_slice = |name: &&str| {
+        let distinct: BTreeSet<&str> = table.iter().filter_map(|row| cell(row, Some(name))).collect();
+        !taken.contains(&Some(name)) && distinct.len() <= MOST_SLICE_VALUES && distinct.len() < table.len()
+    };
+    let slice_columns: Vec<&str> = names.iter().copied().filter(is_slice).collect();
+
+    let (mut rows, mut unlabelled) = (Vec::new(), Examples::default());
+    for row @ (place, _) in table {
+        let id = cell(row, Some(id_column)).ok_or_else(|| unusable("the row has no id").at(place))?;
+        let Some(&label) = cell(row, Some(label_column)).and_then(|label| positions.get(&label_key(label))) else {
+            unlabelled.add(|| format!("{} ({place})", quoted(id)));
+            continue;
+        };
+        let date = cell(row, date_column).map(|text| {
+            parse_date(text, order.order()).map_err(|_| {
+                let error = Error::new(format!(
+                    "the date {} is unreadable, or could be day first or month first",
+                    quoted(text)
+                ));
+                error.at(place).remedy("Write dates as 2024-12-31.")
+            })
+        });
+        let fields =
+            slice_columns.iter().filter_map(|name| Some((name.to_lowercase(), cell(row, Some(name))?.to_owned())));
+        let claim = Claim {
+            id: ids::normalise(id).to_owned(),
+            cluster: cell(row, cluster_column).map(str::to_owned),
+            date: date.transpose()?,
+            fields: fields.collect(),
+            gold: Gold::Label(label),
+        };
+        rows.push((
+            claim,
+            Detail { text: cell(row, Some(text_column)).unwrap_or_default().to_owned(), ..Detail::default() },
+        ));
+    }
+    manifest.notices.extend(unlabelled.sentence("claim", "without a label left out"));
+    Contents::new(manifest, labels, rows)
+}
+
+fn cell<'a>((_, cells): &'a Row, column: Option<&str>) -> Option<&'a str> {
+    cells.get(column?).map(String::as_str).filter(|text| !text.is_empty())
+}
+
+/// `TRUE` and `true` are one class, and so are `1` and `1.0`.
+fn label_key(label: &str) -> String {
+    ids::normalise(label).to_lowercase()
+}
+
+fn label_list<'a>(
+    written: impl Iterator<Item = &'a str>,
+    column: &str,
+) -> Result<(Vec<String>, BTreeMap<String, u16>)> {
+    let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
+    for label in written.map(ids::normalise) {
+        let spelling = spellings.entry(label_key(label)).or_insert(label);
+        *spelling = label.min(spelling);
+    }
+    if spellings.len() > MOST_LABELS {
+        let error =
+            Error::new(format!("the column {} has more than {MOST_LABELS} labels, which is the limit", quoted(column)));
+        return Err(error.remedy("It should hold each claim's class, from a short list."));
+    }
+    let labels = spellings.values().map(|&label| label.to_owned()).collect();
+    Ok((labels, spellings.into_keys().zip(0..).collect()))
+}

@@ -1,0 +1,233 @@
+//! What a release says about itself, and the index of a releases folder.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::input::json::Raw;
+use crate::phrases::quoted;
+use crate::{Error, Input, Result};
+
+/// The version of `index.json` and of everything in a revision.
+pub const FORMAT: u32 = 1;
+pub const INDEX_FILE: &str = "index.json";
+pub const MANIFEST_FILE: &str = "manifest.json";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Veritas,
+    Livefact,
+    Labels,
+}
+
+impl Protocol {
+    pub fn key(self) -> &'static str {
+        ["veritas", "livefact", "labels"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Built,
+    Demo,
+    Imported,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    pub id: String,
+    pub protocol: Protocol,
+    pub period: Option<String>,
+    pub origin: Origin,
+    pub counts: Counts,
+    pub labels_from: LabelSource,
+    /// What must be said wherever the release is scored.
+    pub notices: Vec<String>,
+    pub sources: Vec<Source>,
+    pub canary: Option<String>,
+    pub funnel: Vec<StageCount>,
+    pub claims_per_shard: usize,
+    /// The SHA-256 of every other file of the revision.
+    pub files: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    pub claims: usize,
+    pub classes: BTreeMap<String, usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LabelSource {
+    /// `publishers_ratings`, `model_labelled` or `imported`.
+    pub kind: String,
+    pub statement: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Source {
+    pub name: String,
+    pub licence: Option<String>,
+    pub redistributable: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct StageCount {
+    pub name: String,
+    #[serde(rename = "in")]
+    pub entered: usize,
+    pub kept: usize,
+    pub pending: usize,
+    pub dropped: BTreeMap<String, usize>,
+    /// How many records the kept ones became, in a stage that merges or multiplies them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub out: Option<usize>,
+}
+
+impl StageCount {
+    pub fn adds_up(&self) -> bool {
+        self.entered == self.kept + self.pending + self.dropped.values().sum::<usize>()
+    }
+}
+
+impl Manifest {
+    pub fn new(
+        id: String,
+        protocol: Protocol,
+        period: Option<String>,
+        origin: Origin,
+        labels_from: LabelSource,
+    ) -> Self {
+        Self {
+            format: FORMAT,
+            id,
+            protocol,
+            period,
+            origin,
+            counts: Counts::default(),
+            labels_from,
+            notices: Vec::new(),
+            sources: Vec::new(),
+            canary: None,
+            funnel: Vec::new(),
+            claims_per_shard: 100,
+            files: BTreeMap::new(),
+        }
+    }
+
+    /// The id says `imported`, since nothing proves that a file in an official layout is the official release.
+    pub(super) fn imported(name: &str, protocol: Protocol, period: Option<String>, layout: &str) -> Self {
+        let parts = ["imported", name].into_iter().chain(period.as_deref());
+        let words =
+            parts.flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric())).filter(|word| !word.is_empty());
+        let id = words.collect::<Vec<_>>().join("-").chars().take(MOST_ID_CHARS).collect();
+        let statement = format!("The labels are those of the file that was opened ({layout}), unchanged.");
+        Self::new(id, protocol, period, Origin::Imported, LabelSource { kind: "imported".into(), statement })
+    }
+}
+
+const MOST_ID_CHARS: usize = 100;
+
+/// Ids and revisions become folder names and parts of URLs.
+pub fn check_name(name: &str) -> Result<()> {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+    if is_plain && (1..=MOST_ID_CHARS).contains(&name.len()) {
+        return Ok(());
+    }
+    Err(Error::new(format!("{} cannot name a release or revision", quoted(name)))
+        .remedy(format!("Use up to {MOST_ID_CHARS} ASCII letters, digits, hyphens and underscores.")))
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    pub format: u32,
+    /// In order of id.
+    pub releases: Vec<Listing>,
+}
+
+/// A release in the index, described by its newest revision.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub id: String,
+    pub protocol: Protocol,
+    pub period: Option<String>,
+    pub origin: Origin,
+    pub counts: Counts,
+    /// Oldest first.
+    pub revisions: Vec<String>,
+}
+
+impl Listing {
+    pub fn newest(&self) -> &str {
+        self.revisions.last().map_or("", String::as_str)
+    }
+
+    /// Relative to the releases folder.
+    pub fn newest_path(&self) -> String {
+        format!("{}/{}", self.id, self.newest())
+    }
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self { format: FORMAT, releases: Vec::new() }
+    }
+}
+
+impl Index {
+    pub fn read(input: &Input) -> Result<Self> {
+        input.named(|| {
+            let index: Self = parse_versioned(&input.read_all()?)?;
+            for listing in &index.releases {
+                check_name(&listing.id)?;
+                check_name(listing.newest())?;
+                listing.revisions.iter().try_for_each(|revision| check_name(revision))?;
+            }
+            Ok(index)
+        })
+    }
+
+    /// Makes this revision the release's newest.
+    pub fn add(&mut self, manifest: &Manifest, revision: &str) {
+        let earlier = self.releases.iter().position(|listing| listing.id == manifest.id);
+        let mut revisions = earlier.map(|position| self.releases.remove(position).revisions).unwrap_or_default();
+        revisions.retain(|other| other != revision);
+        revisions.push(revision.to_owned());
+        let Manifest { id, protocol, period, origin, counts, .. } = manifest.clone();
+        self.releases.push(Listing { id, protocol, period, origin, counts, revisions });
+        self.releases.sort_by(|a, b| a.id.cmp(&b.id));
+    }
+
+    /// The `veritas` quarters that are scored as one set. Releases of different origins are never mixed.
+    pub fn longitudinal(&self) -> Vec<&Listing> {
+        let quarters = |origin| {
+            let fits = move |listing: &&Listing| listing.protocol == Protocol::Veritas && listing.origin == origin;
+            self.releases.iter().filter(fits).collect::<Vec<_>>()
+        };
+        let by_origin = [Origin::Built, Origin::Imported, Origin::Demo].map(quarters);
+        by_origin.into_iter().find(|listings| !listings.is_empty()).unwrap_or_default()
+    }
+}
+
+/// Checks the version first, so that a newer file is not mistaken for a damaged one.
+pub(super) fn parse_versioned<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    let raw = Raw(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let Versioned { format } = raw.parse().map_err(damaged)?;
+    if format > FORMAT {
+        let error = Error::new(format!("it has format {format}, and this claimbench reads up to format {FORMAT}"));
+        return Err(error.remedy("Update claimbench."));
+    }
+    raw.parse().map_err(damaged)
+}
+
+pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("the release is damaged: {cause}")).remedy("Download or build it again.")
+}

@@ -1,0 +1,216 @@
+//! Internal, but for [`Release`]. One data model for the releases of all three protocols.
+
+mod detail;
+pub mod export;
+mod gold;
+pub mod ids;
+mod labels;
+mod livefact;
+pub mod manifest;
+mod open;
+pub mod stored;
+pub(crate) mod veritas;
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use chrono::NaiveDate;
+
+use crate::dates::Quarter;
+use crate::phrases::{count, quoted};
+use crate::{Error, Input, Result, digest};
+pub use detail::{Detail, Evidence};
+pub use gold::{Gold, LIVEFACT_LABELS, LivefactGold, Medium, VeritasGold};
+use manifest::{Counts, Manifest, Protocol};
+
+pub const MOST_CLAIMS: usize = 2_000_000;
+/// What a slice is called when a claim lacks the field.
+const NO_VALUE: &str = "unknown";
+
+/// What scoring needs of a claim. Its text is in a [`Detail`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Claim {
+    pub id: String,
+    /// Claims with the same cluster are resampled together. Without one, a claim stands alone.
+    pub cluster: Option<String>,
+    pub date: Option<NaiveDate>,
+    pub fields: BTreeMap<String, String>,
+    pub gold: Gold,
+}
+
+/// A benchmark's claims and their gold labels.
+#[derive(Debug, Clone)]
+pub struct Release {
+    pub(crate) manifest: Manifest,
+    /// The manifest's hash, for a release in our own format.
+    pub(crate) revision: Option<String>,
+    pub(crate) gold_hash: String,
+    /// The classes of `livefact` and `labels`.
+    pub(crate) labels: Vec<String>,
+    /// In the order of [`ids::order`], so that sums do not depend on how a file was sorted.
+    pub(crate) claims: Vec<Claim>,
+    positions: HashMap<String, usize>,
+}
+
+/// A release with its claims' texts, in the same order.
+#[derive(Debug, Clone)]
+pub struct Contents {
+    pub release: Release,
+    pub details: Vec<Detail>,
+}
+
+impl Release {
+    /// Opens the files of a release, recognised by their content.
+    ///
+    /// They are one file or zip, or the files of a folder: a revision or a releases folder in claimbench's format,
+    /// VeriTaS, LiveFact, AVeriTeC, or a table of id, claim and label. Several VeriTaS quarters open as one set.
+    pub fn open(files: &[Input]) -> Result<Self> {
+        Ok(open::open(files, open::Wanted::Gold)?.release)
+    }
+
+    /// The name that signatures carry, such as `veritas-2024-Q4`.
+    pub fn id(&self) -> &str {
+        &self.manifest.id
+    }
+
+    /// `veritas`, `livefact` or `labels`.
+    pub fn protocol(&self) -> &str {
+        self.manifest.protocol.key()
+    }
+
+    /// The claims' ids, in ascending order.
+    pub fn claim_ids(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.claims.iter().map(|claim| claim.id.as_str())
+    }
+
+    /// `claims` are sorted and have distinct ids.
+    fn assemble(
+        mut manifest: Manifest,
+        labels: Vec<String>,
+        claims: Vec<Claim>,
+        gold_hash: Option<String>,
+    ) -> Result<Self> {
+        if claims.is_empty() {
+            return Err(
+                Error::new("it holds no labelled claim").remedy("Give a release that includes its gold labels.")
+            );
+        }
+        if claims.len() > MOST_CLAIMS {
+            let error = Error::new(format!("it holds more than {}, which is the limit", count(MOST_CLAIMS, "claim")));
+            return Err(error.remedy("Split it by period."));
+        }
+        let gold_hash = match gold_hash {
+            Some(hash) => hash,
+            None => digest::sha256_hex(&stored::gold_file(&labels, &claims)?),
+        };
+        manifest.counts = Counts { claims: claims.len(), classes: BTreeMap::new() };
+        for claim in &claims {
+            *manifest.counts.classes.entry(claim.gold.class_name(&labels).to_owned()).or_default() += 1;
+        }
+        let positions = claims.iter().enumerate().map(|(position, claim)| (claim.id.clone(), position)).collect();
+        Ok(Self { manifest, revision: None, gold_hash, labels, claims, positions })
+    }
+
+    #[doc(hidden)]
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    #[doc(hidden)]
+    pub fn revision(&self) -> Option<&str> {
+        self.revision.as_deref()
+    }
+
+    #[doc(hidden)]
+    pub fn claims(&self) -> &[Claim] {
+        &self.claims
+    }
+
+    #[doc(hidden)]
+    pub fn labels(&self) -> &[String] {
+        &self.labels
+    }
+
+    /// Finds a claim by its id as any tool may have rewritten it.
+    #[doc(hidden)]
+    pub fn position(&self, id: &str) -> Option<usize> {
+        let id = ids::normalise(id);
+        self.positions.get(id).or_else(|| self.positions.get(&ids::from_export_number(id)?)).copied()
+    }
+
+    /// The fields that results can be sliced and filtered by.
+    #[doc(hidden)]
+    pub fn field_names(&self) -> Vec<String> {
+        let mut names: BTreeSet<&str> =
+            self.claims.iter().flat_map(|claim| claim.fields.keys()).map(String::as_str).collect();
+        names.insert("class");
+        if self.claims.iter().any(|claim| claim.date.is_some()) {
+            names.extend(["quarter", "month"]);
+        }
+        if self.manifest.protocol == Protocol::Veritas {
+            names.extend(["quarter", "language", "media", "publisher", "rectified"]);
+        }
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn field<'a>(&'a self, claim: &'a Claim, name: &str) -> Cow<'a, str> {
+        match (name, claim.date, &claim.gold) {
+            ("class", _, gold) => gold.class_name(&self.labels).into(),
+            ("media", _, Gold::Veritas(gold)) => gold.media_kind().into(),
+            ("quarter", Some(date), _) => Quarter::of(date).to_string().into(),
+            ("month", Some(date), _) => month(date).into(),
+            _ => claim.fields.get(name).map_or(NO_VALUE, String::as_str).into(),
+        }
+    }
+}
+
+impl Contents {
+    pub fn open(files: &[Input]) -> Result<Self> {
+        open::open(files, open::Wanted::Everything)
+    }
+
+    /// Sorts the claims and merges those that repeat an id. `manifest` gets its counts from them.
+    pub fn new(mut manifest: Manifest, labels: Vec<String>, mut rows: Vec<(Claim, Detail)>) -> Result<Self> {
+        rows.sort_by(|(a, _), (b, _)| ids::order(&a.id, &b.id));
+        let given = rows.len();
+        let (mut claims, mut details) = (Vec::<Claim>::with_capacity(given), Vec::with_capacity(given));
+        for (claim, detail) in rows {
+            match claims.last() {
+                Some(kept) if kept.id == claim.id && kept.gold.agrees_with(&claim.gold) => {}
+                Some(kept) if kept.id == claim.id => {
+                    let error = Error::new(format!("the claim {} occurs twice with different gold", quoted(&claim.id)));
+                    return Err(error.remedy("Remove one of the two, or open the files one at a time."));
+                }
+                _ => {
+                    claims.push(claim);
+                    details.push(detail);
+                }
+            }
+        }
+        if claims.len() < given {
+            let repeats = count(given - claims.len(), "repeat");
+            manifest.notices.push(format!("Each claim counts once: {repeats} of an id merged."));
+        }
+        Ok(Self { release: Release::assemble(manifest, labels, claims, None)?, details })
+    }
+
+    pub fn manifest_mut(&mut self) -> &mut Manifest {
+        &mut self.release.manifest
+    }
+}
+
+fn month(date: NaiveDate) -> String {
+    date.format("%Y-%m").to_string()
+}
+
+/// `2024-Q1`, or `2020-Q1-to-2025-Q4`.
+fn span<'a>(claims: impl Iterator<Item = &'a Claim> + Clone, period_of: fn(NaiveDate) -> String) -> Option<String> {
+    let dates = claims.filter_map(|claim| claim.date);
+    let (first, last) = (period_of(dates.clone().min()?), period_of(dates.max()?));
+    Some(if first == last { first } else { format!("{first}-to-{last}") })
+}
+
+fn quarter(date: NaiveDate) -> String {
+    Quarter::of(date).to_string()
+}

@@ -1,0 +1,221 @@
+//! The files of a revision in claimbench's own format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::manifest::{FORMAT, MANIFEST_FILE, Manifest, check_name, damaged, parse_versioned};
+use super::{Claim, Contents, Detail, Gold, Release, ids, quarter, span};
+use crate::digest::{self, sha256_hex};
+use crate::phrases::{count, quoted};
+use crate::setting::Setting;
+use crate::{Error, Input, Result};
+
+pub const GOLD_FILE: &str = "gold.json";
+const REVISION_CHARS: usize = 16;
+
+/// By column, which compresses far better than by claim.
+#[derive(Serialize, Deserialize)]
+struct GoldFile<Text, G> {
+    format: u32,
+    labels: Vec<Text>,
+    id: Vec<Text>,
+    cluster: Vec<Option<Text>>,
+    date: Vec<Option<NaiveDate>>,
+    fields: BTreeMap<String, Vec<Option<Text>>>,
+    gold: Vec<G>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Shard {
+    format: u32,
+    canary: Option<String>,
+    claims: Vec<ShardRow>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ShardRow {
+    id: String,
+    #[serde(flatten)]
+    detail: Detail,
+}
+
+/// A revision, ready to be written.
+pub struct Revision {
+    pub name: String,
+    pub manifest: Manifest,
+    /// By relative path, the manifest last.
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+pub fn shard_path(shard: usize) -> String {
+    format!("claims/{shard:03}.json")
+}
+
+pub(super) fn json_bytes(value: &impl Serialize, pretty: bool) -> Result<Vec<u8>> {
+    let written = if pretty { serde_json::to_vec_pretty(value) } else { serde_json::to_vec(value) };
+    let mut bytes = written.map_err(Error::new)?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+pub(super) fn gold_file(labels: &[String], claims: &[Claim]) -> Result<Vec<u8>> {
+    let names: BTreeSet<&String> = claims.iter().flat_map(|claim| claim.fields.keys()).collect();
+    let column = |name: &String| claims.iter().map(|claim| claim.fields.get(name)).collect();
+    let file = GoldFile {
+        format: FORMAT,
+        labels: labels.iter().collect(),
+        id: claims.iter().map(|claim| &claim.id).collect(),
+        cluster: claims.iter().map(|claim| claim.cluster.as_ref()).collect(),
+        date: claims.iter().map(|claim| claim.date).collect(),
+        fields: names.into_iter().map(|name| (name.clone(), column(name))).collect(),
+        gold: claims.iter().map(|claim| &claim.gold).collect(),
+    };
+    json_bytes(&file, false)
+}
+
+/// `extra` files are hashed and written with the rest.
+pub fn revision(contents: &Contents, extra: Vec<(String, Vec<u8>)>) -> Result<Revision> {
+    let release = &contents.release;
+    let mut manifest = release.manifest.clone();
+    check_name(&manifest.id)?;
+    let tag = digest::hex(&digest::of_parts(["canary", &manifest.id, &release.gold_hash])[..16]);
+    manifest.canary = Some(format!("claimbench canary {tag}: benchmark data, to be kept out of training sets"));
+    let mut files = vec![(GOLD_FILE.to_owned(), gold_file(&release.labels, &release.claims)?)];
+    let size = manifest.claims_per_shard;
+    for (number, (claims, details)) in release.claims.chunks(size).zip(contents.details.chunks(size)).enumerate() {
+        let rows =
+            claims.iter().zip(details).map(|(claim, detail)| ShardRow { id: claim.id.clone(), detail: detail.clone() });
+        let shard = Shard { format: FORMAT, canary: manifest.canary.clone(), claims: rows.collect() };
+        files.push((shard_path(number), json_bytes(&shard, false)?));
+    }
+    files.extend(extra);
+    manifest.files = files.iter().map(|(path, bytes)| (path.clone(), sha256_hex(bytes))).collect();
+    let manifest_bytes = json_bytes(&manifest, true)?;
+    let name = revision_name(&manifest_bytes);
+    files.push((MANIFEST_FILE.to_owned(), manifest_bytes));
+    Ok(Revision { name, manifest, files })
+}
+
+fn revision_name(manifest_bytes: &[u8]) -> String {
+    sha256_hex(manifest_bytes)[..REVISION_CHARS].to_owned()
+}
+
+/// Opens a revision's gold, which is all that scoring needs.
+pub fn read_gold(manifest_file: &Input, gold: &Input) -> Result<Release> {
+    let manifest_bytes = read_lf(manifest_file)?;
+    let manifest = manifest_file.named(|| {
+        let manifest: Manifest = parse_versioned(&manifest_bytes)?;
+        check_name(&manifest.id)?;
+        for path in manifest.files.keys() {
+            path.split(['/', '.'])
+                .try_for_each(check_name)
+                .map_err(|_| damaged(format!("it lists the path {}", quoted(path))))?;
+        }
+        if manifest.claims_per_shard == 0 { Err(damaged("claims_per_shard is 0")) } else { Ok(manifest) }
+    })?;
+    gold.named(|| {
+        let file: GoldFile<String, Gold> = parse_versioned(&checked(&manifest, GOLD_FILE, gold)?)?;
+        let (labels, claims) = rows_of(file, &manifest)?;
+        let (counts, hash) = (manifest.counts.clone(), manifest.files.get(GOLD_FILE).cloned());
+        let release = Release::assemble(manifest, labels, claims, hash)?;
+        if release.manifest.counts != counts {
+            return Err(damaged("the manifest's counts are not those of the gold"));
+        }
+        Ok(Release { revision: Some(revision_name(&manifest_bytes)), ..release })
+    })
+}
+
+/// Git on Windows checks text files out with CRLF. No file of a revision holds a CR of its own.
+fn read_lf(input: &Input) -> Result<Vec<u8>> {
+    let mut bytes = input.read_all()?;
+    bytes.retain(|&byte| byte != b'\r');
+    Ok(bytes)
+}
+
+/// The bytes of one of the revision's files, if they are the ones that the manifest lists.
+pub fn checked(manifest: &Manifest, path: &str, input: &Input) -> Result<Vec<u8>> {
+    let bytes = read_lf(input)?;
+    if manifest.files.get(path) != Some(&sha256_hex(&bytes)) {
+        return Err(damaged("this file does not have the SHA-256 that the manifest lists").in_file(input.name()));
+    }
+    Ok(bytes)
+}
+
+fn rows_of(file: GoldFile<String, Gold>, manifest: &Manifest) -> Result<(Vec<String>, Vec<Claim>)> {
+    let GoldFile { labels, id, cluster, date, fields, gold, .. } = file;
+    let mut lengths = [cluster.len(), date.len(), gold.len()].into_iter().chain(fields.values().map(Vec::len));
+    if lengths.any(|length| length != id.len()) {
+        return Err(damaged("its columns differ in length"));
+    }
+    if !id.is_sorted_by(|a, b| ids::order(a, b).is_lt()) {
+        return Err(damaged("its ids repeat or are out of order"));
+    }
+    let fits = |gold: &Gold| {
+        gold.protocol() == manifest.protocol
+            && gold.labels_in(Setting::default()).all(|at| usize::from(at) < labels.len())
+    };
+    if !gold.iter().all(fits) {
+        return Err(damaged("its gold does not fit its protocol"));
+    }
+    let rows = id.into_iter().zip(cluster).zip(date).zip(gold);
+    let mut claims: Vec<Claim> =
+        rows.map(|(((id, cluster), date), gold)| Claim { id, cluster, date, fields: BTreeMap::new(), gold }).collect();
+    for (name, values) in fields {
+        for (claim, value) in claims.iter_mut().zip(values) {
+            claim.fields.extend(value.map(|value| (name.clone(), value)));
+        }
+    }
+    Ok((labels, claims))
+}
+
+pub fn read_shard(release: &Release, shard: usize, input: &Input) -> Result<Vec<Detail>> {
+    input.named(|| {
+        let rows = parse_versioned::<Shard>(&checked(&release.manifest, &shard_path(shard), input)?)?.claims;
+        let claims = release.claims.chunks(release.manifest.claims_per_shard).nth(shard).unwrap_or_default();
+        if !rows.iter().map(|row| &row.id).eq(claims.iter().map(|claim| &claim.id)) {
+            return Err(damaged("this shard's claims are not those of the gold"));
+        }
+        Ok(rows.into_iter().map(|row| row.detail).collect())
+    })
+}
+
+/// Joins quarters into one set. Parts without details give claims with empty ones.
+pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
+    let Some(first) = parts.first() else {
+        return Err(Error::new("it lists no veritas release").remedy("Name one release: DIR/<id>."));
+    };
+    if parts.len() == 1 {
+        return Ok(parts.remove(0));
+    }
+    let model = &first.release.manifest;
+    let period = span(parts.iter().flat_map(|part| &part.release.claims), quarter);
+    let family = model.period.as_ref().and_then(|period| model.id.strip_suffix(period.as_str())).unwrap_or("veritas-");
+    let id = format!("{family}{}", period.as_deref().unwrap_or("longitudinal"));
+    let mut manifest = Manifest::new(id, model.protocol, period, model.origin, model.labels_from.clone());
+    let mut noticed: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
+    for part in parts.iter().map(|part| &part.release.manifest) {
+        for notice in &part.notices {
+            noticed.entry(notice).or_default().push(part.period.as_deref().unwrap_or(&part.id));
+        }
+        if !manifest.labels_from.statement.contains(&part.labels_from.statement) {
+            manifest.labels_from.statement.extend([" In other quarters: ", &part.labels_from.statement]);
+        }
+        manifest.sources.extend(part.sources.iter().cloned());
+    }
+    manifest.sources.sort();
+    manifest.sources.dedup();
+    let notices = noticed.into_iter().map(|(notice, periods)| match periods.len() {
+        all if all == parts.len() => notice.clone(),
+        some => format!("In {} ({}): {notice}", count(some, "quarter"), periods.join(", ")),
+    });
+    manifest.notices = notices.collect();
+    let revisions = digest::of_parts(parts.iter().filter_map(|part| part.release.revision.as_ref()));
+    let rows = parts.into_iter().flat_map(|Contents { release, details }| {
+        release.claims.into_iter().zip(details.into_iter().chain(std::iter::repeat(Detail::default())))
+    });
+    let mut whole = Contents::new(manifest, Vec::new(), rows.collect())?;
+    whole.release.revision = Some(digest::hex(&revisions)[..REVISION_CHARS].to_owned());
+    Ok(whole)
+}

@@ -1,0 +1,122 @@
+//! Results as CSV: every number of a report, and every answer of a run.
+
+use super::{Metrics, Report, Slice};
+use crate::integrity::Score;
+use crate::predictions::Answer;
+use crate::release::{Claim, Release};
+use crate::scoring::coverage::{Coverage, expected_answers};
+use crate::scoring::selection::Filter;
+use crate::scoring::{Estimate, ScoreOptions, distinct_names};
+use crate::setting::{Mode, Setting, Variant, Window};
+use crate::{Result, Run};
+
+/// A cell of users' text. A leading apostrophe keeps a spreadsheet from running it as a formula.
+pub fn csv_text(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    let text = if is_formula || text.starts_with(['\t', '\r']) { format!("'{text}") } else { text.to_owned() };
+    // Spreadsheets in many countries split at semicolons.
+    if text.contains([',', ';', '\t', '"', '\n', '\r']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
+
+fn number(value: Option<f64>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// The rows of one run or baseline.
+struct Rows<'a> {
+    csv: &'a mut String,
+    run: &'a str,
+    signature: &'a str,
+}
+
+impl Rows<'_> {
+    fn add(&mut self, section: &str, scope: &str, metric: &str, estimate: Estimate, p: Option<f64>) {
+        let texts = [self.run, section, scope, metric].map(csv_text);
+        let numbers = [estimate.value, estimate.low, estimate.high, p].map(number);
+        self.csv.push_str(&format!("{},{},{}\n", texts.join(","), numbers.join(","), csv_text(self.signature)));
+    }
+
+    fn coverage(&mut self, scope: &str, coverage: Coverage) {
+        for (key, count) in Coverage::KEYS.into_iter().zip(coverage.counts()) {
+            self.add("coverage", scope, key, Estimate { value: Some(count as f64), ..Estimate::default() }, None);
+        }
+    }
+
+    fn metrics(&mut self, section: &str, scope: &str, metrics: &Metrics) {
+        metrics.0.iter().for_each(|(key, estimate)| self.add(section, scope, key, *estimate, None));
+    }
+
+    fn slice(&mut self, section: &str, field: &str, slice: &Slice) {
+        let scope = format!("{field}={}", slice.value);
+        self.coverage(&scope, slice.coverage);
+        self.metrics(section, &scope, &slice.metrics);
+    }
+}
+
+/// A row for each number, unrounded.
+pub fn long_table(report: &Report) -> String {
+    let mut csv = String::from("run,section,scope,metric,value,low,high,p,signature\n");
+    for run in &report.runs {
+        let mut rows = Rows { csv: &mut csv, run: &run.name, signature: &run.signature };
+        rows.coverage("", run.coverage);
+        rows.metrics("metrics", "", &run.metrics);
+        run.answered_only.iter().for_each(|metrics| rows.metrics("answered_only", "", metrics));
+        for (field, slices) in &run.slices.0 {
+            slices.iter().for_each(|slice| rows.slice("slices", field, slice));
+        }
+        if let Some(cutoff) = &run.cutoff {
+            [&cutoff.before, &cutoff.after].into_iter().for_each(|side| rows.slice("cutoff", "date", side));
+            rows.metrics("cutoff", "after minus before", &cutoff.difference);
+        }
+        for comparison in report.comparisons.iter().filter(|comparison| comparison.a == run.name) {
+            rows.add(
+                "comparisons",
+                &format!("minus {}", comparison.b),
+                &comparison.metric,
+                comparison.estimate(),
+                comparison.p,
+            );
+        }
+    }
+    for baseline in &report.baselines {
+        Rows { csv: &mut csv, run: &baseline.name, signature: "" }.metrics("baselines", "", &baseline.metrics);
+    }
+    csv
+}
+
+/// A row for each expected answer and gold that it is scored against.
+pub fn per_claim_csv(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<String> {
+    let claims = Filter::parse(release, &options.filters)?.select(release);
+    let mut csv = String::from("run,id,date,window,mode,variant,status,answer,gold,correct,squared_error,reply\n");
+    for (run, name) in runs.iter().zip(distinct_names(runs)) {
+        for (position, sheet, reply) in expected_answers(release, run, &claims) {
+            let (claim, Setting { window, mode, variant }) = (&release.claims[position], sheet.setting);
+            let modes = if window.is_some() && mode.is_none() { &Mode::ALL.map(Some)[..] } else { &[mode] };
+            for &mode in modes.iter().filter(|&&mode| claim.gold.is_asked_in(Setting { mode, ..sheet.setting })) {
+                let date = claim.date.map(|date| date.to_string()).unwrap_or_default();
+                let setting = [window.map(Window::key), mode.map(Mode::key), variant.map(Variant::key)]
+                    .map(Option::unwrap_or_default);
+                let status = reply.map_or("missing", |reply| reply.outcome.key());
+                let judgement = judgement(release, claim, Setting { mode, ..sheet.setting }, sheet.answer(position));
+                let text = csv_text(reply.map_or("", |reply| &reply.text));
+                let (name, id, setting) = (csv_text(&name), csv_text(&claim.id), setting.join(","));
+                csv.push_str(&format!("{name},{id},{date},{setting},{status},{judgement},{text}\n"));
+            }
+        }
+    }
+    Ok(csv)
+}
+
+/// The cells `answer`, `gold`, `correct` and `squared_error`.
+fn judgement(release: &Release, claim: &Claim, setting: Setting, answer: Option<Answer>) -> String {
+    if let Some(gold) = claim.gold.veritas().map(|gold| gold.integrity) {
+        let answer = answer.and_then(Answer::score);
+        let error = answer.unwrap_or(Score::UNKNOWN).get() - gold.get();
+        let is_correct = answer.is_some_and(|answer| answer.class() == gold.class());
+        return format!("{},{},{is_correct},{}", number(answer.map(Score::get)), gold.get(), error * error);
+    }
+    let (answer, gold) = (answer.and_then(Answer::label), claim.gold.labels_in(setting).next());
+    let name =
+        |label: Option<u16>| label.map(|label| csv_text(&release.labels[usize::from(label)])).unwrap_or_default();
+    format!("{},{},{},", name(answer), name(gold), answer == gold)
+}

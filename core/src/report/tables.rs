@@ -1,0 +1,240 @@
+//! Lays a report out as a document.
+
+use super::document::{Cell, Document, Table};
+use super::metric_names::{self, lower_is_better, scope_name};
+use super::{Comparison, Confusion, Metrics, Report, RunResult, Slice};
+use crate::phrases::{count, grouped, some_of};
+use crate::release::manifest::Protocol;
+use crate::scoring::Missing;
+
+const SIGNIFICANCE_LEVEL: f64 = 0.05;
+
+pub fn document(report: &Report) -> Document {
+    let Report { release, options, runs, .. } = report;
+    let mut tables =
+        vec![coverage(report), metrics(report), answered_only(report), behaviour(report), comparisons(report)];
+    let fields = runs.first().map_or(&[][..], |run| &run.slices.0);
+    tables.extend(fields.iter().map(|(field, _)| slices(report, field)));
+    tables.extend(runs.iter().filter_map(cutoff));
+    tables.push(quarters(report));
+    tables.extend(
+        runs.iter().flat_map(|run| run.confusion.0.iter().map(|(name, matrix)| confusion(&run.name, name, matrix))),
+    );
+    tables.retain(|table| !table.rows.is_empty());
+    let mut facts = vec![release.labels_from.statement.clone()];
+    if !options.filter.is_empty() {
+        facts.push(format!("Filtered to {}: {}.", count(options.claims, "claim"), options.filter.join(", ")));
+    }
+    let of_runs = runs.iter().flat_map(|run| {
+        run.warnings
+            .iter()
+            .filter(|warning| !release.notices.contains(warning))
+            .map(|warning| format!("{}: {warning}", run.name))
+    });
+    Document {
+        title: format!("{} ({}, {})", release.id, release.protocol.key(), count(release.claims, "claim")),
+        facts,
+        warnings: release.notices.iter().cloned().chain(of_runs).collect(),
+        tables,
+        columns_used: runs.iter().flat_map(columns_used).collect(),
+        signatures: runs.iter().map(|run| format!("{}: {}", run.name, run.signature)).collect(),
+    }
+}
+
+fn table<H: Into<String>>(title: &str, note: &str, header: impl IntoIterator<Item = H>, rows: Vec<Vec<Cell>>) -> Table {
+    Table {
+        title: title.into(),
+        note: note.into(),
+        header: header.into_iter().map(Into::into).collect(),
+        rows,
+        is_detail: false,
+    }
+}
+
+fn columns_used(run: &RunResult) -> impl Iterator<Item = String> {
+    run.columns.iter().map(|used| {
+        let setting =
+            if used.setting.is_empty() { String::new() } else { format!(", as {} by its name", used.setting) };
+        format!(
+            "{}: {}, ids from {}, answers from {}{setting}",
+            run.name,
+            used.file,
+            some_of([&used.id], 1),
+            some_of(&used.answers, 12)
+        )
+    })
+}
+
+fn coverage(report: &Report) -> Table {
+    let header =
+        ["Run", "Expected", "Answered", "Missing", "Failed", "Truncated", "Unparsed", "Duplicate", "Unknown id"];
+    let row =
+        |run: &RunResult| [Cell::text(&run.name)].into_iter().chain(run.coverage.counts().map(Cell::count)).collect();
+    let note = match (report.options.missing, report.release.protocol) {
+        _ if report.runs.iter().all(|run| run.coverage.answered == run.coverage.expected) => "",
+        (Missing::Skip, _) => "Unanswered claims are left out of the metrics.",
+        (Missing::Penalize, Protocol::Veritas) => "An unanswered claim counts as wrong, and as 0 in MSE and MAE.",
+        (Missing::Penalize, _) => "An unanswered claim counts as wrong.",
+    };
+    table("Coverage", note, header, report.runs.iter().map(row).collect())
+}
+
+/// A column's heading, its run and scope, and its values.
+type Column<'a> = (&'a str, &'a str, &'a Metrics);
+
+/// A row for each metric that any column has.
+fn by_metric(title: &str, note: &str, columns: &[Column]) -> Table {
+    let mut keys: Vec<&str> = Vec::new();
+    for (key, _) in columns.iter().flat_map(|(.., metrics)| &metrics.0) {
+        keys.extend((!keys.contains(&key.as_str())).then_some(key.as_str()));
+    }
+    let row = |key: &str| {
+        let cells = columns.iter().map(|(run, scope, metrics)| Cell::metric(key, metrics.get(key), run, scope));
+        [Cell::metric_name(key)].into_iter().chain(cells).collect()
+    };
+    table(
+        title,
+        note,
+        ["Metric"].into_iter().chain(columns.iter().map(|(run, ..)| *run)),
+        keys.into_iter().map(row).collect(),
+    )
+}
+
+fn metrics(report: &Report) -> Table {
+    let runs = report.runs.iter().map(|run| (run.name.as_str(), "overall", &run.metrics));
+    let baselines = report.baselines.iter().map(|baseline| (baseline.name.as_str(), "baseline", &baseline.metrics));
+    let note = match report.options.resamples {
+        0 => "The first metric is the primary one.".to_owned(),
+        resamples => format!(
+            "The first metric is the primary one. Brackets hold 95% intervals from {} cluster resamples.",
+            grouped(resamples as usize)
+        ),
+    };
+    by_metric("Metrics", &note, &runs.chain(baselines).collect::<Vec<_>>())
+}
+
+fn answered_only(report: &Report) -> Table {
+    let columns =
+        report.runs.iter().filter_map(|run| Some((run.name.as_str(), "answered_only", run.answered_only.as_ref()?)));
+    let headline = headline_keys(report.release.protocol);
+    let row = |(run, scope, metrics): Column| {
+        [Cell::text(run)].into_iter().chain(metric_cells(headline, metrics, run, scope)).collect()
+    };
+    let header = ["Run".to_owned()].into_iter().chain(headline.iter().map(|key| metric_names::name(key)));
+    table(
+        "Answered claims only",
+        "Not comparable between runs that answered different claims.",
+        header,
+        columns.map(row).collect(),
+    )
+}
+
+fn headline_keys(protocol: Protocol) -> &'static [&'static str] {
+    match protocol {
+        Protocol::Veritas => &["mse", "mae", "accuracy_3", "accuracy_7"],
+        Protocol::Livefact => &["overall", "reasoning_gap", "cls.before.accuracy", "inf.before.accuracy"],
+        Protocol::Labels => &["accuracy", "macro_f1"],
+    }
+}
+
+fn metric_cells(keys: &[&str], metrics: &Metrics, run: &str, scope: &str) -> Vec<Cell> {
+    keys.iter().map(|key| Cell::metric(key, metrics.get(key), run, scope)).collect()
+}
+
+fn behaviour(report: &Report) -> Table {
+    let rows = report.runs.iter().filter_map(|run| Some(vec![Cell::text(&run.name), Cell::text(run.behaviour?)]));
+    let note = "Judge the reasoning gap beside that of always answering Ambiguous, which earns one for nothing.";
+    table("Behaviour", note, ["Run", "Behaviour"], rows.collect())
+}
+
+fn comparisons(report: &Report) -> Table {
+    let row = |comparison: &Comparison| {
+        let Comparison { a, b, metric, difference, p, .. } = comparison;
+        let reading = match difference.zip(*p) {
+            None => "cannot be told".to_owned(),
+            Some((_, p)) if p >= SIGNIFICANCE_LEVEL => "no clear difference".to_owned(),
+            Some((difference, _)) => {
+                format!("{} is better", if (difference < 0.0) == lower_is_better(metric) { a } else { b })
+            }
+        };
+        vec![
+            Cell::text(a),
+            Cell::text(b),
+            Cell::estimate(metric, comparison.estimate(), true),
+            Cell::p_value(*p),
+            Cell::text(reading),
+        ]
+    };
+    let metric =
+        report.comparisons.first().map(|comparison| metric_names::name(&comparison.metric)).unwrap_or_default();
+    let note = "Paired on the same resamples. p has Holm's correction; a difference is clear if p is under 0.05.";
+    table(
+        "Comparisons",
+        note,
+        ["A", "B", &format!("{metric}, A minus B"), "p", "Reading"],
+        report.comparisons.iter().map(row).collect(),
+    )
+}
+
+fn slice_table(title: &str, field: &str, keys: &[&str], mut slices: Vec<(&str, &Slice)>) -> Table {
+    slices.sort_by_key(|(_, slice)| &slice.value);
+    let row = |(run, slice): (&str, &Slice)| {
+        let answered = Cell::percent(slice.coverage.answered as f64 / slice.coverage.expected.max(1) as f64);
+        let cells = metric_cells(keys, &slice.metrics, run, &format!("{field}={}", slice.value));
+        [vec![Cell::text(&slice.value), Cell::text(run), Cell::count(slice.claims), answered], cells].concat()
+    };
+    let header = [field, "Run", "Claims", "Answered"]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(keys.iter().map(|key| metric_names::name(key)));
+    table(title, "", header, slices.into_iter().map(row).collect())
+}
+
+fn slices(report: &Report, field: &str) -> Table {
+    let runs = report.runs.iter().map(|run| (&run.name, &run.slices));
+    let all = runs.chain(report.baselines.iter().take(1).map(|baseline| (&baseline.name, &baseline.slices)));
+    let slices =
+        all.flat_map(|(run, slices)| slices.get(field).into_iter().flatten().map(move |slice| (run.as_str(), slice)));
+    slice_table(&format!("By {field}"), field, headline_keys(report.release.protocol), slices.collect())
+}
+
+fn quarters(report: &Report) -> Table {
+    let curves = report
+        .runs
+        .iter()
+        .filter_map(|run| Some((run.name.as_str(), run.over_time.as_ref().filter(|curve| curve.quarters.len() > 1)?)));
+    let slices = curves.flat_map(|(run, curve)| curve.quarters.iter().map(move |slice| (run, slice)));
+    let primary = &headline_keys(report.release.protocol)[..1];
+    Table { is_detail: true, ..slice_table("Over time", "quarter", primary, slices.collect()) }
+}
+
+fn cutoff(run: &RunResult) -> Option<Table> {
+    let cutoff = run.cutoff.as_ref()?;
+    let sides = [&cutoff.before, &cutoff.after];
+    let counts = |name, count: fn(&Slice) -> usize| {
+        vec![Cell::text(name), Cell::count(count(sides[0])), Cell::count(count(sides[1])), Cell::text("")]
+    };
+    let mut rows = vec![counts("Claims", |side| side.claims), counts("Answers", |side| side.coverage.answered)];
+    rows.extend(cutoff.difference.0.iter().map(|(key, difference)| {
+        let [before, after] = sides.map(|side| Cell::metric(key, side.metrics.get(key), &run.name, &side.value));
+        vec![Cell::metric_name(key), before, after, Cell::estimate(key, *difference, true)]
+    }));
+    let header = ["Metric", &cutoff.before.value, &cutoff.after.value, "After minus before"];
+    Some(table(
+        &format!("Cutoff of {}", run.name),
+        "A change in the claims' difficulty looks the same as contamination.",
+        header,
+        rows,
+    ))
+}
+
+fn confusion(run: &str, name: &str, confusion: &Confusion) -> Table {
+    let rows = confusion.matrix.iter().zip(&confusion.per_class).map(|(counts, class)| {
+        let shares = [class.precision, class.recall, class.f1].map(Cell::percent);
+        [Cell::text(&class.label)].into_iter().chain(counts.iter().copied().map(Cell::count)).chain(shares).collect()
+    });
+    let labels = confusion.labels.iter().map(String::as_str);
+    let header = ["Gold"].into_iter().chain(labels).chain(["No answer", "Precision", "Recall", "F1"]);
+    let title = format!("Confusion of {run}: {}", scope_name(name));
+    Table { is_detail: true, ..table(&title, "Rows are the gold and columns the answers.", header, rows.collect()) }
+}

@@ -1,0 +1,131 @@
+//! Internal, but for what the crate's root re-exports. Computes the metrics and their statistics.
+
+mod bootstrap;
+mod contrasts;
+pub mod coverage;
+pub mod draw;
+mod labels;
+mod livefact;
+mod measure;
+mod scorer;
+pub mod selection;
+pub mod synthetic;
+mod veritas;
+
+use serde::{Deserialize, Serialize};
+
+use crate::phrases::{count, quoted};
+use crate::report::{Baseline, Options, REPORT_FORMAT, ReleaseSummary, Report};
+use crate::{Error, Release, Result, Run};
+pub use bootstrap::Estimate;
+use bootstrap::Resampling;
+use scorer::Scorer;
+use selection::Filter;
+
+const MOST_RESAMPLES: u32 = 1_000_000;
+
+/// What becomes of a claim without a usable answer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Missing {
+    /// It stays in the denominator: wrong for accuracy and F1, and 0 for MSE and MAE.
+    #[default]
+    Penalize,
+    /// It is left out, as the official VeriTaS runner does.
+    Skip,
+}
+
+/// How to score. Start from `default()` and set what differs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ScoreOptions {
+    /// The policy for unanswered claims.
+    pub missing: Missing,
+    /// Bootstrap resamples, 2,000 by default. With 0 there are no intervals.
+    pub resamples: u32,
+    /// The bootstrap's seed.
+    pub seed: u64,
+    /// The fields to slice by, such as `language`.
+    pub by: Vec<String>,
+    /// Conditions such as `language=en` or `date=2024-01-01..2024-06-30`.
+    pub filters: Vec<String>,
+    /// Whether slices get intervals too.
+    pub slice_intervals: bool,
+}
+
+impl Default for ScoreOptions {
+    fn default() -> Self {
+        Self {
+            missing: Missing::Penalize,
+            resamples: 2000,
+            seed: 0,
+            by: Vec::new(),
+            filters: Vec::new(),
+            slice_intervals: false,
+        }
+    }
+}
+
+/// Scores runs on the release that they were read for, and compares each pair.
+pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
+    if let Some(stranger) = runs.iter().find(|run| run.gold_hash != release.gold_hash) {
+        let error = Error::new(format!("the run {} was read for another release", quoted(&stranger.name)));
+        return Err(error.remedy("Read its files again with this one."));
+    }
+    if options.resamples > MOST_RESAMPLES {
+        let error = Error::new(format!("the limit is {}", count(MOST_RESAMPLES as usize, "resample")));
+        return Err(error.remedy("The default of 2,000 is enough for 95% intervals."));
+    }
+    let filter = Filter::parse(release, &options.filters)?;
+    let claims = filter.select(release);
+    if claims.is_empty() {
+        let error = Error::new(format!("no claim meets the filter {}", filter.conditions().join(" and ")));
+        return Err(error.remedy("Leave out or widen a condition."));
+    }
+    let mut by = Vec::new();
+    for field in &options.by {
+        let field = selection::known_field(release, field)?;
+        by.extend((!by.contains(&field)).then_some(field));
+    }
+    let summary = Options {
+        missing: options.missing,
+        resamples: options.resamples,
+        seed: options.seed,
+        filter: filter.conditions(),
+        claims: claims.len(),
+    };
+    let plan = Resampling { resamples: options.resamples, seed: options.seed };
+    let slice_plan = if options.slice_intervals { plan } else { Resampling::NONE };
+    let scorer = Scorer::new(release, claims, &summary, plan);
+    let names = distinct_names(runs);
+    let results = runs.iter().zip(&names).map(|(run, name)| scorer.result(run, name, &by, slice_plan));
+    let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| Baseline {
+        metrics: scorer.metrics(scorer.subject(&run), &scorer.clusters, Resampling::NONE).0,
+        slices: scorer.slices(&run, &by, Resampling::NONE),
+        name: run.name,
+    });
+    Ok(Report {
+        format: REPORT_FORMAT,
+        release: ReleaseSummary::of(release),
+        runs: results.collect(),
+        comparisons: contrasts::comparisons(&scorer, runs, &names),
+        baselines: baselines.collect(),
+        options: summary.clone(),
+    })
+}
+
+pub(crate) fn distinct_names(runs: &[Run]) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for run in runs {
+        let mut name = run.name.clone();
+        for number in 2.. {
+            if !names.contains(&name) {
+                break;
+            }
+            name = format!("{} ({number})", run.name);
+        }
+        names.push(name);
+    }
+    names
+}

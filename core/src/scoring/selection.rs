@@ -1,0 +1,127 @@
+//! Picks claims by filter, and groups them into slices and clusters.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use chrono::NaiveDate;
+
+use crate::dates::{Quarter, parse_date};
+use crate::phrases::{quoted, some_of};
+use crate::release::Release;
+use crate::{Error, Result};
+
+/// Conditions on one field are alternatives; those on different fields must all hold.
+#[derive(Debug, Default)]
+pub struct Filter {
+    values: BTreeMap<String, BTreeSet<String>>,
+    days: BTreeSet<(Option<NaiveDate>, Option<NaiveDate>)>,
+}
+
+impl Filter {
+    pub fn parse(release: &Release, conditions: &[String]) -> Result<Self> {
+        let mut filter = Self::default();
+        for condition in conditions {
+            let Some((field, value)) = condition.split_once('=') else {
+                let error = Error::new(format!("the filter {} has no `=`", quoted(condition)));
+                return Err(
+                    error.remedy("Write it as FIELD=VALUE, such as language=en or date=2024-01-01..2024-06-30.")
+                );
+            };
+            if field.trim().eq_ignore_ascii_case("date") {
+                filter.days.insert(day_range(value)?);
+                continue;
+            }
+            let field = known_field(release, field)?;
+            let present: BTreeSet<String> = slices(release, &field, &everything(release)).into_keys().collect();
+            let quarter = value.parse::<Quarter>().map(|quarter| quarter.to_string());
+            let is_meant = |own: &&String, value: &str| {
+                own.to_lowercase() == value.trim().to_lowercase() || Ok(*own) == quarter.as_ref()
+            };
+            let find = |value: &str| {
+                Some(present.iter().filter(|own| is_meant(own, value)).cloned().collect::<Vec<_>>())
+                    .filter(|found| !found.is_empty())
+            };
+            let listed = || value.split(',').map(find).collect::<Option<Vec<_>>>().map(|found| found.concat());
+            let Some(values) = find(value).or_else(listed) else {
+                let error = Error::new(format!("no claim has {field} {}", quoted(value)));
+                return Err(error.remedy(format!("The release has {}.", some_of(&present, 30))));
+            };
+            filter.values.entry(field).or_default().extend(values);
+        }
+        Ok(filter)
+    }
+
+    /// The positions of the claims that pass.
+    pub fn select(&self, release: &Release) -> Vec<usize> {
+        let passes = |&position: &usize| {
+            let claim = &release.claims[position];
+            let is_within = |&(first, last): &(Option<NaiveDate>, Option<NaiveDate>)| {
+                claim
+                    .date
+                    .is_some_and(|day| first.is_none_or(|first| first <= day) && last.is_none_or(|last| day <= last))
+            };
+            (self.days.is_empty() || self.days.iter().any(is_within))
+                && self.values.iter().all(|(field, values)| values.contains(release.field(claim, field).as_ref()))
+        };
+        everything(release).into_iter().filter(passes).collect()
+    }
+
+    /// The same for the same filter, however it was written.
+    pub fn conditions(&self) -> Vec<String> {
+        let day = |day: &Option<NaiveDate>| day.map(|day| day.to_string()).unwrap_or_default();
+        let days = self.days.iter().map(|(first, last)| format!("date={}..{}", day(first), day(last)));
+        let values =
+            self.values.iter().flat_map(|(field, values)| values.iter().map(move |value| format!("{field}={value}")));
+        days.chain(values).collect()
+    }
+}
+
+fn day_range(text: &str) -> Result<(Option<NaiveDate>, Option<NaiveDate>)> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let day = |text: &str| {
+        let unusable = |_| {
+            Error::new(format!("{} is not a day", quoted(text)))
+                .remedy("Write date=2024-01-01..2024-06-30; either end may be left out.")
+        };
+        Some(text.trim())
+            .filter(|text| !text.is_empty())
+            .map(|text| parse_date(text, None).map_err(unusable))
+            .transpose()
+    };
+    Ok((day(first)?, day(last)?))
+}
+
+fn everything(release: &Release) -> Vec<usize> {
+    (0..release.claims.len()).collect()
+}
+
+pub fn known_field(release: &Release, field: &str) -> Result<String> {
+    let (field, known) = (field.trim().to_lowercase(), release.field_names());
+    if known.contains(&field) {
+        return Ok(field);
+    }
+    Err(Error::new(format!("the claims have no field {}", quoted(&field)))
+        .remedy(format!("They have {}.", some_of(&known, 30))))
+}
+
+pub fn slices(release: &Release, field: &str, claims: &[usize]) -> BTreeMap<String, Vec<usize>> {
+    let mut slices: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for &position in claims {
+        slices.entry(release.field(&release.claims[position], field)).or_default().push(position);
+    }
+    slices.into_iter().map(|(value, claims)| (value.into_owned(), claims)).collect()
+}
+
+/// In order of each cluster's first claim.
+pub fn clusters(release: &Release, claims: &[usize]) -> Vec<Vec<usize>> {
+    let (mut clusters, mut positions) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    for &position in claims {
+        let claim = &release.claims[position];
+        // A rectified claim's cluster is the id of its original, which need not say so itself.
+        let cluster = *positions.entry(claim.cluster.as_ref().unwrap_or(&claim.id)).or_insert(clusters.len());
+        if cluster == clusters.len() {
+            clusters.push(Vec::new());
+        }
+        clusters[cluster].push(position);
+    }
+    clusters
+}
