@@ -144,6 +144,10 @@ pub(crate) struct RunResult {
     pub signature: String,
     pub warnings: Vec<String>,
     pub coverage: Coverage,
+    #[serde(skip_serializing_if = "Keyed::is_empty")]
+    pub property_coverage: Keyed<RatingCoverage>,
+    /// Those that the primary metric rests on.
+    pub clusters: usize,
     pub metrics: Metrics,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_only: Option<Metrics>,
@@ -159,6 +163,13 @@ pub(crate) struct RunResult {
     pub cutoff: Option<Cutoff>,
 }
 
+/// The gold ratings of a property, and how many of them a run gave.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct RatingCoverage {
+    pub expected: usize,
+    pub answered: usize,
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Baseline {
     pub name: String,
@@ -171,6 +182,7 @@ pub(crate) struct Baseline {
 pub(crate) struct Slice {
     pub value: String,
     pub claims: usize,
+    pub clusters: usize,
     pub coverage: Coverage,
     pub metrics: Metrics,
 }
@@ -228,6 +240,7 @@ pub(crate) struct Comparison {
     pub high: Option<f64>,
     pub p: Option<f64>,
     pub p_uncorrected: Option<f64>,
+    pub clusters: usize,
 }
 
 impl Comparison {

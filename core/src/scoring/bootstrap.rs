@@ -1,11 +1,18 @@
 //! The cluster bootstrap. Every metric is a function of sums, so resampling only adds up stored rows.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::draw::{Multinomial, Random};
 
 /// Below this a difference or a spread is rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
+
+/// With fewer clusters than this, percentile intervals come out too narrow.
+pub const FEW_CLUSTERS: usize = 30;
+
+/// The samples that a metric divides by, each as the columns that its claims add to.
+pub type Base = Vec<Range<usize>>;
 
 /// What one claim adds to the sums, as pairs of column and amount.
 pub type Terms = Vec<(usize, f64)>;
@@ -56,27 +63,51 @@ impl ClusterSums {
 
     fn weighted(&self, counts: &[usize]) -> Vec<f64> {
         let mut totals = vec![0.0; self.width];
-        for (row, &count) in self.rows.iter().zip(counts).filter(|(_, count)| **count > 0) {
-            row.iter().for_each(|&(column, amount)| totals[column] += amount * count as f64);
+        for (row, &count) in self.rows.iter().zip(counts) {
+            if count > 0 {
+                for &(column, amount) in row {
+                    totals[column] += amount * count as f64;
+                }
+            }
         }
         totals
     }
 
-    /// `measure` turns totals into values, NaN standing for undefined.
-    pub fn estimate(&self, plan: Resampling, measure: impl Fn(&[f64]) -> Vec<f64>) -> Vec<Estimate> {
-        let values = measure(&self.totals());
-        let mut resampled = vec![Vec::new(); values.len()];
+    /// The clusters in a metric's thinnest sample. An empty sample is left out of a mean, or else leaves no value.
+    fn clusters_in(&self, base: &Base) -> usize {
+        let filling = |columns: &Range<usize>| {
+            let fills = |row: &Terms| row.iter().any(|(column, _)| columns.contains(column));
+            self.rows.iter().zip(&self.counts).filter(|(row, _)| fills(row)).map(|(_, count)| count).sum()
+        };
+        base.iter().map(filling).filter(|&clusters| clusters > 0).min().unwrap_or(0)
+    }
+
+    /// An estimate for each base, with the clusters that it rests on. `measure` gives NaN for undefined.
+    pub fn estimate(
+        &self,
+        plan: Resampling,
+        bases: &[Base],
+        measure: impl Fn(&[f64]) -> Vec<f64>,
+    ) -> Vec<(Estimate, usize)> {
+        let mut resampled = vec![Vec::new(); bases.len()];
         if self.clusters() > 1 && plan.resamples > 0 {
             let multinomial = Multinomial::new(self.counts.clone());
             let mut counts = vec![0; self.counts.len()];
             for resample in 0..plan.resamples {
                 multinomial.draw(&mut Random::new(plan.seed, u64::from(resample)), &mut counts);
                 for (kept, value) in resampled.iter_mut().zip(measure(&self.weighted(&counts))) {
-                    kept.extend(Some(value).filter(|value| value.is_finite()));
+                    if value.is_finite() {
+                        kept.push(value);
+                    }
                 }
             }
         }
-        values.into_iter().zip(resampled).map(|(value, resampled)| Estimate::new(value, resampled)).collect()
+        let estimate = |((value, resampled), base)| {
+            let clusters = self.clusters_in(base);
+            // One cluster has a spread that resampling cannot see, however many others there are beside it.
+            (Estimate::new(value, if clusters > 1 { resampled } else { Vec::new() }), clusters)
+        };
+        measure(&self.totals()).into_iter().zip(resampled).zip(bases).map(estimate).collect()
     }
 }
 

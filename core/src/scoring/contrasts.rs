@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use super::bootstrap::{ClusterSums, Estimate, Terms, holm};
+use super::bootstrap::{Base, ClusterSums, Estimate, Terms, holm};
 use super::measure::{Measure, Subject};
 use super::scorer::Scorer;
 use crate::Run;
@@ -17,7 +17,7 @@ struct Side<'a> {
 }
 
 /// The first side minus the second. Their sums share a row, so both see the same resamples.
-fn differences(scorer: &Scorer, sides: [Side; 2], metrics: usize) -> Vec<Estimate> {
+fn differences(scorer: &Scorer, sides: [Side; 2], metrics: usize) -> Vec<(Estimate, usize)> {
     let offset = sides[0].measure.width();
     let sums = ClusterSums::new(&scorer.clusters, offset + sides[1].measure.width(), |claim, terms| {
         for (side, start) in sides.iter().zip([0, offset]).filter(|(side, _)| (side.includes)(claim)) {
@@ -30,7 +30,11 @@ fn differences(scorer: &Scorer, sides: [Side; 2], metrics: usize) -> Vec<Estimat
             );
         }
     });
-    sums.estimate(scorer.plan, |totals| {
+    let joined = |(first, second): (Base, Base)| {
+        first.into_iter().chain(second.into_iter().map(|own| offset + own.start..offset + own.end)).collect()
+    };
+    let bases = sides[0].measure.bases().into_iter().zip(sides[1].measure.bases()).take(metrics).map(joined);
+    sums.estimate(scorer.plan, &bases.collect::<Vec<Base>>(), |totals| {
         let (first, second) = (sides[0].measure.values(&totals[..offset]), sides[1].measure.values(&totals[offset..]));
         first.into_iter().zip(second).take(metrics).map(|(first, second)| first - second).collect()
     })
@@ -46,7 +50,7 @@ pub fn comparisons(scorer: &Scorer, runs: &[Run], names: &[String]) -> Vec<Compa
             includes: &|_| true,
             columns: measure.primary_width(),
         });
-        let difference = differences(scorer, sides, 1)[0];
+        let (difference, clusters) = differences(scorer, sides, 1)[0];
         comparisons.push(Comparison {
             a: names[a].clone(),
             b: names[b].clone(),
@@ -56,6 +60,7 @@ pub fn comparisons(scorer: &Scorer, runs: &[Run], names: &[String]) -> Vec<Compa
             high: difference.high,
             p: None,
             p_uncorrected: difference.p_value(),
+            clusters,
         });
     }
     let corrected = holm(&comparisons.iter().map(|comparison| comparison.p_uncorrected).collect::<Vec<_>>());
@@ -66,19 +71,14 @@ pub fn cutoff(scorer: &Scorer, run: &Run, day: NaiveDate) -> Cutoff {
     let date = |claim: usize| scorer.release.claims[claim].date;
     let is_before = |claim| date(claim).is_some_and(|date| date <= day);
     let is_after = |claim| date(claim).is_some_and(|date| date > day);
+    let measure = scorer.subject(run).measure();
     let slice = |name: &str, includes: &dyn Fn(usize) -> bool| {
         let claims: Vec<usize> = scorer.claims.iter().copied().filter(|&claim| includes(claim)).collect();
-        scorer.slice(run, format!("{name} {day}"), &claims, scorer.plan)
+        scorer.slice(run, &*measure, format!("{name} {day}"), &claims, scorer.plan)
     };
     let (before, after) = (slice("up to", &is_before), slice("after", &is_after));
-    let measure = scorer.subject(run).measure();
     let side = |includes| Side { measure: &*measure, includes, columns: measure.width() };
     let estimates = differences(scorer, [side(&is_after), side(&is_before)], usize::MAX);
-    let difference = measure.keys().into_iter().zip(estimates).map(|(key, estimate)| {
-        // A side with one cluster has a spread that resampling cannot see.
-        let both_vary =
-            [&before, &after].iter().all(|side| side.metrics.get(&key).is_some_and(|own| own.low.is_some()));
-        (key, if both_vary { estimate } else { estimate.without_interval() })
-    });
+    let difference = measure.keys().into_iter().zip(estimates).map(|(key, (estimate, _))| (key, estimate));
     Cutoff { date: day, difference: Keyed(difference.collect()), before, after }
 }

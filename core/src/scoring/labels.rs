@@ -1,6 +1,6 @@
 //! The metrics of the `labels` protocol.
 
-use super::bootstrap::Terms;
+use super::bootstrap::{Base, Terms};
 use super::measure::{ClassSums, ConfusionSpec, Measure, Subject, only_answer};
 use crate::predictions::Answer;
 use crate::setting::Setting;
@@ -25,6 +25,10 @@ impl Measure for Labels<'_> {
 
     fn keys(&self) -> Vec<String> {
         vec!["accuracy".into(), "macro_f1".into()]
+    }
+
+    fn bases(&self) -> Vec<Base> {
+        vec![vec![self.sums().columns()]; 2]
     }
 
     fn add(&self, claim: usize, terms: &mut Terms) {

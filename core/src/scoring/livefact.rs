@@ -1,6 +1,6 @@
 //! The metrics of the `livefact` protocol.
 
-use super::bootstrap::{Estimate, Terms};
+use super::bootstrap::{Base, Estimate, Terms};
 use super::coverage::Coverage;
 use super::measure::{ClassSums, ConfusionSpec, Measure, Subject};
 use crate::predictions::Run;
@@ -72,6 +72,19 @@ impl Measure for Livefact<'_> {
             keys.extend(shift_metrics.map(str::to_owned).into_iter().chain(each(shift_metrics)));
         }
         keys
+    }
+
+    fn bases(&self) -> Vec<Base> {
+        let twice_each = |samples: &Base| samples.iter().flat_map(|one| vec![vec![one.clone()]; 2]).collect::<Vec<_>>();
+        let settings: Base = (0..SETTINGS.len()).map(|at| class_sums(at).columns()).collect();
+        let mut bases = vec![settings.clone(), vec![settings[0].clone(), settings[3].clone()]];
+        bases.extend(twice_each(&settings));
+        if self.has_shifted {
+            let in_both: Base = (SHIFT_START + 2..self.width()).step_by(SHIFT_BLOCK).map(|at| at..at + 1).collect();
+            bases.extend([in_both.clone(), in_both.clone()]);
+            bases.extend(twice_each(&in_both));
+        }
+        bases
     }
 
     fn add(&self, claim: usize, terms: &mut Terms) {

@@ -1,7 +1,9 @@
 //! What a protocol's metrics have in common: each is a function of sums over claims.
 
+use std::ops::Range;
+
 use super::Missing;
-use super::bootstrap::Terms;
+use super::bootstrap::{Base, Terms};
 use super::{labels, livefact, veritas};
 use crate::predictions::{Answer, Run};
 use crate::release::Release;
@@ -12,6 +14,8 @@ pub trait Measure {
     fn width(&self) -> usize;
     /// The primary metric comes first.
     fn keys(&self) -> Vec<String>;
+    /// In the order of the keys.
+    fn bases(&self) -> Vec<Base>;
     fn add(&self, claim: usize, terms: &mut Terms);
     /// In the order of the keys. An undefined value is NaN, as 0/0 gives by itself.
     fn values(&self, totals: &[f64]) -> Vec<f64>;
@@ -74,6 +78,10 @@ impl ClassSums {
         self.start + 3 * self.classes
     }
 
+    pub fn columns(self) -> Range<usize> {
+        self.start..self.end()
+    }
+
     pub fn add(self, gold: usize, answer: Option<usize>, terms: &mut Terms) {
         terms.push((self.start + 3 * gold + 1, 1.0));
         terms.extend(answer.map(|answer| (self.start + 3 * answer + 2, 1.0)));
@@ -81,7 +89,7 @@ impl ClassSums {
     }
 
     fn sum(self, totals: &[f64], term: impl Fn(&[f64]) -> f64) -> f64 {
-        totals[self.start..self.end()].chunks(3).map(term).sum()
+        totals[self.columns()].chunks(3).map(term).sum()
     }
 
     pub fn accuracy(self, totals: &[f64]) -> f64 {

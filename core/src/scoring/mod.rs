@@ -3,21 +3,24 @@
 mod bootstrap;
 mod contrasts;
 pub mod coverage;
+mod doubts;
 pub mod draw;
 mod labels;
 mod livefact;
 mod measure;
 mod scorer;
 pub mod selection;
+mod signature;
 pub mod synthetic;
 mod veritas;
 
 use serde::{Deserialize, Serialize};
 
-use crate::phrases::{count, quoted};
+use crate::phrases::{count, excerpt, quoted};
 use crate::report::{Baseline, Options, REPORT_FORMAT, ReleaseSummary, Report};
 use crate::{Error, Release, Result, Run};
 pub use bootstrap::Estimate;
+pub(crate) use bootstrap::FEW_CLUSTERS;
 use bootstrap::Resampling;
 use scorer::Scorer;
 use selection::Filter;
@@ -69,19 +72,10 @@ impl Default for ScoreOptions {
 
 /// Scores runs on the release that they were read for, and compares each pair.
 pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
-    if let Some(stranger) = runs.iter().find(|run| run.gold_hash != release.gold_hash) {
-        let error = Error::new(format!("the run {} was read for another release", quoted(&stranger.name)));
-        return Err(error.remedy("Read its files again with this one."));
-    }
+    let (filter, claims) = select(release, runs, options)?;
     if options.resamples > MOST_RESAMPLES {
         let error = Error::new(format!("the limit is {}", count(MOST_RESAMPLES as usize, "resample")));
         return Err(error.remedy("The default of 2,000 is enough for 95% intervals."));
-    }
-    let filter = Filter::parse(release, &options.filters)?;
-    let claims = filter.select(release);
-    if claims.is_empty() {
-        let error = Error::new(format!("no claim meets the filter {}", filter.conditions().join(" and ")));
-        return Err(error.remedy("Leave out or widen a condition."));
     }
     let mut by = Vec::new();
     for field in &options.by {
@@ -101,7 +95,7 @@ pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<
     let names = distinct_names(runs);
     let results = runs.iter().zip(&names).map(|(run, name)| scorer.result(run, name, &by, slice_plan));
     let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| Baseline {
-        metrics: scorer.metrics(scorer.subject(&run), &scorer.clusters, Resampling::NONE).0,
+        metrics: scorer.values(scorer.subject(&run)),
         slices: scorer.slices(&run, &by, Resampling::NONE),
         name: run.name,
     });
@@ -113,6 +107,22 @@ pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<
         baselines: baselines.collect(),
         options: summary.clone(),
     })
+}
+
+/// The claims to score, once it is certain that the runs' answers stand at these claims' positions.
+pub(crate) fn select(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<(Filter, Vec<usize>)> {
+    if let Some(stranger) = runs.iter().find(|run| run.gold_hash != release.gold_hash) {
+        let error = Error::new(format!("the run {} was read for another release", quoted(&stranger.name)));
+        return Err(error.remedy("Read its files again with this one."));
+    }
+    let filter = Filter::parse(release, &options.filters)?;
+    let claims = filter.select(release);
+    if claims.is_empty() {
+        let conditions = excerpt(&filter.conditions().join(" and "), 300);
+        let error = Error::new(format!("no claim meets the filter {conditions}"));
+        return Err(error.remedy("Leave out or widen a condition."));
+    }
+    Ok((filter, claims))
 }
 
 pub(crate) fn distinct_names(runs: &[Run]) -> Vec<String> {

@@ -1,16 +1,15 @@
 //! Everything that is reported about one run.
 
 use super::bootstrap::{ClusterSums, Resampling, Terms};
-use super::coverage::{Coverage, expected_answers};
-use super::measure::{ConfusionSpec, Subject, share};
-use super::{Missing, contrasts, livefact, selection};
-use crate::phrases::count;
+use super::coverage::Coverage;
+use super::measure::{ConfusionSpec, Measure, Subject, share};
+use super::{Missing, contrasts, doubts, livefact, selection, signature, veritas};
 use crate::release::manifest::Protocol;
-use crate::report::{ClassResult, Confusion, Keyed, Metrics, Options, OverTime, RunResult, Slice, TrailingPoint};
-use crate::{Release, Run, digest};
+use crate::report::{
+    ClassResult, Confusion, Keyed, Metrics, Options, OverTime, RatingCoverage, RunResult, Slice, TrailingPoint,
+};
+use crate::{Release, Run};
 
-/// With fewer clusters than this, percentile intervals come out too narrow.
-const FEW_CLUSTERS: usize = 30;
 const TRAILING_CLAIMS: usize = 200;
 
 pub struct Scorer<'a> {
@@ -19,7 +18,7 @@ pub struct Scorer<'a> {
     pub claims: Vec<usize>,
     pub clusters: Vec<Vec<usize>>,
     pub plan: Resampling,
-    options: &'a Options,
+    pub options: &'a Options,
 }
 
 impl<'a> Scorer<'a> {
@@ -34,94 +33,67 @@ impl<'a> Scorer<'a> {
         Subject { release: self.release, run, missing: self.options.missing, partner: None }
     }
 
-    /// Also gives the number of clusters that took part.
-    pub fn metrics(&self, subject: Subject, clusters: &[Vec<usize>], plan: Resampling) -> (Metrics, usize) {
-        let measure = subject.measure();
+    /// Also gives the number of clusters that each metric rests on.
+    fn estimate(measure: &dyn Measure, clusters: &[Vec<usize>], plan: Resampling) -> (Metrics, Vec<usize>) {
         let sums = ClusterSums::new(clusters, measure.width(), |claim, terms| measure.add(claim, terms));
-        let estimates = sums.estimate(plan, |totals| measure.values(totals));
-        (Keyed(measure.keys().into_iter().zip(estimates).collect()), sums.clusters())
+        let (estimates, clusters): (Vec<_>, _) =
+            sums.estimate(plan, &measure.bases(), |totals| measure.values(totals)).into_iter().unzip();
+        (Keyed(measure.keys().into_iter().zip(estimates).collect()), clusters)
+    }
+
+    /// The metrics without intervals.
+    pub fn values(&self, subject: Subject) -> Metrics {
+        Self::estimate(&*subject.measure(), &self.clusters, Resampling::NONE).0
     }
 
     pub fn result(&self, run: &Run, name: &str, by: &[String], slice_plan: Resampling) -> RunResult {
         let subject = self.subject(run);
-        let (metrics, clusters) = self.metrics(subject, &self.clusters, self.plan);
+        let measure = subject.measure();
+        let (metrics, clusters) = Self::estimate(&*measure, &self.clusters, self.plan);
         let coverage = Coverage { unknown_id: run.unknown_ids, ..Coverage::of(self.release, run, &self.claims) };
-        let is_penalised = subject.missing == Missing::Penalize && coverage.answered < coverage.expected;
-        let skipping = Subject { missing: Missing::Skip, ..subject };
+        let property_coverage = self.property_coverage(run);
+        let is_complete = coverage.answered == coverage.expected
+            && property_coverage.0.iter().all(|(_, ratings)| ratings.answered == ratings.expected);
+        let is_penalised = subject.missing == Missing::Penalize && !is_complete;
         let gap = metrics.get("reasoning_gap").copied();
-        let mut warnings = [self.release.manifest.notices.clone(), run.warnings.clone()].concat();
-        warnings.extend(self.doubts(run, coverage, clusters));
-        RunResult {
+        let mut result = RunResult {
             name: name.to_owned(),
-            signature: self.signature(run),
-            warnings,
+            signature: signature::of(self, run),
+            warnings: [self.release.manifest.notices.clone(), run.warnings.clone()].concat(),
             coverage,
-            answered_only: is_penalised.then(|| self.metrics(skipping, &self.clusters, Resampling::NONE).0),
+            property_coverage,
+            clusters: clusters[0],
+            answered_only: is_penalised.then(|| self.values(Subject { missing: Missing::Skip, ..subject })),
             behaviour: gap.map(|gap| livefact::behaviour(run, &self.claims, &coverage, gap)),
             metrics,
             columns: run.columns.clone(),
-            confusion: Keyed(subject.measure().confusions().iter().filter_map(|spec| self.confusion(spec)).collect()),
+            confusion: Keyed(measure.confusions().iter().filter_map(|spec| self.confusion(spec)).collect()),
             slices: self.slices(run, by, slice_plan),
             over_time: self.over_time(run, slice_plan),
             cutoff: run.cutoff.map(|day| contrasts::cutoff(self, run, day)),
-        }
-    }
-
-    fn doubts(&self, run: &Run, coverage: Coverage, clusters: usize) -> impl Iterator<Item = String> {
-        let unanswered = count(coverage.expected - coverage.answered, "expected answer");
-        let undated = self.claims.iter().filter(|&&claim| self.release.claims[claim].date.is_none()).count();
-        let doubts = [
-            match self.options.missing {
-                _ if coverage.answered == coverage.expected => None,
-                Missing::Penalize => None,
-                Missing::Skip => Some(format!(
-                    "The metrics leave out {unanswered}, so they compare only with runs that skip the same."
-                )),
-            },
-            match clusters {
-                _ if self.plan.resamples == 0 => None,
-                0 | 1 => Some("There are no intervals: they need at least two clusters of claims.".to_owned()),
-                2..FEW_CLUSTERS => Some(format!(
-                    "With only {clusters} clusters (under {FEW_CLUSTERS}), the intervals are likely too narrow."
-                )),
-                _ => None,
-            },
-            (run.cutoff.is_some() && undated > 0)
-                .then(|| format!("The split at the cutoff leaves out {} without a date.", count(undated, "claim"))),
-        ];
-        doubts.into_iter().flatten()
-    }
-
-    fn signature(&self, run: &Run) -> String {
-        let Options { missing, resamples, seed, filter, .. } = self.options;
-        let missing = match missing {
-            Missing::Penalize => "penalize".to_owned(),
-            Missing::Skip => {
-                let answered = expected_answers(self.release, run, &self.claims)
-                    .filter(|(claim, sheet, _)| sheet.answer(*claim).is_some());
-                let keys = answered
-                    .flat_map(|(claim, sheet, _)| [self.release.claims[claim].id.clone(), sheet.setting.describe()]);
-                format!("skip-{}", digest::hex(&digest::of_parts(keys)[..6]))
-            }
         };
-        format!(
-            "release:{}|revision:{}|gold:{}|filter:{}|missing:{missing}|resamples:{resamples}|seed:{seed}|claimbench:{}",
-            self.release.id(),
-            self.release.revision().unwrap_or("none"),
-            &self.release.gold_hash[..12],
-            if filter.is_empty() { "none".to_owned() } else { crate::phrases::excerpt(&filter.join("&"), usize::MAX) },
-            env!("CARGO_PKG_VERSION"),
-        )
+        result.warnings.extend(doubts::about(&result, self.options, &clusters));
+        result
     }
 
-    pub fn slice(&self, run: &Run, value: String, claims: &[usize], plan: Resampling) -> Slice {
-        let (metrics, _) = self.metrics(self.subject(run), &selection::clusters(self.release, claims), plan);
-        Slice { value, claims: claims.len(), coverage: Coverage::of(self.release, run, claims), metrics }
+    fn property_coverage(&self, run: &Run) -> Keyed<RatingCoverage> {
+        let of_property = |property| {
+            let ratings = || veritas::expected_ratings(self.release, run, &self.claims, property);
+            let answered = ratings().filter(|&(.., is_answered)| is_answered).count();
+            (property.key().to_owned(), RatingCoverage { expected: ratings().count(), answered })
+        };
+        Keyed(veritas::given_properties(run).into_iter().map(of_property).collect())
+    }
+
+    pub fn slice(&self, run: &Run, measure: &dyn Measure, value: String, claims: &[usize], plan: Resampling) -> Slice {
+        let (metrics, clusters) = Self::estimate(measure, &selection::clusters(self.release, claims), plan);
+        let coverage = Coverage::of(self.release, run, claims);
+        Slice { value, claims: claims.len(), clusters: clusters[0], coverage, metrics }
     }
 
     fn slices_by(&self, run: &Run, field: &str, plan: Resampling) -> Vec<Slice> {
-        let slices = selection::slices(self.release, field, &self.claims);
-        slices.into_iter().map(|(value, claims)| self.slice(run, value, &claims, plan)).collect()
+        let (slices, measure) = (selection::slices(self.release, field, &self.claims), self.subject(run).measure());
+        slices.into_iter().map(|(value, claims)| self.slice(run, &*measure, value, &claims, plan)).collect()
     }
 
     pub fn slices(&self, run: &Run, by: &[String], plan: Resampling) -> Keyed<Vec<Slice>> {

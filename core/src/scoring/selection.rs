@@ -32,14 +32,7 @@ impl Filter {
             }
             let field = known_field(release, field)?;
             let present: BTreeSet<String> = slices(release, &field, &everything(release)).into_keys().collect();
-            let quarter = value.parse::<Quarter>().map(|quarter| quarter.to_string());
-            let is_meant = |own: &&String, value: &str| {
-                own.to_lowercase() == value.trim().to_lowercase() || Ok(*own) == quarter.as_ref()
-            };
-            let find = |value: &str| {
-                Some(present.iter().filter(|own| is_meant(own, value)).cloned().collect::<Vec<_>>())
-                    .filter(|found| !found.is_empty())
-            };
+            let find = |value: &str| matching(&present, value.trim());
             let listed = || value.split(',').map(find).collect::<Option<Vec<_>>>().map(|found| found.concat());
             let Some(values) = find(value).or_else(listed) else {
                 let error = Error::new(format!("no claim has {field} {}", quoted(value)));
@@ -75,19 +68,31 @@ impl Filter {
     }
 }
 
+/// The value as it is written, so that a filter selects exactly its slice, and failing that in any other spelling.
+fn matching(present: &BTreeSet<String>, value: &str) -> Option<Vec<String>> {
+    if present.contains(value) {
+        return Some(vec![value.to_owned()]);
+    }
+    let quarter = value.parse::<Quarter>().map(|quarter| quarter.to_string());
+    let is_meant = |own: &&String| own.to_lowercase() == value.to_lowercase() || Ok(*own) == quarter.as_ref();
+    Some(present.iter().filter(is_meant).cloned().collect::<Vec<_>>()).filter(|found| !found.is_empty())
+}
+
 fn day_range(text: &str) -> Result<(Option<NaiveDate>, Option<NaiveDate>)> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let day = |text: &str| {
-        let unusable = |_| {
-            Error::new(format!("{} is not a day", quoted(text)))
-                .remedy("Write date=2024-01-01..2024-06-30; either end may be left out.")
-        };
-        Some(text.trim())
-            .filter(|text| !text.is_empty())
-            .map(|text| parse_date(text, None).map_err(unusable))
-            .transpose()
+    let unusable = |text: &str, what: &str| {
+        Error::new(format!("{} is not {what}", quoted(text)))
+            .remedy("Write date=2024-01-01..2024-06-30, the earlier day first; either end may be left out.")
     };
-    Ok((day(first)?, day(last)?))
+    let day = |text: &str| {
+        let given = Some(text.trim()).filter(|text| !text.is_empty());
+        given.map(|text| parse_date(text, None).map_err(|_| unusable(text, "a day"))).transpose()
+    };
+    match (day(first)?, day(last)?) {
+        (None, None) => Err(unusable(text, "a range of days")),
+        (Some(first), Some(last)) if first > last => Err(unusable(text, "a range of days")),
+        range => Ok(range),
+    }
 }
 
 fn everything(release: &Release) -> Vec<usize> {
@@ -116,8 +121,11 @@ pub fn clusters(release: &Release, claims: &[usize]) -> Vec<Vec<usize>> {
     let (mut clusters, mut positions) = (Vec::<Vec<usize>>::new(), HashMap::new());
     for &position in claims {
         let claim = &release.claims[position];
-        // A rectified claim's cluster is the id of its original, which need not say so itself.
-        let cluster = *positions.entry(claim.cluster.as_ref().unwrap_or(&claim.id)).or_insert(clusters.len());
+        // A rectified claim's cluster is the id of its original, which need not say so itself. In the other
+        // protocols, a cluster that is named like an id has nothing to do with that claim.
+        let stands_alone = claim.cluster.is_none() && claim.gold.veritas().is_none();
+        let key = (stands_alone, claim.cluster.as_ref().unwrap_or(&claim.id));
+        let cluster = *positions.entry(key).or_insert(clusters.len());
         if cluster == clusters.len() {
             clusters.push(Vec::new());
         }

@@ -1,15 +1,17 @@
 //! Runs that no model made: the constant baselines, and a simulated sample to try the scorer with.
 
-use std::collections::BTreeSet;
-
 use super::draw::Random;
 use super::selection::slices;
+use crate::input::table::column_key;
 use crate::integrity::{Bins, Class};
 use crate::predictions::{Answer, Outcome, Reply, Run, Sheet};
 use crate::release::Release;
 use crate::release::manifest::Protocol;
 use crate::report::csv_text;
 use crate::setting::{Setting, Variant, Window};
+
+/// What benchmarks call the class that commits to nothing.
+const UNDECIDED: [&str; 5] = ["unknown", "ambiguous", "notenoughevidence", "notenoughinfo", "nei"];
 
 fn settings(release: &Release) -> Vec<Setting> {
     match release.manifest.protocol {
@@ -24,23 +26,22 @@ fn settings(release: &Release) -> Vec<Setting> {
 pub fn baselines(release: &Release, claims: &[usize]) -> Vec<Run> {
     let by_class = slices(release, "class", claims);
     let commonest = by_class.iter().rev().max_by_key(|(_, claims)| claims.len()).map(|(class, _)| class.as_str());
-    let undecided = ["Unknown", "Ambiguous", "Not Enough Evidence"];
-    let mut seen = BTreeSet::new();
-    let constant = |class: &str| {
+    let classes: Vec<&str> = match release.manifest.protocol {
+        Protocol::Veritas => Class::ALL.map(Class::name).into(),
+        _ => release.labels.iter().map(String::as_str).collect(),
+    };
+    let undecided = classes.iter().position(|class| UNDECIDED.contains(&column_key(class).as_str()));
+    let commonest = classes.iter().position(|&class| Some(class) == commonest).filter(|&at| Some(at) != undecided);
+    let constant = |class: usize| {
         let answer = match release.manifest.protocol {
-            Protocol::Veritas => Answer::Class(Class::ALL.into_iter().find(|own| own.name() == class)?.score()),
-            _ => Answer::Label(release.labels.iter().position(|label| label.eq_ignore_ascii_case(class))? as u16),
+            Protocol::Veritas => Answer::Class(Class::ALL[class].score()),
+            _ => Answer::Label(class as u16),
         };
         let replies = vec![Some(Reply::of(Outcome::Answered(answer))); release.claims.len()];
         let sheets = settings(release).into_iter().map(|setting| Sheet { setting, replies: replies.clone() });
-        Some(Run::new(release, format!("always {class}"), sheets.collect()))
+        Run::new(release, format!("always {}", classes[class]), sheets.collect())
     };
-    undecided
-        .into_iter()
-        .chain(commonest)
-        .filter(|class| seen.insert(class.to_lowercase()))
-        .filter_map(constant)
-        .collect()
+    undecided.into_iter().chain(commonest).map(constant).collect()
 }
 
 /// The names of the sample runs, with how often each copies the gold.

@@ -1,9 +1,12 @@
 //! The metrics of the `veritas` protocol.
 
-use super::bootstrap::Terms;
+use std::collections::BTreeSet;
+
+use super::bootstrap::{Base, Terms};
 use super::measure::{ClassSums, ConfusionSpec, Measure, Subject, only_answer};
 use crate::integrity::{Bins, Class, Property, Score};
 use crate::predictions::{Answer, Run};
+use crate::release::Release;
 
 /// Means over ratings. Each has a sum, and the count of ratings stands before them.
 const MEANS: [&str; 6] = ["mse", "mae", "accuracy_3", "accuracy_3_coarse", "accuracy_7", "bias"];
@@ -15,17 +18,36 @@ const SEVEN: ClassSums = ClassSums { start: THREE.start + 9, classes: 7 };
 
 pub struct Veritas<'a> {
     subject: Subject<'a>,
-    /// Those that the run gives for any claim.
     properties: Vec<Property>,
+}
+
+/// Those that the run gives for any claim.
+pub fn given_properties(run: &Run) -> Vec<Property> {
+    let replies = run.sheets.iter().flat_map(|sheet| sheet.replies.iter().flatten());
+    let given: BTreeSet<Property> = replies.flat_map(|reply| &reply.properties).map(|given| given.property).collect();
+    given.into_iter().collect()
+}
+
+/// Each gold rating of a property for these claims, as its claim and medium, and whether the run answered it.
+pub fn expected_ratings<'a>(
+    release: &'a Release,
+    run: &'a Run,
+    claims: &'a [usize],
+    property: Property,
+) -> impl Iterator<Item = (usize, Option<&'a str>, bool)> {
+    claims.iter().flat_map(move |&claim| {
+        let ratings = release.claims[claim].gold.veritas().map(|gold| gold.ratings(property)).unwrap_or_default();
+        ratings.into_iter().map(move |(medium, _)| (claim, medium, rating(run, claim, property, medium).is_some()))
+    })
+}
+
+fn rating(run: &Run, claim: usize, property: Property, medium: Option<&str>) -> Option<Score> {
+    run.sheets.first()?.replies[claim].as_ref()?.property(property, medium)
 }
 
 impl<'a> Veritas<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
-        let replies = || subject.run.sheets.iter().flat_map(|sheet| sheet.replies.iter().flatten());
-        let is_given = |property: &Property| {
-            replies().any(|reply| reply.properties.iter().any(|given| given.property == *property))
-        };
-        Self { subject, properties: Property::ALL.into_iter().filter(is_given).collect() }
+        Self { subject, properties: given_properties(subject.run) }
     }
 
     fn integrity(&self, claim: usize) -> Option<(Score, Option<Score>)> {
@@ -63,6 +85,15 @@ impl Measure for Veritas<'_> {
         of_integrity.chain(of_properties).collect()
     }
 
+    fn bases(&self) -> Vec<Base> {
+        let counted_in = |columns: &[usize]| columns.iter().map(|&column| column..column + 1).collect::<Base>();
+        let mut bases = vec![counted_in(&[0]); MEANS.len()];
+        bases.extend([counted_in(&[BY_SIDE, BY_SIDE + 2]), counted_in(&[0]), counted_in(&[0])]);
+        let starts = (SEVEN.end()..self.width()).step_by(BLOCK);
+        bases.extend(starts.flat_map(|start| vec![counted_in(&[start]); MEANS.len()]));
+        bases
+    }
+
     fn add(&self, claim: usize, terms: &mut Terms) {
         let is_counted = self.subject.counts(|run| only_answer(run, claim).is_some());
         if let Some((gold, answer)) = self.integrity(claim).filter(|_| is_counted) {
@@ -77,7 +108,7 @@ impl Measure for Veritas<'_> {
         let Some(gold) = self.subject.release.claims[claim].gold.veritas() else { return };
         for (&property, start) in self.properties.iter().zip((SEVEN.end()..).step_by(BLOCK)) {
             for (medium, gold) in gold.ratings(property) {
-                let answer = |run: &Run| run.sheets.first()?.replies[claim].as_ref()?.property(property, medium);
+                let answer = |run: &Run| rating(run, claim, property, medium);
                 if self.subject.counts(|run| answer(run).is_some()) {
                     add_rating(start, gold, answer(self.subject.run), terms);
                 }

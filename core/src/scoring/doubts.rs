@@ -1,0 +1,85 @@
+//! Warnings about numbers that are computed rightly but could mislead.
+
+use super::{FEW_CLUSTERS, Missing};
+use crate::phrases::{count, grouped, some_of};
+use crate::report::{Options, RunResult, Slice};
+
+/// With fewer, the ends of a 95% interval are little more than the lowest and the highest resample.
+const FEW_RESAMPLES: u32 = 100;
+
+/// `clusters` holds those that each of the run's metrics rests on.
+pub fn about(run: &RunResult, options: &Options, clusters: &[usize]) -> Vec<String> {
+    let mut doubts = unanswered(run, options.missing);
+    doubts.extend(partly_shifted(run));
+    if options.resamples > 0 {
+        doubts.extend(intervals(run, options.resamples, clusters));
+    }
+    if let Some(cutoff) = &run.cutoff {
+        let undated = options.claims - cutoff.before.claims - cutoff.after.claims;
+        if undated > 0 {
+            doubts.push(format!("The split at the cutoff leaves out {} without a date.", count(undated, "claim")));
+        }
+        let empty = [&cutoff.before, &cutoff.after].into_iter().filter(|side| side.claims == 0);
+        doubts.extend(empty.map(|side| format!("No claim is dated {}, so the cutoff has no difference.", side.value)));
+    }
+    doubts
+}
+
+fn unanswered(run: &RunResult, missing: Missing) -> Vec<String> {
+    let mut doubts = Vec::new();
+    let unanswered = run.coverage.expected - run.coverage.answered;
+    if run.coverage.answered == 0 {
+        doubts.push("It answers none of the selected claims.".to_owned());
+    } else if unanswered > 0 && missing == Missing::Skip {
+        let left_out = count(unanswered, "expected answer");
+        doubts.push(format!("The metrics leave out {left_out}, so they compare only with runs that skip the same."));
+    }
+    let fate = if missing == Missing::Skip { "are left out" } else { "count as wrong, and as 0 in MSE and MAE" };
+    for (property, ratings) in run.property_coverage.0.iter().filter(|(_, own)| own.answered < own.expected) {
+        let (answered, expected) = (grouped(ratings.answered), count(ratings.expected, "gold rating"));
+        doubts.push(format!("It gives {property} for {answered} of {expected}. The others {fate}."));
+    }
+    doubts
+}
+
+/// The signature does not tell which settings the two means are over.
+fn partly_shifted(run: &RunResult) -> Option<String> {
+    let settings = run.metrics.0.iter().filter_map(|(key, own)| Some((key.strip_suffix(".overturn_rate")?, own.value)));
+    let defined: Vec<&str> = settings.clone().filter_map(|(setting, value)| value.and(Some(setting))).collect();
+    (!defined.is_empty() && defined.len() < settings.count()).then(|| {
+        format!("The overturn rate and the SSA factor are means over {} only.", defined.join(", "))
+    })
+}
+
+fn intervals(run: &RunResult, resamples: u32, clusters: &[usize]) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if resamples < FEW_RESAMPLES {
+        let resamples = count(resamples as usize, "resample");
+        doubts.push(format!("With only {resamples}, intervals and p-values are unreliable. The default is 2,000."));
+    }
+    match clusters.iter().copied().max().unwrap_or(0) {
+        0 | 1 => doubts.push("There are no intervals: they need at least two clusters of claims.".to_owned()),
+        most @ 2..FEW_CLUSTERS => doubts
+            .push(format!("With only {most} clusters (under {FEW_CLUSTERS}), the intervals are likely too narrow.")),
+        _ => {
+            let metrics = run.metrics.0.iter().zip(clusters);
+            let thin = metrics.filter(|((_, own), clusters)| own.low.is_some() && **clusters < FEW_CLUSTERS);
+            let slices = run.slices.0.iter().flat_map(|(field, slices)| slices.iter().map(move |own| (field.as_str(), own)));
+            let quarters = run.over_time.iter().flat_map(|curve| &curve.quarters).map(|own| ("quarter", own));
+            let sides = run.cutoff.iter().flat_map(|cutoff| [&cutoff.before, &cutoff.after]);
+            let mut parts: Vec<String> = thin.map(|((key, _), _)| key.clone()).collect();
+            parts.extend(sides.filter(|side| is_thin(side)).map(|side| side.value.clone()));
+            let slices = slices.chain(quarters.filter(|_| run.slices.get("quarter").is_none()));
+            parts.extend(slices.filter(|(_, own)| is_thin(own)).map(|(field, own)| format!("{field}={}", own.value)));
+            if !parts.is_empty() {
+                let parts = some_of(&parts, 8);
+                doubts.push(format!("Some intervals rest on under {FEW_CLUSTERS} clusters and are likely too narrow: {parts}."));
+            }
+        }
+    }
+    doubts
+}
+
+fn is_thin(slice: &Slice) -> bool {
+    slice.clusters < FEW_CLUSTERS && slice.metrics.0.iter().any(|(_, estimate)| estimate.low.is_some())
+}

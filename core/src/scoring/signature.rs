@@ -1,0 +1,58 @@
+//! The line that tells whether two results are comparable.
+
+use std::collections::BTreeSet;
+
+use super::Missing;
+use super::coverage::expected_answers;
+use super::scorer::Scorer;
+use super::veritas::{expected_ratings, given_properties};
+use crate::report::Options;
+use crate::setting::{Mode, Setting};
+use crate::{Run, digest};
+
+pub fn of(scorer: &Scorer, run: &Run) -> String {
+    let Options { missing, resamples, seed, filter, .. } = scorer.options;
+    let missing = match missing {
+        Missing::Penalize => "penalize".to_owned(),
+        Missing::Skip => format!("skip-{}", digest::hex(&sample_hash(scorer, run)[..6])),
+    };
+    let conditions: Vec<String> = filter.iter().map(|condition| escape(condition)).collect();
+    format!(
+        "release:{}|revision:{}|gold:{}|filter:{}|missing:{missing}|resamples:{resamples}|seed:{seed}|claimbench:{}",
+        scorer.release.id(),
+        scorer.release.revision().unwrap_or("none"),
+        &scorer.release.gold_hash[..12],
+        if filter.is_empty() { "none".to_owned() } else { conditions.join("&") },
+        env!("CARGO_PKG_VERSION"),
+    )
+}
+
+/// As in a URL, so that a value cannot pass for further conditions or break the line.
+fn escape(condition: &str) -> String {
+    let escape_char = |c: char| match c {
+        _ if c.is_control() || "%&|".contains(c) => format!("%{:02X}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    condition.chars().map(escape_char).collect()
+}
+
+/// What the metrics are over under `skip`.
+fn sample_hash(scorer: &Scorer, run: &Run) -> [u8; 32] {
+    let Scorer { release, claims, .. } = scorer;
+    // An answer for both modes is the same sample as an answer for each.
+    let mut answered: BTreeSet<(usize, Setting)> = BTreeSet::new();
+    for (claim, sheet, _) in expected_answers(release, run, claims).filter(|(at, sheet, _)| sheet.answer(*at).is_some()) {
+        let modes = Mode::ALL.into_iter().filter(|&mode| sheet.setting.mode.is_none_or(|own| own == mode));
+        let settings = modes.map(|mode| Setting { mode: sheet.setting.window.and(Some(mode)), ..sheet.setting });
+        let asked = settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting));
+        answered.extend(asked.map(|setting| (claim, setting)));
+    }
+    let mut parts: Vec<(usize, String)> =
+        answered.into_iter().map(|(claim, setting)| (claim, setting.describe())).collect();
+    // Only the gaps count here, so a run that gives every rating compares with one that gives no property.
+    for property in given_properties(run) {
+        let gaps = expected_ratings(release, run, claims, property).filter(|(.., is_answered)| !is_answered);
+        parts.extend(gaps.map(|(claim, medium, _)| (claim, format!("no {} {}", property.key(), medium.unwrap_or("")))));
+    }
+    digest::of_parts(parts.iter().flat_map(|(claim, what)| [&release.claims[*claim].id, what]))
+}
