@@ -1,1 +1,37 @@
-fn main() {}
+//! The `claimbench` command.
+
+mod commands;
+mod config;
+mod console;
+mod files;
+mod folder;
+mod http;
+mod pipeline;
+mod veritas;
+
+use std::fmt;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// An error that is not the input's fault: a check failed, or work is left for another try. The exit status is 1.
+#[derive(Debug)]
+struct Unfinished(String);
+
+impl fmt::Display for Unfinished {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unfinished {}
+
+fn main() -> ExitCode {
+    match commands::Command::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::say(format!("error: {error:#}"));
+            ExitCode::from(if error.is::<Unfinished>() { 1 } else { 2 })
+        }
+    }
+}

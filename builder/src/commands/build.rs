@@ -1,0 +1,161 @@
+//! `claimbench build`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use claimbench_core::dates::Quarter;
+use claimbench_core::phrases::{count, grouped};
+use claimbench_core::release::manifest::Origin;
+use claimbench_core::report::document::Cell;
+use clap::{Args, Subcommand};
+use serde_json::{Map, Value, json};
+
+use crate::config::Config;
+use crate::folder::{self, Published};
+use crate::pipeline::{Funnel, Store};
+use crate::veritas::{self, Built, Location, Plan, StageName};
+use crate::{Unfinished, console};
+
+const CASES_SHOWN: usize = 15;
+const CASES_IN_JSON: usize = 100;
+
+#[derive(Subcommand)]
+pub enum Pipeline {
+    /// Quarterly releases from ClaimReview records, labelled by their publishers' ratings
+    Veritas(VeritasArguments),
+}
+
+#[derive(Args)]
+pub struct VeritasArguments {
+    /// Files, folders or URLs of ClaimReview records [default: the Data Commons feed]
+    #[arg(long, value_name = "PATH|URL", num_args = 1..)]
+    reviews: Vec<String>,
+    /// Lists of trusted sites [default: IFCN's signatories]
+    #[arg(long, value_name = "PATH|URL", num_args = 1..)]
+    publishers: Vec<String>,
+    /// Build only this quarter, such as 2024-Q4 [default: every quarter in the input]
+    #[arg(long)]
+    period: Option<Quarter>,
+    /// Keep every eligible claim: no balancing and no cap
+    #[arg(long)]
+    all: bool,
+    /// Stop after this stage
+    #[arg(long, value_name = "STAGE", value_enum, default_value = "release")]
+    until: StageName,
+    /// The releases folder
+    #[arg(long, value_name = "DIR", default_value = super::PUBLIC_RELEASES)]
+    out: PathBuf,
+    /// The folder of the work store, which lets a build resume and `explain` answer
+    #[arg(long, value_name = "DIR", default_value = super::WORK)]
+    work: PathBuf,
+    /// The settings [default: claimbench.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Decides which claims a quarter takes [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Fetch nothing, and use what the work store holds from each URL
+    #[arg(long)]
+    offline: bool,
+    /// Print the funnel and the releases as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Pipeline::Veritas(arguments): Pipeline) -> Result<()> {
+    let config = Config::load(arguments.config.as_deref())?;
+    let locate = |given: &[String], configured: &[String]| -> Result<Vec<Location>> {
+        if given.is_empty() {
+            configured.iter().map(|text| Location::find(text, &config.resolve(text), &config)).collect()
+        } else {
+            given.iter().map(|text| Location::find(text, Path::new(text), &config)).collect()
+        }
+    };
+    let plan = Plan {
+        reviews: locate(&arguments.reviews, &config.veritas.reviews)?,
+        publishers: locate(&arguments.publishers, &config.veritas.publishers)?,
+        period: arguments.period,
+        keeps_all: arguments.all,
+        until: arguments.until,
+        seed: arguments.seed.unwrap_or(config.seed),
+        is_offline: arguments.offline,
+        origin: Origin::Built,
+        config: &config,
+    };
+    // A damaged index should stop the build before its work, not after.
+    folder::index(&arguments.out)?;
+    let built = veritas::build(&plan, &Store::open_to_write(&arguments.work)?)?;
+    finish(&built, &plan, &arguments.out, arguments.json)
+}
+
+/// Publishes what was built, and reports.
+pub fn finish(Built { funnel, revisions }: &Built, plan: &Plan, out: &Path, as_json: bool) -> Result<()> {
+    let releases = if revisions.is_empty() { Vec::new() } else { folder::publish(out, revisions)? };
+    if as_json {
+        let commonest = funnel.commonest(CASES_IN_JSON).map(|(reason, cases)| {
+            let cases = cases.into_iter().map(|(value, count)| json!({"value": value, "count": count}));
+            (reason.name(), Value::from_iter(cases))
+        });
+        console::say(commonest_text(funnel).trim_end());
+        console::print_json(
+            &json!({"stages": funnel.stages(), "releases": releases, "commonest": Map::from_iter(commonest)}),
+        )?;
+    } else {
+        console::print(format!("{}\n{}", funnel_text(funnel), commonest_text(funnel)))?;
+        print_releases(&releases)?;
+    }
+    if funnel.pending() > 0 {
+        bail!(Unfinished(format!(
+            "{} pending, so nothing was released. Build again.",
+            count(funnel.pending(), "record")
+        )));
+    }
+    if releases.is_empty() && plan.until == StageName::Release {
+        let period = plan.period.map(|quarter| format!(" in {quarter}")).unwrap_or_default();
+        bail!(Unfinished(format!(
+            "no claim is left{period}, so nothing was released. `claimbench explain --dropped` shows why."
+        )));
+    }
+    Ok(())
+}
+
+fn funnel_text(funnel: &Funnel) -> String {
+    let mut rows = Vec::new();
+    for stage in funnel.stages() {
+        let mut notes: Vec<(&str, usize)> =
+            stage.dropped.iter().map(|(reason, &count)| (reason.as_str(), count)).collect();
+        notes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        notes.extend((stage.pending > 0).then_some(("(pending)", stage.pending)));
+        let counts = [stage.entered, stage.kept, stage.out.unwrap_or(stage.kept)].map(Cell::count);
+        let mut start: Vec<Cell> = [Cell::text(&stage.name)].into_iter().chain(counts).collect();
+        for line in 0..notes.len().max(1) {
+            let (reason, count) =
+                notes.get(line).map_or(("", String::new()), |&(reason, count)| (reason, grouped(count)));
+            let start = std::mem::replace(&mut start, vec![Cell::default(); 4]);
+            rows.push(start.into_iter().chain([Cell::number(count), Cell::text(reason)]).collect());
+        }
+    }
+    console::table(&["Stage", "In", "Kept", "Out", "Dropped", "Reason"], rows)
+}
+
+fn commonest_text(funnel: &Funnel) -> String {
+    let lists = funnel.commonest(CASES_SHOWN).map(|(reason, cases)| {
+        let rows = cases.into_iter().map(|(case, count)| vec![Cell::count(count), Cell::text(case)]);
+        console::table(&["Records", reason.advice().unwrap_or_default()], rows.collect()) + "\n"
+    });
+    lists.collect()
+}
+
+pub fn print_releases(releases: &[Published]) -> Result<()> {
+    if releases.is_empty() {
+        return Ok(());
+    }
+    let rows = releases.iter().map(|release| {
+        // A notice starts with its gist, such as `Unbalanced:`.
+        let gists: Vec<&str> =
+            release.notices.iter().map(|notice| notice.split(':').next().unwrap_or_default()).collect();
+        let path = Cell::text(release.path.to_string_lossy());
+        vec![Cell::text(&release.id), Cell::count(release.claims), path, Cell::text(gists.join(", "))]
+    });
+    console::print(console::table(&["Release", "Claims", "Path", "Notices"], rows.collect()))
+}

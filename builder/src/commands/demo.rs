@@ -1,0 +1,59 @@
+//! `claimbench demo`: the real pipeline on a fictional sample.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use claimbench_core::Input;
+use claimbench_core::release::manifest::{Origin, Source};
+use clap::Args;
+
+use crate::config::Config;
+use crate::console;
+use crate::pipeline::Store;
+use crate::veritas::{self, Location, Plan, StageName};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The releases folder
+    #[arg(long, value_name = "DIR", default_value = super::LOCAL_RELEASES)]
+    out: PathBuf,
+    /// Keep a work store in this folder, to try `explain` on
+    #[arg(long, value_name = "DIR")]
+    work: Option<PathBuf>,
+    /// Print the funnel and the releases as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
+    let embedded = |name: &str, text: &str| {
+        let licence = Some(env!("CARGO_PKG_LICENSE").to_owned());
+        let source = Source { name: "claimbench's fictional sample".to_owned(), licence, redistributable: true };
+        vec![Location::of_files(source, vec![Input::from_bytes(name, text)])]
+    };
+    let config = Config::default();
+    let plan = Plan {
+        reviews: embedded("demo/reviews.csv", include_str!("../../data/demo/reviews.csv")),
+        publishers: embedded("demo/publishers.txt", include_str!("../../data/demo/publishers.txt")),
+        period: None,
+        keeps_all: false,
+        until: StageName::Release,
+        seed: config.seed,
+        is_offline: true,
+        origin: Origin::Demo,
+        config: &config,
+    };
+    let store = work.map_or_else(Store::in_memory, |folder| Store::open_to_write(&folder))?;
+    let built = veritas::build(&plan, &store)?;
+    super::build::finish(&built, &plan, &out, json)?;
+    if let Some(newest) = built.revisions.last() {
+        let release = out.join(&newest.manifest.id);
+        let samples = release.join(&newest.name).join(veritas::SAMPLE_FOLDER).join("*.csv");
+        console::say(format!(
+            "\nScore the simulated runs:\n  claimbench score {} {}",
+            release.display(),
+            samples.display()
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! `claimbench explain`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use claimbench_core::phrases::{count, excerpt, quoted};
+use clap::Args;
+use serde_json::Value;
+
+use crate::pipeline::trail::{self, History, Outcome, Wanted};
+use crate::pipeline::{Reason, Store};
+use crate::{Unfinished, console};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A review's URL, a claim's id, or a part of its text
+    #[arg(value_name = "URL|ID", required_unless_present = "dropped", conflicts_with = "dropped")]
+    name: Option<String>,
+    /// Show every dropped record instead, or those dropped for one reason
+    #[arg(long, value_name = "REASON", value_enum)]
+    dropped: Option<Option<Reason>>,
+    /// The folder of the build's work store
+    #[arg(long, value_name = "DIR", default_value = super::WORK)]
+    work: PathBuf,
+    /// Print the records as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Arguments { name, dropped, work, json }: Arguments) -> Result<()> {
+    let wanted = name.as_deref().map_or(Wanted::Dropped(dropped.flatten()), Wanted::Named);
+    let histories = trail::histories(&Store::open_to_read(&work)?, &wanted)?;
+    if let Some(name) = name.filter(|_| histories.is_empty()) {
+        bail!(Unfinished(format!(
+            "the last build in {} saw no record with the URL, id or text {}. Check that it is among that build's reviews.",
+            work.display(),
+            quoted(&name)
+        )));
+    }
+    if json {
+        return console::print_json(&serde_json::json!({"records": histories}));
+    }
+    let texts: String = histories.iter().map(describe).collect();
+    console::print(format!("{texts}{}.\n", count(histories.len(), "record")))
+}
+
+fn describe(history: &History) -> String {
+    let mut text: String = history.found_in.iter().map(|place| format!("Found in {}\n", excerpt(place, 300))).collect();
+    text += &changes(&Value::Null, &history.record);
+    let mut before = &history.record;
+    for step in &history.stages {
+        let outcome = match &step.outcome {
+            Outcome::Kept { records } => {
+                let changed: String = records.iter().map(|record| changes(before, record)).collect();
+                before = records.first().unwrap_or(before);
+                format!("kept\n{changed}")
+            }
+            Outcome::Dropped { reason, detail } => format!("dropped as {}: {}\n", reason.name(), excerpt(detail, 400)),
+            Outcome::Pending { detail } => format!("pending: {}\n", excerpt(detail, 400)),
+        };
+        text += &format!("  {:<12}{outcome}", step.stage);
+    }
+    text + "\n"
+}
+
+/// The fields that a stage added or changed.
+fn changes(before: &Value, after: &Value) -> String {
+    let fields = after.as_object().into_iter().flatten();
+    let lines =
+        fields.filter(|&(key, value)| !value.is_null() && before.get(key) != Some(value)).map(|(key, value)| {
+            let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            format!("{:16}{key}: {}\n", "", excerpt(&value, 400))
+        });
+    lines.collect()
+}

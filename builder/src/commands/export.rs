@@ -1,0 +1,53 @@
+//! `claimbench export`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use claimbench_core::phrases::count;
+use claimbench_core::release::{Contents, export};
+use clap::{Args, ValueEnum};
+
+use crate::{console, files, folder};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// DIR/<id>, a revision, a releases folder, or an official release as a folder, zip or file
+    release: PathBuf,
+    /// The layout to write
+    #[arg(long = "as", value_enum)]
+    layout: Layout,
+    /// A file, or a folder for the official layouts [default: standard output, or ./<id>-<layout>]
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Layout {
+    /// A claim a line, with its gold
+    Jsonl,
+    /// claims.json and meta.json, for the official VeriTaS runner
+    Veritas,
+    /// A JSONL file for each window and mode, as LiveFact publishes them
+    Livefact,
+    /// A CSV to fill with predictions, without gold
+    Template,
+}
+
+pub fn run(Arguments { release, layout, out }: Arguments) -> Result<()> {
+    let contents = Contents::open(&folder::release_files(&release)?)?;
+    let to_file =
+        |bytes: &[u8]| out.as_deref().map_or_else(|| console::print(bytes), |path| files::replace(path, bytes));
+    let to_folder = |exported: export::Files| {
+        let default = format!("{}-{}", contents.release.id(), contents.release.protocol());
+        let path = out.as_deref().unwrap_or(Path::new(&default));
+        exported.iter().try_for_each(|(name, bytes)| files::replace(&path.join(name), bytes))?;
+        console::say(format!("Wrote {} to {}.", count(exported.len(), "file"), path.display()));
+        Ok(())
+    };
+    match layout {
+        Layout::Jsonl => to_file(&export::jsonl(&contents)?),
+        Layout::Template => to_file(export::template(&contents.release, &contents.details).as_bytes()),
+        Layout::Veritas => to_folder(export::veritas(&contents)?),
+        Layout::Livefact => to_folder(export::livefact(&contents)?),
+    }
+}

@@ -1,0 +1,49 @@
+//! `claimbench import`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use claimbench_core::release::manifest::{Origin, Source};
+use claimbench_core::release::{Contents, stored};
+use clap::Args;
+
+use super::build::print_releases;
+use crate::config::Config;
+use crate::{console, files, folder};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A VeriTaS, LiveFact or AVeriTeC release, or a table of id, claim and label, as a folder, zip or file
+    source: PathBuf,
+    /// The releases folder
+    #[arg(long, value_name = "DIR", default_value = super::LOCAL_RELEASES)]
+    out: PathBuf,
+    /// The release's id [default: imported-<layout>-<period>]
+    #[arg(long)]
+    id: Option<String>,
+    /// The settings, which declare the source's licence [default: claimbench.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let config = Config::load(arguments.config.as_deref())?;
+    let mut contents = Contents::open(&folder::release_files(&arguments.source)?)?;
+    let manifest = contents.manifest_mut();
+    if manifest.origin == Origin::Imported && manifest.sources.is_empty() {
+        let name = files::last_name(&arguments.source);
+        manifest.sources.push(config.declare(Source { name, licence: None, redistributable: false }));
+    }
+    if let Some(id) = arguments.id {
+        manifest.id = id;
+    }
+    let releases = folder::publish(&arguments.out, &[stored::revision(&contents, Vec::new())?])?;
+    if arguments.json {
+        console::print_json(&serde_json::json!({"releases": releases}))
+    } else {
+        print_releases(&releases)
+    }
+}

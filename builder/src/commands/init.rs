@@ -1,0 +1,21 @@
+//! `claimbench init`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use crate::{config, console, files};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The file to write
+    #[arg(long, value_name = "FILE", default_value = config::FILE_NAME)]
+    config: PathBuf,
+}
+
+pub fn run(Arguments { config: path }: Arguments) -> Result<()> {
+    ensure!(!path.exists(), "{}: it exists and was left as it is. Move it away, or name another.", path.display());
+    files::replace(&path, config::TEMPLATE.as_bytes())?;
+    console::print(format!("Wrote {}.\n", path.display()))
+}

@@ -1,0 +1,67 @@
+//! The command line. Each command's flags stand beside its code.
+
+mod build;
+mod demo;
+mod explain;
+mod export;
+mod import;
+mod init;
+mod score;
+mod serve;
+mod site;
+mod verify;
+
+use anyhow::Result;
+use clap::Parser;
+
+const PUBLIC_RELEASES: &str = "public/releases";
+const LOCAL_RELEASES: &str = "local/releases";
+const WORK: &str = "work";
+
+/// Builds fact-checking benchmarks from fresh fact-checks, and scores predictions on them.
+///
+/// Exit status: 0 done, 1 a check failed or work is unfinished, 2 bad input or usage.
+#[derive(Parser)]
+#[command(name = "claimbench", version)]
+pub enum Command {
+    /// Build releases from a fictional sample, without a network
+    Demo(demo::Arguments),
+    /// Build releases from fact-checks
+    #[command(subcommand)]
+    Build(build::Pipeline),
+    /// Show what the last build did with a record, stage by stage
+    Explain(explain::Arguments),
+    /// Score predictions on a release
+    Score(score::Arguments),
+    /// Convert an official release to claimbench's format
+    Import(import::Arguments),
+    /// Write a release for other tools
+    Export(export::Arguments),
+    /// Check that releases are whole and unchanged
+    Verify(verify::Arguments),
+    /// Write a claimbench.toml that lists every setting
+    Init(init::Arguments),
+    /// Internal to ./dev: gather releases folders into a site's
+    #[command(hide = true)]
+    Site(site::Arguments),
+    /// Internal to ./dev: serve a folder on this computer
+    #[command(hide = true)]
+    Serve(serve::Arguments),
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Demo(arguments) => demo::run(arguments),
+            Self::Build(pipeline) => build::run(pipeline),
+            Self::Explain(arguments) => explain::run(arguments),
+            Self::Score(arguments) => score::run(arguments),
+            Self::Import(arguments) => import::run(arguments),
+            Self::Export(arguments) => export::run(arguments),
+            Self::Verify(arguments) => verify::run(arguments),
+            Self::Init(arguments) => init::run(arguments),
+            Self::Site(arguments) => site::run(arguments),
+            Self::Serve(arguments) => serve::run(arguments),
+        }
+    }
+}

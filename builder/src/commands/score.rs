@@ -1,0 +1,249 @@
+//! `claimbench score`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use claimbench_core::input::stem;
+use claimbench_core::phrases::{count, quoted, some_of};
+use claimbench_core::report::{Format, per_claim_csv};
+use claimbench_core::{
+    Error, Input, Missing, ReadOptions, Release, Run, ScoreOptions, Topic, charts, read_predictions, score,
+};
+use clap::{Args, ValueEnum};
+
+use crate::{console, files, folder};
+
+const READING: &str = "Reading predictions (put RUN= before a value to set it for one run)";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// DIR/<id>, a revision, a releases folder, or an official release as a folder, zip or file
+    release: PathBuf,
+    /// A file, or a folder or zip of files that make one run; NAME=PATH names it, and - is standard input
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// What becomes of claims without a usable answer
+    #[arg(long, value_enum, default_value = "penalize")]
+    missing: MissingPolicy,
+    /// Bootstrap resamples; 0 gives no intervals
+    #[arg(long, value_name = "N", default_value_t = ScoreOptions::default().resamples)]
+    resamples: u32,
+    /// The bootstrap's seed
+    #[arg(long, value_name = "N", default_value_t = ScoreOptions::default().seed)]
+    seed: u64,
+    /// Slice by quarter, language, media, class, rectified, publisher or another field
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',')]
+    by: Vec<String>,
+    /// Give slices intervals too
+    #[arg(long)]
+    slice_intervals: bool,
+    /// Score only these claims, such as language=en or date=2024-01-01..2024-06-30; may be repeated
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    filters: Vec<String>,
+    /// Split the metrics at a model's knowledge cutoff; may be repeated
+    #[arg(long, value_name = "[RUN=]DATE")]
+    cutoff: Vec<String>,
+
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format", help_heading = "Output")]
+    json: bool,
+    /// The report's form [default: by the extension of --out, else text]
+    #[arg(long, value_enum, help_heading = "Output")]
+    format: Option<FormatName>,
+    /// Write the report to a file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Add the per-class and per-quarter tables to text, Markdown and LaTeX
+    #[arg(long, help_heading = "Output")]
+    details: bool,
+    /// Write every answer beside its gold, as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    per_claim: Option<PathBuf>,
+    /// Write the charts as SVG files
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    charts: Option<PathBuf>,
+
+    /// The column that holds the claim ids
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    id_column: Vec<String>,
+    /// The column that holds the answers
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    answer_column: Vec<String>,
+    /// What numbers mean when none is negative: signed or probability
+    #[arg(long, help_heading = READING)]
+    scale: Vec<String>,
+    /// The LiveFact window of rows that name none: before, during or after
+    #[arg(long, allow_negative_numbers = true, help_heading = READING)]
+    window: Vec<String>,
+    /// The model of rows that name none
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    model: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MissingPolicy {
+    /// They count as wrong, and as 0 for MSE and MAE
+    Penalize,
+    /// They are left out, as in the official VeriTaS runner
+    Skip,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    Text,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "tex")]
+    Latex,
+    Html,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let release = Release::open(&folder::release_files(&arguments.release)?)?;
+    let mut runs = arguments.read_runs(&release)?;
+    let names: Vec<String> = runs.iter().map(|run| run.name().to_owned()).collect();
+    for (run, name) in runs.iter_mut().zip(&names) {
+        value_for(name, &names, "--cutoff", &arguments.cutoff)?.map_or(Ok(()), |day| run.set_cutoff(day))?;
+    }
+    let options = arguments.score_options();
+    let report = score(&release, &runs, &options)?;
+    if let Some(path) = &arguments.per_claim {
+        files::replace(path, per_claim_csv(&release, &runs, &options)?.as_bytes())?;
+    }
+    if let Some(path) = &arguments.charts {
+        let charts = charts::draw(&report);
+        charts.iter().try_for_each(|chart| files::replace(&path.join(&chart.file_name), chart.svg.as_bytes()))?;
+        console::say(format!("Wrote {} to {}.", count(charts.len(), "chart"), path.display()));
+    }
+    let format = arguments.format();
+    // The text report shows its warnings itself. Any other is more likely to be read by a program than a person.
+    if format != Format::Text || arguments.out.is_some() {
+        report.document().warnings.iter().for_each(console::warn);
+    }
+    let rendered = report.render(format, arguments.details);
+    match &arguments.out {
+        Some(path) => files::replace(path, rendered.as_bytes()),
+        None => console::print(rendered),
+    }
+}
+
+impl Arguments {
+    fn score_options(&self) -> ScoreOptions {
+        let mut options = ScoreOptions::default();
+        options.missing = match self.missing {
+            MissingPolicy::Penalize => Missing::Penalize,
+            MissingPolicy::Skip => Missing::Skip,
+        };
+        (options.resamples, options.seed, options.slice_intervals) = (self.resamples, self.seed, self.slice_intervals);
+        (options.by, options.filters) = (self.by.clone(), self.filters.clone());
+        options
+    }
+
+    fn format(&self) -> Format {
+        let by_extension = || FormatName::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
+        match self.json.then_some(FormatName::Json).or(self.format).or_else(by_extension) {
+            None | Some(FormatName::Text) => Format::Text,
+            Some(FormatName::Json) => Format::Json,
+            Some(FormatName::Csv) => Format::Csv,
+            Some(FormatName::Markdown) => Format::Markdown,
+            Some(FormatName::Latex) => Format::Latex,
+            Some(FormatName::Html) => Format::Html,
+        }
+    }
+
+    fn reading_flags(&self) -> [(Topic, &'static str, &[String]); 5] {
+        [
+            (Topic::IdColumn, "--id-column", &self.id_column),
+            (Topic::AnswerColumn, "--answer-column", &self.answer_column),
+            (Topic::Scale, "--scale", &self.scale),
+            (Topic::Window, "--window", &self.window),
+            (Topic::Model, "--model", &self.model),
+        ]
+    }
+
+    fn read_runs(&self, release: &Release) -> Result<Vec<Run>> {
+        let (names, paths): (Vec<String>, Vec<&Path>) = named(&self.runs).into_iter().unzip();
+        let outputs = [&self.out, &self.per_claim].into_iter().flatten().filter_map(|path| path.canonicalize().ok());
+        for output in outputs {
+            if paths
+                .iter()
+                .chain([&self.release.as_path()])
+                .any(|path| path.canonicalize().is_ok_and(|it| it == output))
+            {
+                bail!("{}: it is being scored, and would be overwritten. Write to another file.", output.display());
+            }
+        }
+        let mut runs = Vec::new();
+        for (name, path) in names.iter().zip(paths) {
+            let (inputs, mut options) = (files::inputs(path)?, ReadOptions::default());
+            let explain = |error, options: &ReadOptions| self.with_advice(error, name, &inputs, options);
+            for (topic, flag, values) in self.reading_flags() {
+                if let Some(value) = value_for(name, &names, flag, values)? {
+                    options.answer(topic, value).map_err(|error| explain(error, &options))?;
+                }
+            }
+            runs.extend(read_predictions(release, name, &inputs, &options).map_err(|error| explain(error, &options))?);
+        }
+        Ok(runs)
+    }
+
+    /// Adds the flag that answers the error's question, or the neighbouring release that the run was made on.
+    fn with_advice(&self, error: Error, name: &str, inputs: &[Input], options: &ReadOptions) -> anyhow::Error {
+        let asked = error.question().and_then(|question| {
+            let (_, flag, _) = self.reading_flags().into_iter().find(|(topic, ..)| *topic == question.topic)?;
+            let scope = if self.runs.len() > 1 { format!(" {name}=…") } else { String::new() };
+            Some(format!(" Add {flag}{scope} with one of {}.", some_of(&question.choices, 20)))
+        });
+        let elsewhere = || {
+            let (releases, index) = folder::enclosing(&self.release)?;
+            let fitting = index.releases.iter().find(|listing| {
+                let release = folder::newest_files(&releases, listing).and_then(|files| Ok(Release::open(&files)?));
+                release.is_ok_and(|release| read_predictions(&release, name, inputs, options).is_ok())
+            });
+            Some(format!(" It has answers to {}, in the same folder.", fitting?.id))
+        };
+        anyhow!("{error}{}", asked.or_else(elsewhere).unwrap_or_default())
+    }
+}
+
+/// A run is named after its file, and also after its folder where two files have one name.
+fn named(arguments: &[PathBuf]) -> Vec<(String, &Path)> {
+    let own_name = |path: &Path| stem(&files::last_name(path)).to_owned();
+    let named = arguments.iter().map(|path| {
+        let explicit = path.to_str().and_then(|text| text.split_once('=')).filter(|_| !path.exists());
+        if let Some((name, path)) = explicit.filter(|(name, _)| !name.is_empty()) {
+            return (name.to_owned(), Path::new(path));
+        }
+        let name = if path == Path::new("-") { "input".to_owned() } else { own_name(path) };
+        let is_shared = arguments.iter().any(|other| other.parent() != path.parent() && own_name(other) == name);
+        match path.parent().and_then(Path::file_name).filter(|_| is_shared) {
+            Some(folder) => (format!("{}/{name}", folder.to_string_lossy()), path.as_path()),
+            None => (name, path.as_path()),
+        }
+    });
+    named.collect()
+}
+
+/// Of the `[RUN=]VALUE` given for a flag, the one for this run. One that names the run beats one that names none.
+fn value_for<'a>(run: &str, runs: &[String], flag: &str, values: &'a [String]) -> Result<Option<&'a str>> {
+    let addressed = |name: &str, value: &'a str| value.strip_prefix(name)?.strip_prefix('=');
+    let general: Vec<&str> = values
+        .iter()
+        .map(String::as_str)
+        .filter(|value| runs.iter().all(|name| addressed(name, value).is_none()))
+        .collect();
+    let own: Vec<&str> = values.iter().filter_map(|value| addressed(run, value)).collect();
+    // Only a column's name can hold a `=` of its own.
+    if let Some((name, _)) =
+        general.iter().find_map(|value| value.split_once('=')).filter(|_| !flag.ends_with("column"))
+    {
+        bail!("{flag}: no run is called {}. The runs are {}.", quoted(name), some_of(runs, 20));
+    }
+    match if own.is_empty() { &general[..] } else { &own[..] } {
+        [] => Ok(None),
+        [value] => Ok(Some(value)),
+        _ => bail!("{flag} is given several times for the run {}. Write each as RUN=VALUE.", quoted(run)),
+    }
+}

@@ -1,0 +1,152 @@
+//! `claimbench.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use claimbench_core::dates::DayOrder;
+use claimbench_core::release::manifest::Source;
+use serde::Deserialize;
+
+use crate::files;
+
+pub const FILE_NAME: &str = "claimbench.toml";
+pub const TEMPLATE: &str = include_str!("../data/claimbench.toml");
+const FORMAT: i64 = 1;
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    format: Option<i64>,
+    pub seed: u64,
+    pub veritas: Veritas,
+    sources: BTreeMap<String, Terms>,
+    /// Where the file is, for messages and for the paths in it.
+    #[serde(skip)]
+    pub path: PathBuf,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Veritas {
+    pub reviews: Vec<String>,
+    pub publishers: Vec<String>,
+    pub extra_publishers: Vec<String>,
+    pub aliases: BTreeMap<String, String>,
+    pub ratings: Option<PathBuf>,
+    pub cues: Option<PathBuf>,
+    date_order: Option<DateOrder>,
+    pub claims_per_quarter: usize,
+    pub least_per_class: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Terms {
+    licence: Option<String>,
+    redistributable: bool,
+}
+
+impl Default for Veritas {
+    fn default() -> Self {
+        Self {
+            reviews: vec![crate::veritas::DATA_COMMONS_FEED.to_owned()],
+            publishers: vec!["https://raw.githubusercontent.com/IFCN/verified-signatories/main/list".to_owned()],
+            extra_publishers: Vec::new(),
+            aliases: BTreeMap::new(),
+            ratings: None,
+            cues: None,
+            date_order: None,
+            claims_per_quarter: 1000,
+            least_per_class: 25,
+        }
+    }
+}
+
+impl Veritas {
+    pub fn day_order(&self) -> Option<DayOrder> {
+        self.date_order.map(|order| match order {
+            DateOrder::DayFirst => DayOrder::DayFirst,
+            DateOrder::MonthFirst => DayOrder::MonthFirst,
+        })
+    }
+}
+
+impl Config {
+    /// Without a path, reads `claimbench.toml` if the current folder has one.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        match path.or(Some(Path::new(FILE_NAME)).filter(|path| path.exists())) {
+            Some(path) => Self::parse(&files::read_text(path)?, path),
+            None => Ok(Self::default()),
+        }
+    }
+
+    fn parse(text: &str, path: &Path) -> Result<Self> {
+        let name = path.display();
+        let invalid = |error: toml::de::Error| {
+            let line =
+                error.span().map_or(1, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1);
+            anyhow!(
+                "{name}, line {line}: {}. `claimbench init` writes a file that shows every setting.",
+                error.message()
+            )
+        };
+        // The version comes first, so that a newer file's settings are not called misspelt.
+        let format =
+            toml::from_str::<toml::Table>(text).map_err(invalid)?.get("format").and_then(toml::Value::as_integer);
+        if let Some(format) = format {
+            ensure!(
+                format <= FORMAT,
+                "{name}: it has format {format}, and this claimbench reads up to format {FORMAT}. Update claimbench."
+            );
+        }
+        let config = Self { path: path.to_owned(), ..toml::from_str(text).map_err(invalid)? };
+        ensure!(
+            config.veritas.claims_per_quarter >= 2,
+            "{name}: claims_per_quarter leaves no room for a claim of each class. Set it to 2 or more."
+        );
+        Ok(config)
+    }
+
+    /// A path in the file is relative to the file.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.path.with_file_name("").join(path)
+    }
+
+    /// The source, with the terms that the maintainer declared for it if there are any.
+    pub fn declare(&self, source: Source) -> Source {
+        match self.sources.get(&source.name) {
+            Some(Terms { licence, redistributable }) => {
+                Source { licence: licence.clone(), redistributable: *redistributable, ..source }
+            }
+            None => source,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_template_states_the_defaults() {
+        let config = Config::parse(TEMPLATE, Path::new("")).unwrap();
+        assert_eq!(config, Config { format: Some(FORMAT), ..Config::default() });
+    }
+
+    #[test]
+    fn the_templates_examples_are_valid() {
+        let lines =
+            TEMPLATE.lines().map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));
+        let config = Config::parse(&lines.collect::<Vec<_>>().join("\n"), Path::new("")).unwrap();
+        assert_eq!(config.veritas.day_order(), Some(DayOrder::DayFirst));
+        assert_eq!((config.sources.len(), config.veritas.aliases.len()), (1, 1));
+    }
+}

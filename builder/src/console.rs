@@ -1,0 +1,36 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use claimbench_core::report::document::{Cell, Table};
+use claimbench_core::report::text_table;
+
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        // `head` has seen all that it wanted.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("the output cannot be written"),
+    }
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(value)? + "\n")
+}
+
+pub fn table(header: &[&str], rows: Vec<Vec<Cell>>) -> String {
+    text_table(&Table { header: header.iter().map(|&name| name.to_owned()).collect(), rows, ..Table::default() })
+}
+
+/// Messages quote users' files, so control characters are kept from the terminal.
+pub fn say(message: impl Display) {
+    let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn warn(message: impl Display) {
+    say(format!("warning: {message}"));
+}

@@ -1,0 +1,141 @@
+//! Paths as `core`'s inputs, and files that are written whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use claimbench_core::Input;
+use claimbench_core::input::text::Text;
+
+/// The files at or below `path`, in order of name. `-` is standard input.
+pub fn inputs(path: &Path) -> Result<Vec<Input>> {
+    if path == Path::new("-") {
+        return Ok(vec![buffered("standard input", io::stdin())?]);
+    }
+    let kind = fs::metadata(path).map_err(|error| unreadable(path, &error))?;
+    if kind.is_dir() {
+        Ok(below(path)?.iter().map(|path| input(path)).collect())
+    } else if kind.is_file() {
+        Ok(vec![input(path)])
+    } else {
+        Ok(vec![buffered(&name(path), File::open(path).map_err(|error| unreadable(path, &error))?)?])
+    }
+}
+
+pub fn input(path: &Path) -> Input {
+    let owned = path.to_owned();
+    Input::new(name(path), move || File::open(&owned))
+}
+
+/// A pipe can be read only once, and the readers make several passes.
+fn buffered(name: &str, mut pipe: impl Read) -> Result<Input> {
+    let mut bytes = Vec::new();
+    pipe.read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
+    Ok(Input::from_bytes(name, bytes))
+}
+
+fn name(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The last part of a path, also of `.` or `..`.
+pub fn last_name(path: &Path) -> String {
+    let resolved = if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };
+    resolved.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// Leaves out what is hidden, such as `.git`.
+pub fn below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    walk(folder, &mut Vec::new(), &mut files)?;
+    Ok(files)
+}
+
+fn walk(folder: &Path, above: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> Result<()> {
+    let real = folder.canonicalize().map_err(|error| unreadable(folder, &error))?;
+    // A link back to a folder above would repeat its files without end.
+    if above.contains(&real) {
+        return Ok(());
+    }
+    above.push(real);
+    for path in entries(folder)? {
+        if path.is_dir() { walk(&path, above, files)? } else { files.push(path) }
+    }
+    above.pop();
+    Ok(())
+}
+
+/// What a folder holds that is not hidden, in order of name.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = listed.map_err(|error| unreadable(folder, &error))?;
+    paths.retain(|path| !last_name(path).starts_with('.'));
+    paths.sort();
+    Ok(paths)
+}
+
+/// A text file in whatever encoding it was saved, with LF line ends.
+pub fn read_text(path: &Path) -> Result<String> {
+    if fs::metadata(path).map_err(|error| unreadable(path, &error))?.is_dir() {
+        bail!("{}: it is a folder. Name a file.", path.display());
+    }
+    text_of(&input(path))
+}
+
+pub fn text_of(input: &Input) -> Result<String> {
+    Ok(input.named(|| Text::open(input)?.into_string())?.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> anyhow::Error {
+    match error.kind() {
+        ErrorKind::NotFound => anyhow!("{}: there is no such file or folder. Check the path.", path.display()),
+        _ => anyhow!("{}: it cannot be read ({error}). Check the path and its permissions.", path.display()),
+    }
+}
+
+pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
+    move |error| {
+        anyhow!(
+            "{}: it cannot be written ({error}). Check the path, its permissions and the free space.",
+            path.display()
+        )
+    }
+}
+
+/// Writes a new file through to the disk, making its folder if need be.
+pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.sync_data()
+}
+
+/// A reader of `path` sees the old content or the new, never a part.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    // Renaming would put a plain file in place of a link, a pipe or a device.
+    if fs::symlink_metadata(path).is_ok_and(|kind| !kind.is_file()) {
+        return fs::write(path, bytes).map_err(unwritable(path));
+    }
+    let partial = path.with_file_name(format!(".{}.partial", last_name(path)));
+    let written = write_new(&partial, bytes).and_then(|()| fs::rename(&partial, path));
+    if written.is_err() {
+        let _ = fs::remove_file(&partial);
+    }
+    written.map_err(unwritable(path))
+}
+
+/// Takes a folder for this process alone until the result is dropped. The system releases it if the process dies.
+pub fn lock(folder: &Path) -> Result<File> {
+    fs::create_dir_all(folder).map_err(unwritable(folder))?;
+    let opened = if cfg!(unix) { File::open(folder) } else { File::create(folder.join(".lock")) };
+    let handle = opened.map_err(unwritable(folder))?;
+    match handle.try_lock() {
+        Err(fs::TryLockError::WouldBlock) => bail!(crate::Unfinished(format!(
+            "{}: another claimbench is writing there. Wait for it to end, or use another folder.",
+            folder.display()
+        ))),
+        // Some network file systems have no locks, which is no reason to refuse them.
+        Ok(()) | Err(fs::TryLockError::Error(_)) => Ok(handle),
+    }
+}

@@ -1,0 +1,151 @@
+//! Fetches the addresses that the maintainer names. Addresses found in data never come here.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use claimbench_core::Input;
+use claimbench_core::phrases::excerpt;
+use url::{Host, Url};
+
+use crate::{Unfinished, console};
+
+const TRIES: u32 = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const KEY_VARIABLE: &str = "GOOGLE_FACTCHECK_API_KEY";
+
+enum Fault {
+    Passing { cause: String, wait: Option<Duration> },
+    Lasting(String),
+}
+
+/// The address without what could be secret, for messages and the store.
+pub fn shown(url: &Url) -> String {
+    let mut shown = with_parameter(url, "key", None);
+    let _ = (shown.set_username(""), shown.set_password(None));
+    shown.into()
+}
+
+pub fn with_parameter(url: &Url, name: &str, value: Option<&str>) -> Url {
+    let mut changed = url.clone();
+    changed.set_query(None);
+    for (other, value) in
+        url.query_pairs().filter(|(other, _)| other != name).chain(value.map(|it| (name.into(), it.into())))
+    {
+        changed.query_pairs_mut().append_pair(&other, &value);
+    }
+    changed
+}
+
+pub fn is_fact_check_api(url: &Url) -> bool {
+    url.path().ends_with("/claims:search")
+}
+
+/// The body goes to a file without a name, which the system removes however the process ends.
+pub fn download(url: &Url, name: &str) -> Result<Input> {
+    let mut attempt = 0;
+    loop {
+        attempt += 1;
+        let mut file = tempfile::tempfile().context("a temporary file cannot be made. Check TMPDIR")?;
+        match fetch(url, &mut file) {
+            Ok(()) => {
+                let file = Rc::new(RefCell::new(file));
+                return Ok(Input::new(name, move || Ok(Shared { file: file.clone(), position: 0 })));
+            }
+            Err(Fault::Lasting(cause)) => bail!("{name}: {cause}"),
+            Err(Fault::Passing { cause, wait }) => {
+                let wait = wait.unwrap_or(Duration::from_millis(250 << attempt));
+                if attempt == TRIES || wait > LONGEST_WAIT {
+                    bail!(Unfinished(format!(
+                        "{name}: {cause}. Try again later, or add --offline to use what was fetched before."
+                    )));
+                }
+                console::warn(format!("{name}: {cause}. Trying again in {:.1} s.", wait.as_secs_f64()));
+                std::thread::sleep(wait);
+            }
+        }
+    }
+}
+
+fn fetch(url: &Url, file: &mut File) -> Result<(), Fault> {
+    let key = std::env::var(KEY_VARIABLE).ok().filter(|key| is_fact_check_api(url) && !key.trim().is_empty());
+    let mut request = agent(url, key.is_some()).get(url.as_str());
+    if let Some(key) = &key {
+        request = request.header("X-Goog-Api-Key", key.trim());
+    }
+    let secrets = key.into_iter().chain(url.query_pairs().filter(|(name, _)| name == "key").map(|(_, key)| key.into()));
+    let secrets: Vec<String> = secrets.filter(|secret| !secret.is_empty()).collect();
+    let redact = |text: String| secrets.iter().fold(text, |text, secret| text.replace(secret.trim(), "<key>"));
+    let passing = |cause: String| Fault::Passing { cause: redact(cause), wait: None };
+    let response = request.call().map_err(|error| passing(format!("it cannot be reached ({error})")))?;
+    let status = response.status();
+    let wait = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.trim().parse().ok());
+    let mut body = response.into_body().into_reader();
+    match status.as_u16() {
+        200..300 => {
+            io::copy(&mut body, file).map(drop).map_err(|error| passing(format!("the download broke off ({error})")))
+        }
+        408 | 429 | 500.. => {
+            Err(Fault::Passing { cause: format!("the server answered {status}"), wait: wait.map(Duration::from_secs) })
+        }
+        code => {
+            let reply: serde_json::Value = serde_json::from_reader(body.take(1 << 16)).unwrap_or_default();
+            let message =
+                reply["error"]["message"].as_str().map(|text| format!(" ({})", excerpt(&redact(text.into()), 300)));
+            let remedy = match code {
+                400 | 401 | 403 if is_fact_check_api(url) => {
+                    format!("Check the query, and that {KEY_VARIABLE} holds a valid key.")
+                }
+                _ => "Check the address.".to_owned(),
+            };
+            Err(Fault::Lasting(format!("the server answered {status}{}. {remedy}", message.unwrap_or_default())))
+        }
+    }
+}
+
+fn agent(url: &Url, carries_key: bool) -> ureq::Agent {
+    let mut config = ureq::Agent::config_builder()
+        .user_agent(concat!("claimbench/", env!("CARGO_PKG_VERSION")))
+        .http_status_as_error(false)
+        .timeout_connect(Some(Duration::from_secs(20)))
+        .timeout_recv_response(Some(Duration::from_secs(60)))
+        .timeout_per_read(Some(Duration::from_secs(60)))
+        // A redirect would take the key to another host.
+        .max_redirects(if carries_key { 0 } else { 5 });
+    let is_local = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    if is_local {
+        config = config.proxy(None);
+    }
+    config.build().into()
+}
+
+/// One of several readers of a file, each at its own position.
+struct Shared {
+    file: Rc<RefCell<File>>,
+    position: u64,
+}
+
+impl Read for Shared {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.seek(SeekFrom::Start(self.position))?;
+        let read = self.file.borrow_mut().read(buffer)?;
+        self.position += read as u64;
+        Ok(read)
+    }
+}
+
+impl Seek for Shared {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let mut file = self.file.borrow_mut();
+        file.seek(SeekFrom::Start(self.position))?;
+        self.position = file.seek(to)?;
+        Ok(self.position)
+    }
+}

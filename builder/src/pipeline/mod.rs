@@ -1,0 +1,16 @@
+//! What every pipeline shares. A stage only decides; the runner keeps the books, in the store.
+
+mod funnel;
+mod reason;
+mod runner;
+mod stage;
+mod store;
+#[cfg(test)]
+mod tests;
+pub mod trail;
+
+pub use funnel::Funnel;
+pub use reason::{Reason, Rejection};
+pub use runner::{Intake, Runner};
+pub use stage::{Decision, Group, Record, RecordStage, SetDecision, SetStage};
+pub use store::{Copies, Store};

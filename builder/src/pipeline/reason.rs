@@ -1,0 +1,75 @@
+//! Why a record was dropped.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+/// The names are part of `build --json` and of every manifest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub enum Reason {
+    /// It is broken JSON, or a row whose cells are not under their columns
+    UnreadableRecord,
+    /// It is a record of another kind, or a page without the markup
+    NotAClaimReview,
+    /// The claim is empty
+    NoClaim,
+    /// The rating has no words
+    NoRating,
+    /// It has neither a claim date nor a review date
+    Undated,
+    /// It has neither a URL nor a site
+    NoPublisher,
+    /// No publisher list covers its site
+    UnlistedPublisher,
+    /// A date is before 1995 or in the future
+    AbsurdDate,
+    /// A date cannot be read
+    UnreadableDate,
+    /// Day and month could be either way round
+    AmbiguousDate,
+    /// The text carries the verdict
+    GivesAwayVerdict,
+    /// The text is markup, links, spam or a whole article
+    Junk,
+    /// The text is too short, cut off, or refers to something that it does not name
+    Fragment,
+    /// The claim cannot be checked without a photo or video
+    NeedsMedia,
+    /// Reviews of the same claim put it in different classes
+    ConflictingRatings,
+    /// The lexicon does not know the rating
+    UnknownRating,
+    /// It is not in the period that was asked for
+    OtherPeriod,
+    /// The quarter is balanced without it
+    Surplus,
+    /// The quarter is full
+    OverQuota,
+}
+
+impl Reason {
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    pub fn because(self, detail: impl Into<String>) -> Rejection {
+        Rejection { reason: self, detail: detail.into() }
+    }
+
+    /// For the reasons that a maintainer can remove, the heading of the list of commonest cases.
+    pub fn advice(self) -> Option<&'static str> {
+        match self {
+            Self::UnlistedPublisher => Some("Commonest rejected sites (trust one with extra_publishers or an alias)"),
+            Self::UnknownRating => Some("Commonest unknown ratings (add one in the file that `ratings` names)"),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rejection {
+    pub reason: Reason,
+    /// What in this record led to it.
+    pub detail: String,
+}

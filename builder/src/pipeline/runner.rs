@@ -1,0 +1,178 @@
+//! Runs stages: persistence, resuming, concurrency, progress and counts.
+
+use std::marker::PhantomData;
+
+use anyhow::{Result, ensure};
+use futures::StreamExt;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::store::{RecipeId, RecordId};
+use super::trail::Trail;
+use super::{Decision, Funnel, Group, Record, RecordStage, Rejection, SetDecision, SetStage, Store};
+
+/// The records between two stages. They stay in the store, so memory holds only their ids.
+pub struct Batch<T> {
+    ids: Vec<RecordId>,
+    kind: PhantomData<T>,
+}
+
+pub struct Runner<'a> {
+    store: &'a Store,
+    trail: Trail<'a>,
+    funnel: Funnel,
+    progress: ProgressBar,
+}
+
+/// Takes in what a pipeline's first stage finds.
+pub struct Intake<'r, 'a, T> {
+    runner: &'r mut Runner<'a>,
+    found: Batch<T>,
+}
+
+impl<T> Batch<T> {
+    fn of(ids: Vec<RecordId>) -> Self {
+        Self { ids, kind: PhantomData }
+    }
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(store: &'a Store, pipeline: &'static str) -> Result<Self> {
+        let trail = Trail::start(store, pipeline)?;
+        Ok(Self { store, trail, funnel: Funnel::default(), progress: ProgressBar::hidden() })
+    }
+
+    pub fn into_funnel(self) -> Funnel {
+        self.funnel
+    }
+
+    pub fn load<T: Record>(&self, batch: &Batch<T>) -> Result<Vec<T>> {
+        batch.ids.iter().map(|&id| self.store.get(id)).collect()
+    }
+
+    /// Files can change, so a first stage always runs afresh.
+    pub fn discover<T: Record>(
+        &mut self,
+        name: &'static str,
+        find: impl FnOnce(&mut Intake<T>) -> Result<()>,
+    ) -> Result<Batch<T>> {
+        self.begin(name, None)?;
+        let mut intake = Intake { runner: self, found: Batch::of(Vec::new()) };
+        let searched = find(&mut intake);
+        let found = intake.found;
+        self.end(searched, false).map(|()| found)
+    }
+
+    pub fn each<S: RecordStage>(&mut self, stage: &S, inputs: &Batch<S::In>) -> Result<Batch<S::Out>> {
+        self.begin(S::NAME, Some(inputs.ids.len()))?;
+        let (store, version) = (self.store, S::VERSION.to_string());
+        let recipe = store.recipe(&[vec![S::NAME, &version], stage.settings()].concat())?;
+        let decisions =
+            inputs.ids.iter().map(|&input| async move { (input, decide(store, stage, recipe, input).await) });
+        // In the order of the input, whichever decision comes first.
+        let decisions = futures::stream::iter(decisions).buffered(stage.concurrency());
+        let mut outputs = Vec::new();
+        let decided = futures::executor::block_on_stream(Box::pin(decisions)).try_for_each(|(input, decision)| {
+            let (decision, period) = (decision?, store.period(input)?);
+            if let Decision::Keep(records) = &decision {
+                self.funnel.count_outputs(period.as_deref(), records.len());
+                outputs.extend(records);
+            }
+            self.book(input, period.as_deref(), &decision)
+        });
+        self.end(decided, false).map(|()| Batch::of(outputs))
+    }
+
+    pub fn all<S: SetStage>(&mut self, stage: &S, inputs: &Batch<S::In>) -> Result<Batch<S::Out>> {
+        self.begin(S::NAME, Some(inputs.ids.len()))?;
+        let records = self.load(inputs)?;
+        let periods: Vec<Option<String>> = records.iter().map(Record::period).collect();
+        let SetDecision { kept, dropped } = stage.decide(records);
+        let parents = kept.iter().flat_map(|group| &group.parents);
+        let mut decided: Vec<usize> = parents.chain(dropped.iter().map(|(position, _)| position)).copied().collect();
+        decided.sort_unstable();
+        ensure!(decided.into_iter().eq(0..periods.len()), "the stage {} did not decide on each record once", S::NAME);
+        let mut outputs = Vec::new();
+        for Group { record, parents } in kept {
+            let output = self.store.put(&record)?;
+            self.trail.name(output, record.name())?;
+            self.funnel.count_outputs(record.period().as_deref(), 1);
+            outputs.push(output);
+            for parent in parents {
+                self.book(inputs.ids[parent], periods[parent].as_deref(), &Decision::Keep(vec![output]))?;
+            }
+        }
+        for (position, rejection) in dropped {
+            self.book(inputs.ids[position], periods[position].as_deref(), &Decision::Drop(rejection))?;
+        }
+        self.end(Ok(()), S::MERGES).map(|()| Batch::of(outputs))
+    }
+
+    fn begin(&mut self, name: &'static str, records: Option<usize>) -> Result<()> {
+        let (bar, template) = match records {
+            Some(records) => {
+                (ProgressBar::new(records as u64), "{prefix:<11}{bar:40} {human_pos}/{human_len}, {eta} left")
+            }
+            None => (ProgressBar::no_length(), "{prefix:<11}{spinner} {human_pos} {wide_msg}"),
+        };
+        self.progress = bar.with_style(ProgressStyle::with_template(template)?).with_prefix(name);
+        self.funnel.begin(name);
+        self.trail.begin(name)
+    }
+
+    fn book(&mut self, input: RecordId, period: Option<&str>, decision: &Decision<RecordId>) -> Result<()> {
+        self.funnel.count_input(period, decision);
+        self.trail.step(input, decision)?;
+        self.progress.inc(1);
+        self.store.commit_if_due()
+    }
+
+    /// What was decided before an error is kept too.
+    fn end(&mut self, outcome: Result<()>, merges: bool) -> Result<()> {
+        self.progress.finish_and_clear();
+        self.funnel.end(merges);
+        outcome.and(self.store.commit())
+    }
+}
+
+async fn decide<S: RecordStage>(
+    store: &Store,
+    stage: &S,
+    recipe: RecipeId,
+    input: RecordId,
+) -> Result<Decision<RecordId>> {
+    if let Some(decision) = store.outcome(recipe, input)? {
+        return Ok(decision);
+    }
+    let decision = match stage.decide(store.get(input)?).await? {
+        Decision::Keep(records) => {
+            Decision::Keep(records.iter().map(|record| store.put(record)).collect::<Result<_>>()?)
+        }
+        Decision::Drop(rejection) => Decision::Drop(rejection),
+        Decision::Pending(cause) => return Ok(Decision::Pending(cause)),
+    };
+    store.remember(recipe, input, &decision)?;
+    Ok(decision)
+}
+
+impl<T: Record> Intake<'_, '_, T> {
+    /// A rejected record is stored too, as far as it could be read, so that `explain` finds it.
+    pub fn add(&mut self, place: &str, record: &T, rejection: Option<Rejection>) -> Result<()> {
+        let (id, period) = (self.runner.store.put(record)?, record.period());
+        self.runner.trail.origin(id, place)?;
+        self.runner.trail.name(id, record.name())?;
+        if rejection.is_none() {
+            self.runner.funnel.count_outputs(period.as_deref(), 1);
+            self.found.ids.push(id);
+        }
+        self.runner.book(id, period.as_deref(), &rejection.map_or(Decision::Keep(vec![id]), Decision::Drop))
+    }
+
+    pub fn now_reading(&self, name: &str) {
+        self.runner.progress.set_message(name.to_owned());
+        self.runner.progress.tick();
+    }
+
+    pub fn warn(&self, message: impl std::fmt::Display) {
+        self.runner.progress.suspend(|| crate::console::warn(message));
+    }
+}

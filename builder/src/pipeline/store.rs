@@ -1,0 +1,238 @@
+//! The work store: one SQLite file with one writer.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use claimbench_core::digest;
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, params};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Decision, Record};
+use crate::{Unfinished, files};
+
+const FILE_NAME: &str = "store.sqlite";
+const FORMAT: i64 = 1;
+/// "clmb", which tells a store from any other SQLite file.
+const APPLICATION_ID: i64 = 0x636c_6d62;
+/// The most work that a killed build loses.
+const COMMIT_EVERY: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RecordId(pub(super) i64);
+
+#[derive(Clone, Copy)]
+pub struct RecipeId(i64);
+
+pub struct Store {
+    connection: Connection,
+    path: PathBuf,
+    last_commit: Cell<Instant>,
+    _lock: Option<File>,
+}
+
+impl Store {
+    pub fn open_to_write(folder: &Path) -> Result<Self> {
+        let (lock, path) = (files::lock(folder)?, folder.join(FILE_NAME));
+        Self::connect(Connection::open(&path), path, Some(lock))?.for_writing()
+    }
+
+    pub fn in_memory() -> Result<Self> {
+        Self::connect(Connection::open_in_memory(), "the work store".into(), None)?.for_writing()
+    }
+
+    /// It may be read while a build writes to it.
+    pub fn open_to_read(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE_NAME);
+        let absent =
+            || anyhow!("{}: no build has used this folder. Name the build's folder with --work.", folder.display());
+        ensure!(path.is_file(), absent());
+        let store = Self::connect(Connection::open(&path), path, None)?;
+        ensure!(!store.is_new()?, absent());
+        Ok(store)
+    }
+
+    fn connect(connection: rusqlite::Result<Connection>, path: PathBuf, lock: Option<File>) -> Result<Self> {
+        let connection = connection.map_err(|error| describe(&path, error))?;
+        Ok(Self { connection, path, last_commit: Cell::new(Instant::now()), _lock: lock })
+    }
+
+    /// An error if it is neither new nor a store that this version reads.
+    fn is_new(&self) -> Result<bool> {
+        let number = |sql| Ok::<_, anyhow::Error>(self.one(sql, [], |row| row.get::<_, i64>(0))?.unwrap_or(0));
+        let (name, format) = (self.path.display(), number("PRAGMA user_version")?);
+        if number("SELECT count(*) FROM sqlite_schema")? == 0 {
+            return Ok(true);
+        }
+        ensure!(
+            number("PRAGMA application_id")? == APPLICATION_ID,
+            "{name}: it is not a claimbench store. Use another --work folder."
+        );
+        if format > FORMAT {
+            bail!(
+                "{name}: it has format {format}, and this claimbench reads up to format {FORMAT}. Update claimbench."
+            );
+        }
+        Ok(false)
+    }
+
+    fn for_writing(self) -> Result<Self> {
+        let is_new = self.is_new()?;
+        self.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -64000; BEGIN")?;
+        if is_new {
+            self.batch(include_str!("schema.sql"))?;
+            self.batch(&format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"))?;
+            self.commit()?;
+        }
+        Ok(self)
+    }
+
+    fn batch(&self, sql: &str) -> Result<()> {
+        self.connection.execute_batch(sql).map_err(|error| describe(&self.path, error))
+    }
+
+    pub(super) fn execute(&self, sql: &str, values: impl Params) -> Result<i64> {
+        let done = self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(values));
+        done.map(|_| self.connection.last_insert_rowid()).map_err(|error| describe(&self.path, error))
+    }
+
+    pub(super) fn one<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        let found = self.connection.prepare_cached(sql).and_then(|mut statement| statement.query_row(values, read));
+        found.optional().map_err(|error| describe(&self.path, error))
+    }
+
+    pub(super) fn all<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let found =
+            self.connection.prepare_cached(sql).and_then(|mut statement| statement.query_map(values, read)?.collect());
+        found.map_err(|error| describe(&self.path, error))
+    }
+
+    pub(super) fn parse<T: DeserializeOwned>(&self, json: &str) -> Result<T> {
+        serde_json::from_str(json).map_err(|error| damaged(&self.path, error))
+    }
+
+    pub fn commit(&self) -> Result<()> {
+        self.last_commit.set(Instant::now());
+        self.batch("COMMIT; BEGIN")
+    }
+
+    pub(super) fn commit_if_due(&self) -> Result<()> {
+        if self.last_commit.get().elapsed() < COMMIT_EVERY { Ok(()) } else { self.commit() }
+    }
+
+    pub(super) fn put(&self, record: &impl Record) -> Result<RecordId> {
+        let json = serde_json::to_string(record)?;
+        let hash = short_hash([&json]);
+        let id = match self.one("SELECT id FROM record WHERE hash = ?", [hash], |row| row.get(0))? {
+            Some(id) => id,
+            None => self.execute("INSERT INTO record VALUES (NULL, ?, ?, ?)", params![hash, record.period(), json])?,
+        };
+        Ok(RecordId(id))
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, id: RecordId) -> Result<T> {
+        let json: Option<String> = self.one("SELECT json FROM record WHERE id = ?", [id.0], |row| row.get(0))?;
+        self.parse(&json.unwrap_or_default())
+    }
+
+    pub(super) fn period(&self, id: RecordId) -> Result<Option<String>> {
+        Ok(self.one("SELECT period FROM record WHERE id = ?", [id.0], |row| row.get(0))?.flatten())
+    }
+
+    pub(super) fn recipe(&self, parts: &[&str]) -> Result<RecipeId> {
+        let hash = short_hash(parts);
+        Ok(RecipeId(match self.one("SELECT id FROM recipe WHERE hash = ?", [hash], |row| row.get(0))? {
+            Some(id) => id,
+            None => self.execute("INSERT INTO recipe VALUES (NULL, ?)", [hash])?,
+        }))
+    }
+
+    pub(super) fn outcome(&self, recipe: RecipeId, input: RecordId) -> Result<Option<Decision<RecordId>>> {
+        let sql = "SELECT decision FROM outcome WHERE recipe = ? AND input = ?";
+        self.one(sql, [recipe.0, input.0], |row| row.get::<_, String>(0))?.map(|json| self.parse(&json)).transpose()
+    }
+
+    pub(super) fn remember(&self, recipe: RecipeId, input: RecordId, decision: &Decision<RecordId>) -> Result<()> {
+        let values = params![recipe.0, input.0, serde_json::to_string(decision)?];
+        self.execute("INSERT OR IGNORE INTO outcome VALUES (?, ?, ?)", values).map(drop)
+    }
+
+    /// Adds an item to those fetched from `source`. `copies` counts equal items within one fetch, so that fetching
+    /// again adds nothing.
+    pub fn collect(&self, source: &str, place: &str, item: &impl Serialize, copies: &mut Copies) -> Result<()> {
+        let json = serde_json::to_string(item)?;
+        let hash = short_hash([&json]);
+        let copy = *copies.0.entry(hash).and_modify(|copy| *copy += 1).or_insert(0);
+        self.execute(
+            "INSERT OR IGNORE INTO collected VALUES (?, ?, ?, ?, ?)",
+            params![source, hash, copy, place, json],
+        )?;
+        self.commit_if_due()
+    }
+
+    /// Visits everything ever fetched from `source`, each with its place.
+    pub fn each_collected<T: DeserializeOwned>(
+        &self,
+        source: &str,
+        mut visit: impl FnMut(&str, T) -> Result<()>,
+    ) -> Result<()> {
+        let sql = "SELECT rowid, place, item FROM collected WHERE +source = ? AND rowid > ? ORDER BY rowid LIMIT 1000";
+        let mut after = 0;
+        loop {
+            let page: Vec<(i64, String, String)> = self.all(sql, params![source, after], |row| row.try_into())?;
+            let Some(&(last, ..)) = page.last() else { return Ok(()) };
+            page.iter().try_for_each(|(_, place, item)| visit(place, self.parse(item)?))?;
+            after = last;
+        }
+    }
+
+    pub fn document(&self, url: &str) -> Result<Option<String>> {
+        self.one("SELECT text FROM document WHERE url = ?", [url], |row| row.get(0))
+    }
+
+    pub fn keep_document(&self, url: &str, text: &str) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO document VALUES (?, ?)", [url, text])?;
+        self.commit()
+    }
+}
+
+#[derive(Default)]
+pub struct Copies(std::collections::HashMap<[u8; 16], u32>);
+
+fn short_hash<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> [u8; 16] {
+    let hash = digest::of_parts(parts);
+    std::array::from_fn(|position| hash[position])
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
+    anyhow!("{}: the work store is damaged ({cause}). Restore it, or move it away and build again.", path.display())
+}
+
+fn describe(path: &Path, error: rusqlite::Error) -> anyhow::Error {
+    let name = path.display();
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+            anyhow!(Unfinished(format!("{name}: it cannot be written ({error}). Free some space and build again.")))
+        }
+        Some(ErrorCode::DatabaseBusy) => {
+            anyhow!(Unfinished(format!("{name}: another program holds it. Close that and try again.")))
+        }
+        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
+            anyhow!("{name}: it cannot be opened ({error}). Check its permissions, or use another --work folder.")
+        }
+        _ => damaged(path, error),
+    }
+}

@@ -1,0 +1,129 @@
+use std::cell::{Cell, RefCell};
+use std::task::Poll;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::*;
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Number(u32);
+
+impl Record for Number {
+    fn period(&self) -> Option<String> {
+        Some(if self.0 < 10 { "low" } else { "high" }.to_owned())
+    }
+
+    fn name(&self) -> Option<&str> {
+        None
+    }
+}
+
+/// Drops 2, doubles 3, is unsure of `unsure` and fails on `fatal`. Lower numbers take longer.
+#[derive(Default)]
+struct Scripted {
+    setting: &'static str,
+    unsure: u32,
+    fatal: u32,
+    asked: RefCell<Vec<u32>>,
+    most_at_once: Cell<usize>,
+    at_once: Cell<usize>,
+}
+
+impl RecordStage for Scripted {
+    type In = Number;
+    type Out = Number;
+    const NAME: &str = "scripted";
+    const VERSION: u32 = 1;
+
+    fn settings(&self) -> Vec<&str> {
+        vec![self.setting]
+    }
+
+    fn concurrency(&self) -> usize {
+        2
+    }
+
+    async fn decide(&self, Number(number): Number) -> Result<Decision<Number>> {
+        self.asked.borrow_mut().push(number);
+        self.at_once.update(|count| count + 1);
+        self.most_at_once.update(|most| most.max(self.at_once.get()));
+        let mut waits = 12 - number;
+        std::future::poll_fn(|context| {
+            context.waker().wake_by_ref();
+            waits -= 1;
+            if waits == 0 { Poll::Ready(()) } else { Poll::Pending }
+        })
+        .await;
+        self.at_once.update(|count| count - 1);
+        Ok(match number {
+            _ if number == self.fatal => bail!("the key is wrong"),
+            _ if number == self.unsure => Decision::Pending("the server is busy".into()),
+            2 => Decision::Drop(Reason::Junk.because("two")),
+            3 => Decision::Keep(vec![Number(3), Number(4)]),
+            _ => Decision::Keep(vec![Number(number)]),
+        })
+    }
+}
+
+fn build(store: &Store, stage: &Scripted) -> Result<(Vec<u32>, Funnel)> {
+    let mut runner = Runner::new(store, "test")?;
+    let found = runner
+        .discover("find", |intake| [1, 2, 3, 11].iter().try_for_each(|&n| intake.add("here", &Number(n), None)))?;
+    let kept = runner.each(stage, &found)?;
+    Ok((runner.load(&kept)?.into_iter().map(|number| number.0).collect(), runner.into_funnel()))
+}
+
+#[test]
+fn outputs_keep_their_order_and_counts_add_up() {
+    let stage = Scripted { unsure: 11, ..Scripted::default() };
+    let (kept, funnel) = build(&Store::in_memory().unwrap(), &stage).unwrap();
+    assert_eq!((kept, stage.most_at_once.get()), (vec![1, 3, 4], 2));
+    let all = &funnel.stages()[1];
+    assert_eq!((all.entered, all.kept, all.pending, all.dropped["junk"], all.out), (4, 2, 1, 1, Some(3)));
+    let high = &funnel.of_period("high")[1];
+    assert_eq!((high.entered, high.kept, high.pending, high.out), (1, 0, 1, Some(0)));
+    assert_eq!(funnel.stages()[0].out, None);
+}
+
+#[test]
+fn only_pending_records_are_asked_again_until_a_setting_changes() {
+    let store = Store::in_memory().unwrap();
+    build(&store, &Scripted { unsure: 11, ..Scripted::default() }).unwrap();
+    let again = Scripted::default();
+    assert_eq!(build(&store, &again).unwrap().0, [1, 3, 4, 11]);
+    assert_eq!(*again.asked.borrow(), [11]);
+    let edited = Scripted { setting: "edited", ..Scripted::default() };
+    build(&store, &edited).unwrap();
+    assert_eq!(*edited.asked.borrow(), [1, 2, 3, 11]);
+}
+
+#[test]
+fn decisions_made_before_an_error_survive_it() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(
+        build(&Store::open_to_write(folder.path()).unwrap(), &Scripted { fatal: 11, ..Scripted::default() }).is_err()
+    );
+    let resumed = Scripted::default();
+    build(&Store::open_to_write(folder.path()).unwrap(), &resumed).unwrap();
+    assert_eq!(*resumed.asked.borrow(), [11]);
+}
+
+#[test]
+fn a_set_stage_cannot_lose_a_record() {
+    struct Forgetful;
+    impl SetStage for Forgetful {
+        type In = Number;
+        type Out = Number;
+        const NAME: &str = "forgetful";
+        const MERGES: bool = false;
+
+        fn decide(&self, _: Vec<Number>) -> SetDecision<Number> {
+            SetDecision { kept: Vec::new(), dropped: Vec::new() }
+        }
+    }
+    let store = Store::in_memory().unwrap();
+    let mut runner = Runner::new(&store, "test").unwrap();
+    let found = runner.discover("find", |intake| intake.add("here", &Number(1), None)).unwrap();
+    assert!(runner.all(&Forgetful, &found).is_err_and(|error| error.to_string().contains("each record once")));
+}

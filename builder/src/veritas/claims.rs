@@ -1,0 +1,60 @@
+//! Turns a review into a claim that can be checked from its text alone.
+
+use anyhow::Result;
+use claimbench_core::release::ids;
+
+use super::Additions;
+use super::duplicates::same_claim_key;
+use super::records::{Claim, Review};
+use super::wording::{BUILT_IN_CUES, Flaw, Screen, clean_claim, detect_language, plain_text};
+use crate::pipeline::{Decision, Reason, RecordStage, Rejection};
+
+pub struct Claims {
+    screen: Screen,
+    additions: String,
+}
+
+impl Claims {
+    pub fn new(additions: Option<Additions>) -> Result<Self> {
+        let screen = Screen::load(additions.as_ref().map(Additions::parts))?;
+        Ok(Self { screen, additions: additions.map(|file| file.text).unwrap_or_default() })
+    }
+
+    fn claim(&self, review: Review) -> Result<Claim, Rejection> {
+        if let Some(fault) = review.date_fault {
+            return Err(fault);
+        }
+        let date = review.date().ok_or_else(|| Reason::Undated.because(""))?;
+        let publisher = review.address().ok_or_else(|| Reason::NoPublisher.because(""))?.host;
+        let claimant = review.claimant.as_deref().map(plain_text).filter(|name| !name.is_empty());
+        let text = clean_claim(&review.text, claimant.as_deref());
+        let language = detect_language(&text, review.language.as_deref());
+        if let Some((flaw, sign)) = self.screen.flaw(&text, language) {
+            let reason = match flaw {
+                Flaw::GivesAwayVerdict => Reason::GivesAwayVerdict,
+                Flaw::Junk => Reason::Junk,
+                Flaw::Fragment => Reason::Fragment,
+                Flaw::NeedsMedia => Reason::NeedsMedia,
+            };
+            return Err(reason.because(sign));
+        }
+        let Review { rating, url, licence, source, .. } = review;
+        let (id, language) = (ids::make(&same_claim_key(&text)), language.map(str::to_owned));
+        Ok(Claim { id, date, publisher, text, rating, url, claimant, language, licence, source })
+    }
+}
+
+impl RecordStage for Claims {
+    type In = Review;
+    type Out = Claim;
+    const NAME: &str = "claims";
+    const VERSION: u32 = 1;
+
+    fn settings(&self) -> Vec<&str> {
+        vec![BUILT_IN_CUES, &self.additions]
+    }
+
+    async fn decide(&self, review: Review) -> Result<Decision<Claim>> {
+        Ok(self.claim(review).into())
+    }
+}

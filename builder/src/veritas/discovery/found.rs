@@ -1,0 +1,107 @@
+//! A record in its source's own words, and the checks that every form of it goes through.
+
+use chrono::{Datelike, Days, NaiveDate};
+use claimbench_core::dates::{DateFault, DayOrder, parse_date};
+use claimbench_core::phrases::quoted;
+use serde::{Deserialize, Serialize};
+
+use crate::pipeline::{Reason, Rejection};
+use crate::veritas::records::Review;
+use crate::veritas::site::web_address;
+
+/// No fact-check on the web is older. Earlier dates are placeholders such as 1970-01-01, or slips such as 0217.
+const FIRST_YEAR: i32 = 1995;
+/// What tools write for a missing value.
+const BLANKS: [&str; 10] = ["nan", "nat", "null", "none", "n/a", "na", "<na>", "#n/a", "undefined", "-"];
+
+/// An empty field is one that the record lacks.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Found {
+    pub text: String,
+    pub rating: String,
+    pub claimant: String,
+    pub claim_date: String,
+    pub review_date: String,
+    pub url: String,
+    pub site: String,
+    pub language: String,
+    pub licence: String,
+    pub fault: Option<Rejection>,
+}
+
+impl Found {
+    pub fn faulty(reason: Reason, detail: impl Into<String>) -> Self {
+        Self { fault: Some(reason.because(detail)), ..Self::default() }
+    }
+}
+
+pub struct Admission {
+    pub today: NaiveDate,
+    pub day_order: Option<DayOrder>,
+}
+
+pub fn given(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty() && !BLANKS.iter().any(|blank| text.eq_ignore_ascii_case(blank)))
+}
+
+impl Admission {
+    pub fn review(&self, found: Found, source: &str) -> (Review, Option<Rejection>) {
+        let owned = |text: &str| given(text).map(str::to_owned);
+        let dates =
+            [("claim", &found.claim_date), ("review", &found.review_date)].map(|(whose, text)| self.day(whose, text));
+        // A site's front page is not the address of a review.
+        let (url, front_page) = match web_address(&found.url) {
+            Some(url) if url.path() == "/" && url.query().is_none() => (None, owned(&found.url)),
+            Some(_) if found.url.trim().starts_with("http") && found.url.contains("://") => (owned(&found.url), None),
+            url => (url.map(String::from), None),
+        };
+        let review = Review {
+            text: found.text.trim().to_owned(),
+            rating: found.rating.trim().to_owned(),
+            claimant: owned(&found.claimant),
+            claim_date: dates[0].clone().ok().flatten(),
+            review_date: dates[1].clone().ok().flatten(),
+            date_fault: dates.into_iter().find_map(Result::err),
+            site: front_page.or_else(|| owned(&found.site)).filter(|_| url.is_none()),
+            url,
+            language: owned(&found.language),
+            licence: owned(&found.licence),
+            source: source.to_owned(),
+        };
+        let rejection = found.fault.or_else(|| lack(&review));
+        (review, rejection)
+    }
+
+    fn day(&self, whose: &str, text: &str) -> Result<Option<NaiveDate>, Rejection> {
+        let Some(text) = given(text) else { return Ok(None) };
+        let fault = |reason: Reason, cause| Err(reason.because(format!("the {whose} date {} {cause}", quoted(text))));
+        let parsed = match parse_date(text, None) {
+            Err(DateFault::Ambiguous) => parse_date(text, self.day_order),
+            parsed => parsed,
+        };
+        match parsed {
+            Ok(day) if day.year() < FIRST_YEAR => fault(Reason::AbsurdDate, "is too early"),
+            // It is already tomorrow east of here.
+            Ok(day) if day > self.today + Days::new(1) => fault(Reason::AbsurdDate, "is in the future"),
+            Ok(day) => Ok(Some(day)),
+            Err(DateFault::Unreadable) => fault(Reason::UnreadableDate, "is not a day"),
+            Err(DateFault::Ambiguous) => {
+                fault(Reason::AmbiguousDate, "could be day first or month first; set date_order")
+            }
+        }
+    }
+}
+
+fn lack(review: &Review) -> Option<Rejection> {
+    Some(if review.date().is_none() && review.date_fault.is_none() {
+        Reason::Undated.because("it has neither a claim date nor a review date")
+    } else if given(&review.text).is_none() {
+        Reason::NoClaim.because("the claim is empty")
+    } else if review.rating.is_empty() {
+        Reason::NoRating.because("the rating has no words")
+    } else if review.address().is_none() {
+        Reason::NoPublisher.because("it has neither a URL nor a site")
+    } else {
+        return None;
+    })
+}

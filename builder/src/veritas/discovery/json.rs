@@ -1,0 +1,110 @@
+//! Reviews in JSON: feeds, API replies, JSON-LD and flat records, at any depth of wrapping.
+
+use claimbench_core::input::json::{Event, read_json};
+use claimbench_core::input::records::{Cells, flatten};
+use claimbench_core::phrases::quoted;
+use claimbench_core::{Error, Input, Result};
+use serde_json::Value;
+
+use super::found::Found;
+use super::schema::{self, each, text};
+use super::table::Columns;
+use super::{Remarks, Visit};
+use crate::pipeline::Reason;
+
+/// The arrays that hold a whole file's records, and so are streamed.
+const LISTS: [&str; 3] = ["claims", "dataFeedElement", "@graph"];
+
+pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
+    let mut remarks = Remarks::default();
+    read_json(file, &|key, _| LISTS.contains(&key), &mut |event| {
+        let (value, place) = match event {
+            Event::Item { raw, place, .. } => (raw.parse::<Value>(), place),
+            Event::Broken { cause, place } => (Err(cause), place),
+            Event::Object { members, place, was_streamed } => {
+                let object = Value::Object(members.into_iter().collect());
+                remarks.next_page = Some(text(&object["nextPageToken"])).filter(|token| !token.is_empty());
+                if let Some(message) = object["error"]["message"].as_str() {
+                    let error = Error::new(format!("it is an error reply: {}", quoted(message)));
+                    return Err(error.remedy("Make the request again."));
+                }
+                if was_streamed {
+                    return Ok(());
+                }
+                (Ok(object), place)
+            }
+        };
+        let mut found = Vec::new();
+        match value {
+            Ok(value) => record(&value, &mut found),
+            Err(cause) => found.push(Found::faulty(Reason::UnreadableRecord, cause)),
+        }
+        found.into_iter().try_for_each(|found| visit(&place, found))
+    })?;
+    Ok(remarks)
+}
+
+/// Gives at least one record for the value, unless it is a page without results.
+fn record(value: &Value, found: &mut Vec<Found>) {
+    if let Some(list) = LISTS.iter().find_map(|key| value.get(key)).or(value.is_array().then_some(value)) {
+        return each(list).iter().for_each(|element| record(element, found));
+    }
+    if value.as_object().is_some_and(|object| object.keys().all(|key| key == "nextPageToken")) {
+        return;
+    }
+    let before = found.len();
+    search(value, "", found);
+    if found.len() == before {
+        let kind =
+            Some(text(&value["item"][0]["@type"])).filter(|kind| !kind.is_empty()).unwrap_or(text(&value["@type"]));
+        let kind = if kind.is_empty() { kind } else { format!(" (its type is {})", quoted(&kind)) };
+        let detail = format!("it holds no ClaimReview{kind}");
+        found.push(Found { url: text(&value["url"]), ..Found::faulty(Reason::NotAClaimReview, detail) });
+    }
+}
+
+/// `url` is that of the page or feed item around the value.
+pub fn search(value: &Value, url: &str, found: &mut Vec<Found>) {
+    match value {
+        Value::Array(elements) => elements.iter().for_each(|element| search(element, url, found)),
+        Value::Object(_) if schema::is_review(value) => found.extend(schema::reviews(value, url)),
+        Value::Object(_) if value.get("claimReview").is_some() && value.get("text").is_some() => {
+            found.extend(api_reviews(value))
+        }
+        Value::Object(members) => match flat_review(value) {
+            Some(review) => found.push(review),
+            None => {
+                let own_url = if value["@type"] == "DataFeedItem" { text(&value["url"]) } else { url.to_owned() };
+                members.values().for_each(|member| search(member, &own_url, found));
+            }
+        },
+        _ => {}
+    }
+}
+
+/// A claim of the Fact Check Tools API, once for each of its reviews.
+fn api_reviews(claim: &Value) -> impl Iterator<Item = Found> {
+    each(&claim["claimReview"]).iter().map(|review| Found {
+        text: text(&claim["text"]),
+        rating: text(&review["textualRating"]),
+        claimant: text(&claim["claimant"]),
+        claim_date: text(&claim["claimDate"]),
+        review_date: text(&review["reviewDate"]),
+        url: text(&review["url"]),
+        site: text(&review["publisher"]["site"]),
+        language: text(&review["languageCode"]),
+        ..Found::default()
+    })
+}
+
+/// A table's row that was saved as an object.
+fn flat_review(value: &Value) -> Option<Found> {
+    if value.get("@type").is_some() {
+        return None;
+    }
+    let mut cells = Cells::new();
+    flatten("", value, 0, &mut cells);
+    let (names, cells): (Vec<String>, Vec<String>) =
+        cells.into_iter().map(|(name, cell)| (name.into(), cell.into())).unzip();
+    Some(Columns::find(&names).ok()?.review(&cells))
+}

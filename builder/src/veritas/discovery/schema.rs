@@ -1,0 +1,99 @@
+//! schema.org's ClaimReview, where any value may be missing, a list, or an object that stands for a text.
+
+use claimbench_core::input::json::cell_text;
+use serde_json::Value;
+
+use super::found::Found;
+use crate::pipeline::Reason;
+use crate::veritas::site::web_address;
+
+/// One value or many, as a list.
+pub fn each(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(values) => values,
+        Value::Null => &[],
+        single => std::slice::from_ref(single),
+    }
+}
+
+/// The first text in a value.
+pub fn text(value: &Value) -> String {
+    first(each(value).iter().map(|one| match one {
+        Value::Object(_) => first(["@value", "name", "url", "@id"].map(|key| text(&one[key]))),
+        scalar => cell_text(scalar).unwrap_or_default(),
+    }))
+}
+
+fn first(texts: impl IntoIterator<Item = String>) -> String {
+    texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default()
+}
+
+/// The first text at a path of keys.
+fn at(value: &Value, path: &[&str]) -> String {
+    match path {
+        [] => text(value),
+        [key, rest @ ..] => first(each(value).iter().map(|one| at(&one[key], rest))),
+    }
+}
+
+pub fn is_review(value: &Value) -> bool {
+    let is_named = |kind: &Value| kind.as_str().and_then(|kind| kind.rsplit(['/', ':']).next()) == Some("ClaimReview");
+    each(&value["@type"]).iter().any(is_named)
+        || value.get("claimReviewed").is_some() && value.get("reviewRating").is_some()
+}
+
+/// A record for each claim or rating that it gives. `outer_url` stands in if it names no URL.
+pub fn reviews(review: &Value, outer_url: &str) -> Vec<Found> {
+    let field = |path: &[&str]| at(review, path);
+    let urls = [
+        field(&["url"]),
+        field(&["mainEntityOfPage", "@id"]),
+        field(&["mainEntityOfPage"]),
+        outer_url.to_owned(),
+        field(&["@id"]),
+    ];
+    let sites = [field(&["author", "url"]), field(&["publisher", "url"]), field(&["author", "@id"])];
+    let is_address = |text: &String| web_address(text).is_some();
+    let claimants = each(&review["itemReviewed"]).iter().flat_map(|item| each(&item["author"]));
+    let found = Found {
+        claimant: first(claimants.map(|author| text(if author.is_object() { &author["name"] } else { author }))),
+        claim_date: first([
+            field(&["itemReviewed", "datePublished"]),
+            field(&["itemReviewed", "firstAppearance", "datePublished"]),
+        ]),
+        review_date: first([field(&["datePublished"]), field(&["dateCreated"])]),
+        url: urls.into_iter().find(is_address).unwrap_or_default(),
+        site: sites.into_iter().find(is_address).unwrap_or_default(),
+        language: first([field(&["inLanguage", "alternateName"]), field(&["inLanguage"])]),
+        licence: first([field(&["sdLicense", "url"]), field(&["sdLicense"])]),
+        ..Found::default()
+    };
+    let claims = distinct(each(&review["claimReviewed"]).iter().map(text));
+    let ratings = distinct(each(&review["reviewRating"]).iter().map(rating_words));
+    if claims.len() > 1 && ratings.len() > 1 {
+        let fault =
+            Reason::UnreadableRecord.because("it has several claims and several ratings, with nothing to pair them");
+        return vec![Found { fault: Some(fault), text: claims[0].clone(), ..found }];
+    }
+    let pairs = claims.iter().flat_map(|claim| ratings.iter().map(move |rating| (claim.clone(), rating.clone())));
+    pairs.map(|(text, rating)| Found { text, rating, ..found.clone() }).collect()
+}
+
+/// Never the numeric rating: publishers' scales run either way, and many hold placeholders.
+fn rating_words(rating: &Value) -> String {
+    let candidates = if rating.is_object() {
+        ["alternateName", "name", "ratingValue"].map(|key| text(&rating[key])).into()
+    } else {
+        vec![text(rating)]
+    };
+    first(candidates.into_iter().filter(|words| words.parse::<f64>().is_err()))
+}
+
+/// At least one, if only an empty one.
+fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
+    let mut kept: Vec<String> = texts.filter(|text| !text.is_empty()).collect();
+    kept.sort();
+    kept.dedup();
+    kept.resize(kept.len().max(1), String::new());
+    kept
+}

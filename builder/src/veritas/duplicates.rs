@@ -1,0 +1,101 @@
+//! Merges the reviews of one claim, wherever they were published, and drops a claim that they disagree on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use claimbench_core::integrity::Score;
+use claimbench_core::phrases::quoted;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use super::records::Claim;
+use super::verdicts::Verdicts;
+use crate::pipeline::{Group, Reason, SetDecision, SetStage};
+
+/// Equal for texts that differ only in case, spacing and punctuation. Ids are made from it, so it must not change.
+pub fn same_claim_key(text: &str) -> String {
+    let characters: Vec<char> = text.nfkc().flat_map(char::to_lowercase).collect();
+    let mut key = String::new();
+    for (position, &c) in characters.iter().enumerate() {
+        let is_minus = matches!(c, '-' | '−')
+            && characters.get(position + 1).is_some_and(|next| next.is_numeric())
+            && (position == 0 || characters[position - 1] == ' ');
+        if c.is_alphanumeric() || is_combining_mark(c) || is_minus || "%$€£¥₹+<>".contains(c) {
+            key.push(c);
+        } else if !key.is_empty() && !key.ends_with(' ') {
+            key.push(' ');
+        }
+    }
+    key.trim_end().to_owned()
+}
+
+pub struct Duplicates<'a> {
+    pub verdicts: &'a Verdicts,
+}
+
+impl SetStage for Duplicates<'_> {
+    type In = Claim;
+    type Out = Claim;
+    const NAME: &'static str = "duplicates";
+    const MERGES: bool = true;
+
+    fn decide(&self, claims: Vec<Claim>) -> SetDecision<Claim> {
+        // By wording, not by id: two wordings with one id must come out as two, for the release to refuse them.
+        let mut copies: BTreeMap<String, Vec<(usize, Claim)>> = BTreeMap::new();
+        for (position, claim) in claims.into_iter().enumerate() {
+            copies.entry(same_claim_key(&claim.text)).or_default().push((position, claim));
+        }
+        let mut decision = SetDecision { kept: Vec::new(), dropped: Vec::new() };
+        for copies in copies.into_values() {
+            let (parents, copies): (Vec<usize>, Vec<Claim>) = copies.into_iter().unzip();
+            match self.merge(copies) {
+                Ok(record) => decision.kept.push(Group { record, parents }),
+                Err(ratings) => {
+                    decision.dropped.extend(
+                        parents.into_iter().map(|parent| (parent, Reason::ConflictingRatings.because(&ratings))),
+                    );
+                }
+            }
+        }
+        decision
+    }
+}
+
+impl Duplicates<'_> {
+    /// The copy that stands for all, whatever their order, or the ratings that conflict.
+    fn merge(&self, mut copies: Vec<Claim>) -> Result<Claim, String> {
+        if copies.len() == 1 {
+            return Ok(copies.remove(0));
+        }
+        copies.sort();
+        let scores: Vec<Option<Score>> = copies.iter().map(|copy| self.verdicts.integrity(copy)).collect();
+        let classes: BTreeSet<_> = scores.iter().flatten().map(|score| score.class()).collect();
+        if classes.len() > 1 {
+            let ratings: BTreeSet<String> =
+                copies.iter().map(|copy| format!("{} at {}", quoted(&copy.rating), copy.publisher)).collect();
+            return Err(Vec::from_iter(ratings).join(", "));
+        }
+        // A model may have met the claim from its first appearance on.
+        let date = copies[0].date;
+        let best = (0..copies.len()).min_by_key(|&at| (scores[at].is_none(), copies[at].url.is_none())).unwrap_or(0);
+        Ok(Claim { date, ..copies.swap_remove(best) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_case_spacing_and_punctuation_are_ignored() {
+        assert_eq!(same_claim_key("“The  Mayor’s tax rose 1.5%!”"), same_claim_key("the mayor's TAX rose 1,5%"));
+        for (one, other) in [
+            ("rose 1.5%", "rose 15%"),
+            ("it was -5 °C", "it was 5 °C"),
+            ("costs $5", "costs €5"),
+            ("कल", "काल"),
+            ("sí", "si"),
+        ] {
+            assert_ne!(same_claim_key(one), same_claim_key(other));
+        }
+    }
+}

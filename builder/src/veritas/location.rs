@@ -1,0 +1,80 @@
+//! Where reviews or publisher lists come from.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use claimbench_core::Input;
+use claimbench_core::phrases::quoted;
+use claimbench_core::release::manifest::Source;
+use url::Url;
+
+use crate::config::Config;
+use crate::{files, http};
+
+pub const DATA_COMMONS_FEED: &str = "https://storage.googleapis.com/datacommons-feeds/claimreview/latest/data.json";
+const DATA_COMMONS_FEEDS: &str = "https://storage.googleapis.com/datacommons-feeds/";
+
+pub struct Location {
+    /// How a manifest names it. That must not depend on the computer, nor give away a path or a signed address.
+    pub source: Source,
+    /// How messages name it.
+    pub shown: String,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Files(Vec<Input>),
+    Url(Url),
+}
+
+impl Location {
+    /// `path` is where to look if `text` is not a URL.
+    pub fn find(text: &str, path: &Path, config: &Config) -> Result<Self> {
+        let undeclared = |name| Source { name, licence: None, redistributable: false };
+        if !text.contains("://") {
+            let (source, kind) =
+                (config.declare(undeclared(files::last_name(path))), Kind::Files(files::inputs(path)?));
+            return Ok(Self { source, shown: path.display().to_string(), kind });
+        }
+        let start = quoted(text.split('?').next().unwrap_or_default());
+        let url = Url::parse(text).map_err(|error| anyhow!("{start} is not a URL ({error}). Check the address."))?;
+        ensure!(
+            ["http", "https"].contains(&url.scheme()),
+            "{start} is not an http(s) URL. Give a local file by its path."
+        );
+        let mut source = undeclared(format!("{}{}", url.origin().ascii_serialization(), url.path()));
+        if source.name.starts_with(DATA_COMMONS_FEEDS) {
+            (source.licence, source.redistributable) =
+                (Some("CC BY (the compilation, by Data Commons)".to_owned()), true);
+        }
+        Ok(Self { source: config.declare(source), shown: http::shown(&url), kind: Kind::Url(url) })
+    }
+
+    pub fn of_files(source: Source, files: Vec<Input>) -> Self {
+        Self { shown: source.name.clone(), source, kind: Kind::Files(files) }
+    }
+
+    pub fn never_fetched(&self) -> anyhow::Error {
+        anyhow!(
+            "{}: the work store holds nothing from there. Build once without --offline, or give a file.",
+            self.shown
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_feed_starts_declared_and_no_name_holds_a_secret() {
+        let find = |text| Location::find(text, Path::new(""), &Config::default()).unwrap();
+        assert!(find(DATA_COMMONS_FEED).source.redistributable);
+        let api = find("https://me:secret@api.example/v1/claims:search?query=moon&key=secret");
+        assert_eq!(
+            (api.source.name.as_str(), api.source.redistributable),
+            ("https://api.example/v1/claims:search", false)
+        );
+        assert_eq!(api.shown, "https://api.example/v1/claims:search?query=moon");
+    }
+}

@@ -1,0 +1,115 @@
+//! Makes each quarter's chosen claims into a revision, with a manifest that says what they are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+use claimbench_core::dates::Quarter;
+use claimbench_core::integrity::Class;
+use claimbench_core::phrases::count;
+use claimbench_core::release::manifest::{LabelSource, Manifest, Origin, Protocol};
+use claimbench_core::release::stored::{self, Revision};
+use claimbench_core::release::{self, Contents, Detail, Gold, VeritasGold};
+use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
+
+use super::Plan;
+use super::records::Rated;
+use crate::pipeline::Funnel;
+
+pub const SAMPLE_FOLDER: &str = "sample";
+
+pub fn revisions(plan: &Plan, funnel: &Funnel, released: Vec<Rated>) -> Result<Vec<Revision>> {
+    let mut ids = BTreeSet::new();
+    for Rated { claim, .. } in &released {
+        ensure!(
+            ids.insert(&claim.id),
+            "two different claims hash to the id {}. Remove one from the input; `claimbench explain` shows both.",
+            claim.id
+        );
+    }
+    let mut quarters: BTreeMap<Quarter, Vec<Rated>> = BTreeMap::new();
+    for rated in released {
+        quarters.entry(rated.claim.quarter()).or_default().push(rated);
+    }
+    quarters.into_iter().map(|(quarter, claims)| revision(plan, funnel, &quarter.to_string(), claims)).collect()
+}
+
+fn revision(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>) -> Result<Revision> {
+    let is_demo = plan.origin == Origin::Demo;
+    let id = format!("{}veritas-{period}", if is_demo { "demo-" } else { "" });
+    let mut manifest =
+        Manifest::new(id, Protocol::Veritas, Some(period.to_owned()), plan.origin, label_source(is_demo));
+    manifest.funnel = funnel.of_period(period);
+    manifest.notices = notices(plan, &claims);
+    let used: BTreeSet<&String> = claims.iter().map(|rated| &rated.claim.source).collect();
+    let sources =
+        plan.reviews.iter().map(|location| location.source.clone()).filter(|source| used.contains(&source.name));
+    manifest.sources = Vec::from_iter(sources.collect::<BTreeSet<_>>());
+    let contents = Contents::new(manifest, Vec::new(), claims.into_iter().map(row).collect())?;
+    let samples = SAMPLE_RUNS.into_iter().filter(|_| is_demo).map(|(name, skill)| {
+        (format!("{SAMPLE_FOLDER}/{name}.csv"), simulated_csv(&contents.release, name, skill).into_bytes())
+    });
+    Ok(stored::revision(&contents, samples.collect())?)
+}
+
+fn label_source(is_demo: bool) -> LabelSource {
+    let (kind, statement) = if is_demo {
+        ("model_labelled", "The claims, publishers and ratings are fictional and model-labelled.")
+    } else {
+        (
+            "publishers_ratings",
+            "The labels are publishers' ratings, mapped to Integrity by a lexicon. This is not an official VeriTaS release.",
+        )
+    };
+    LabelSource { kind: kind.to_owned(), statement: statement.to_owned() }
+}
+
+/// They hold no counts of their own, so that a set of quarters can state each once.
+fn notices(plan: &Plan, claims: &[Rated]) -> Vec<String> {
+    let settings = &plan.config.veritas;
+    let of_class = |class| claims.iter().filter(|rated| rated.integrity.class() == class).count();
+    let (intact, compromised) = (of_class(Class::Intact), of_class(Class::Compromised));
+    let mut notices = Vec::new();
+    if plan.origin == Origin::Demo {
+        notices.push("Demo: everything here is invented, and scores on it say nothing about a model.".to_owned());
+    }
+    if intact != compromised || intact == 0 {
+        let scarce = if intact <= compromised { Class::Intact } else { Class::Compromised }.name();
+        let cause = if plan.keeps_all {
+            "every eligible claim is kept".to_owned()
+        } else {
+            format!("there are fewer than {} {scarce} claims", settings.least_per_class)
+        };
+        notices.push(format!(
+            "Unbalanced: {cause}, so a constant answer can score well. Compare with the baselines and mse_balanced."
+        ));
+    }
+    if claims.len() + 1 < settings.claims_per_quarter {
+        let full = count(settings.claims_per_quarter, "claim");
+        notices.push(format!("Short: there are fewer than the {full} of a full quarter, so intervals are wider."));
+    }
+    notices
+}
+
+fn row(Rated { claim, integrity }: Rated) -> (release::Claim, Detail) {
+    let fields = [
+        ("language", claim.language.unwrap_or_else(|| "unknown".to_owned())),
+        ("publisher", claim.publisher),
+        ("rectified", false.to_string()),
+    ];
+    let row = release::Claim {
+        id: claim.id,
+        cluster: None,
+        date: Some(claim.date),
+        fields: fields.map(|(name, value)| (name.to_owned(), value)).into(),
+        gold: Gold::Veritas(VeritasGold::of_integrity(integrity)),
+    };
+    let detail = Detail {
+        text: claim.text,
+        claimant: claim.claimant,
+        review_url: claim.url,
+        rating: Some(claim.rating),
+        licence: claim.licence,
+        ..Detail::default()
+    };
+    (row, detail)
+}
