@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::phrases::excerpt;
 use crate::report::escape_markup;
+use crate::report::fit::elided;
 
 pub const WIDTH: f64 = 720.0;
 pub const INK: &str = "#1c2330";
@@ -24,7 +24,13 @@ pub fn text_width(text: &str) -> f64 {
 }
 
 pub fn short(text: &str) -> String {
-    excerpt(text, 36)
+    within(text, 36)
+}
+
+/// `room` counts narrow letters. A Chinese one takes the room of two.
+fn within(text: &str, room: usize) -> String {
+    let mut shorter = (room / 2..=room).rev().map(|chars| elided(text, chars));
+    shorter.find(|text| text.width() <= room).unwrap_or_else(|| elided(text, room / 2))
 }
 
 #[derive(Default)]
@@ -50,6 +56,18 @@ impl Canvas {
         self.0 += &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"4\" fill=\"{fill}\"/>\n");
     }
 
+    /// Once the colours run out, the shape tells series apart.
+    pub fn marker(&mut self, (x, y): Point, series: usize) {
+        let fill = colour(series);
+        let outline = match series / SERIES.len() % 4 {
+            0 => return self.dot((x, y), fill),
+            1 => "m-4 -4h8v8h-8z",
+            2 => "m0 -5l5 9h-10z",
+            _ => "m0 -5l5 5l-5 5l-5 -5z",
+        };
+        self.0 += &format!("<path d=\"M{x:.1} {y:.1}{outline}\" fill=\"{fill}\"/>\n");
+    }
+
     pub fn tile(&mut self, (x, y): Point, (width, height): Point, strength: f64) {
         self.0 += &format!(
             "<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"{}\" fill-opacity=\"{strength:.3}\" \
@@ -65,15 +83,17 @@ impl Canvas {
             if x > 20.0 && x + text_width(&name) + 12.0 > WIDTH {
                 (x, y) = (20.0, y + 20.0);
             }
-            self.dot((x, y), colour(series));
+            self.marker((x, y), series);
             self.text((x + 10.0, y), "start", INK, &name);
             x += text_width(&name) + 34.0;
         }
         y + 20.0
     }
 
-    pub fn finish(self, title: &str, (width, height): Point) -> String {
-        let (heading, title) = (escape_markup(&excerpt(title, 90)), escape_markup(title));
+    /// `subject` stands at the foot, so that a chart still says what it is about when it is shown alone.
+    pub fn finish(mut self, title: &str, subject: &str, (width, height): Point) -> String {
+        self.text((16.0, height), "start", MUTED, &within(subject, 100));
+        let (heading, title, height) = (escape_markup(&within(title, 90)), escape_markup(title), height + 18.0);
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width:.0} {height:.0}\" width=\"{width:.0}\" \
              height=\"{height:.0}\" role=\"img\" font-family=\"system-ui, sans-serif\" font-size=\"12\">\n<title>{title}</title>\n\

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::dates::Quarter;
 use crate::phrases::{excerpt, grouped};
+use crate::report::document::Cell;
 use crate::report::metric_names::{self, is_share, lower_is_better, scope_name};
 use crate::report::{Confusion, OverTime, Report};
 use crate::scoring::Estimate;
@@ -30,8 +31,9 @@ pub struct Chart {
 }
 
 impl Chart {
-    fn new(name: &str, title: String, canvas: Canvas, size: Point) -> Self {
-        Self { file_name: format!("{name}.svg"), svg: canvas.finish(&title, size), title, is_detail: false }
+    fn new(report: &Report, name: &str, title: String, canvas: Canvas, size: Point) -> Self {
+        let svg = canvas.finish(&title, &report.subject(), size);
+        Self { file_name: format!("{name}.svg"), svg, title, is_detail: false }
     }
 }
 
@@ -41,7 +43,7 @@ pub fn draw(report: &Report) -> Vec<Chart> {
     for (position, run) in report.runs.iter().enumerate() {
         for (name, matrix) in run.confusion.0.iter().filter(|(_, matrix)| matrix.labels.len() <= MOST_DRAWN_CLASSES) {
             let file_stem = format!("confusion-run{}-{}", position + 1, name.replace(['.', '_'], "-"));
-            charts.push(confusion(&file_stem, format!("{}: {}", short(&run.name), scope_name(name)), matrix));
+            charts.push(confusion(report, &file_stem, format!("{}: {}", short(&run.name), scope_name(name)), matrix));
         }
     }
     charts
@@ -75,13 +77,13 @@ fn intervals(report: &Report) -> Option<Chart> {
         }
         if let Some(value) = estimate.value {
             canvas.dot((axis.pixel(value), y), fill);
-            canvas.text((WIDTH - 20.0, y), "end", INK, &metric_names::digits(key, value));
+            canvas.text((WIDTH - 20.0, y), "end", INK, &Cell::estimate(key, *estimate, false).text);
         }
     }
     let direction = if lower_is_better(key) { "lower" } else { "higher" };
-    let intervals = if report.options.resamples > 0 { " with 95% intervals" } else { "" };
+    let intervals = if rows.iter().any(|(_, estimate, _)| estimate.low.is_some()) { " with 95% intervals" } else { "" };
     let title = format!("{}{intervals} ({direction} is better)", metric_names::name(key));
-    Some(Chart::new("primary-metric", title, canvas, (WIDTH, bottom + 32.0)))
+    Some(Chart::new(report, "primary-metric", title, canvas, (WIDTH, bottom + 32.0)))
 }
 
 fn day_number(date: NaiveDate) -> f64 {
@@ -125,7 +127,7 @@ fn over_time(report: &Report) -> Option<Chart> {
         canvas.line(&trailing.collect::<Vec<_>>(), colour(series), 1.2, false);
         quarter_points(curve)
             .into_iter()
-            .for_each(|(day, _, value)| canvas.dot((x(day), axis.pixel(value)), colour(series)));
+            .for_each(|(day, _, value)| canvas.marker((x(day), axis.pixel(value)), series));
         if let Some(day) =
             run.cutoff.as_ref().map(|cutoff| day_number(cutoff.date)).filter(|day| (start..=end).contains(day))
         {
@@ -140,7 +142,7 @@ fn over_time(report: &Report) -> Option<Chart> {
         String::new()
     };
     let title = format!("{} per quarter{lines}", metric_names::name(&first.metric));
-    Some(Chart::new("over-time", title, canvas, (WIDTH, height)))
+    Some(Chart::new(report, "over-time", title, canvas, (WIDTH, height)))
 }
 
 /// LiveFact's accuracy as the evidence arrives.
@@ -164,14 +166,20 @@ fn windows(report: &Report) -> Option<Chart> {
             let points: Vec<Point> =
                 Window::ALL.into_iter().filter_map(|window| Some((x(window), axis.pixel(accuracy(window)?)))).collect();
             canvas.line(&points, colour(series), 2.0, mode == Mode::Inf);
-            points.into_iter().for_each(|point| canvas.dot(point, colour(series)));
+            points.into_iter().for_each(|point| canvas.marker(point, series));
         }
     }
     let height = canvas.legend(PLOT_BOTTOM + 40.0, &run_names(report));
-    Some(Chart::new("windows", "Accuracy by window: CLS (solid) and INF (dashed)".into(), canvas, (WIDTH, height)))
+    Some(Chart::new(
+        report,
+        "windows",
+        "Accuracy by window: CLS (solid) and INF (dashed)".into(),
+        canvas,
+        (WIDTH, height),
+    ))
 }
 
-fn confusion(file_stem: &str, subject: String, confusion: &Confusion) -> Chart {
+fn confusion(report: &Report, file_stem: &str, title: String, confusion: &Confusion) -> Chart {
     const ROW_HEIGHT: f64 = 34.0;
     const TOP: f64 = 90.0;
     let left = confusion.labels.iter().map(|label| text_width(&short(label))).fold(0.0, f64::max) + 28.0;
@@ -199,5 +207,5 @@ fn confusion(file_stem: &str, subject: String, confusion: &Confusion) -> Chart {
         (left + column_width * columns.len() as f64 + 16.0).max(WIDTH),
         TOP + ROW_HEIGHT * confusion.labels.len() as f64 + 16.0,
     );
-    Chart { is_detail: true, ..Chart::new(file_stem, format!("{subject} (gold in rows)"), canvas, size) }
+    Chart { is_detail: true, ..Chart::new(report, file_stem, format!("{title} (gold in rows)"), canvas, size) }
 }

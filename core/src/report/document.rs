@@ -102,9 +102,13 @@ impl Cell {
     }
 
     pub fn p_value(p: Option<f64>) -> Self {
-        Self::number(
-            p.map_or(UNDEFINED.to_owned(), |p| if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") }),
-        )
+        Self::number(match p {
+            None => UNDEFINED.to_owned(),
+            Some(p) if p < 0.001 => "<0.001".to_owned(),
+            // Rounding must not carry it across the line that the reading beside it depends on.
+            Some(p) if (0.0495..0.05).contains(&p) => "<0.050".to_owned(),
+            Some(p) => format!("{p:.3}"),
+        })
     }
 
     pub fn with_interval(&self) -> String {

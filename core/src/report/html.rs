@@ -1,6 +1,7 @@
 //! A document and its charts as one HTML file, without scripts or requests.
 
 use super::document::{Cell, Document, Table};
+use super::fit::is_layout_control;
 use crate::charts::Chart;
 
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;color:#1c2330;max-width:70rem;margin:2rem auto;padding:0 1rem}\
@@ -19,7 +20,7 @@ pub fn escape_markup(text: &str) -> String {
             '>' => escaped.push_str("&gt;"),
             '"' => escaped.push_str("&quot;"),
             '\'' => escaped.push_str("&#39;"),
-            _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => escaped.push(' '),
+            _ if is_layout_control(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => escaped.push(' '),
             _ => escaped.push(c),
         }
     }
@@ -39,7 +40,7 @@ pub fn page(document: &Document, charts: &[Chart]) -> String {
     html.extend(main.iter().take(1).map(|one| table(one)));
     html += &list("Warnings", "warnings", &document.warnings);
     html.extend(main.iter().skip(1).map(|one| table(one)));
-    html += "<h2>Charts</h2>\n";
+    html.extend((!charts.is_empty()).then_some("<h2>Charts</h2>\n"));
     html.extend(charts.iter().map(|chart| chart.svg.as_str()));
     html.extend(details.into_iter().map(table));
     html += &list("Columns used", "note", &document.columns_used);
@@ -58,7 +59,7 @@ fn class(is_number: bool) -> &'static str {
 
 fn table(table: &Table) -> String {
     let heading = |(column, text): (usize, &String)| {
-        format!("<th{}>{}</th>", class(table.is_numeric(column)), escape_markup(text))
+        format!("<th scope=\"col\"{}>{}</th>", class(table.is_numeric(column)), escape_markup(text))
     };
     let header: String = table.header.iter().enumerate().map(heading).collect();
     let body: String =

@@ -13,7 +13,7 @@ const METRICS: [(&str, &str, &str); 14] = [
     ("accuracy_7", "Accuracy, 7 classes", "Share in the right one of seven classes."),
     ("bias", "Bias", "Mean of answer minus gold. Negative leans to Compromised."),
     ("mse_balanced", "MSE, balanced", "Mean of the MSE on Intact gold and on Compromised gold."),
-    ("macro_f1", "Macro-F1", "Mean of the F1 of every class."),
+    ("macro_f1", "Macro-F1", "Mean of the F1 of every class. For Integrity, of the three classes."),
     ("macro_f1_7", "Macro-F1, 7 classes", "Mean of the F1 of the seven classes."),
     ("accuracy", "Accuracy", "Share of claims answered rightly."),
     ("overall", "Overall", "Mean of accuracy and macro-F1 over both modes and all three windows."),
@@ -36,7 +36,13 @@ pub fn name(key: &str) -> String {
 pub fn scope_name(scope: &str) -> String {
     match scope.split_once('.') {
         Some((mode, window)) => format!("{} {window}", mode.to_uppercase()),
-        None => scope.replace("_3", ", 3 classes").replace("_7", ", 7 classes").replace('_', " "),
+        None => {
+            let mut name = scope.replace("_3", ", 3 classes").replace("_7", ", 7 classes").replace('_', " ");
+            if let Some(initial) = name.get_mut(..1) {
+                initial.make_ascii_uppercase();
+            }
+            name
+        }
     }
 }
 
@@ -49,7 +55,7 @@ pub fn is_share(key: &str) -> bool {
 }
 
 pub fn lower_is_better(key: &str) -> bool {
-    split(key).1 == "mse"
+    ["mse", "mae", "mse_balanced"].contains(&split(key).1)
 }
 
 /// Without its unit. Shares are in percent.

@@ -2,6 +2,7 @@
 
 mod csv;
 pub mod document;
+pub(crate) mod fit;
 mod html;
 mod latex;
 pub mod metric_names;
@@ -68,7 +69,7 @@ impl Report {
             Format::Csv => csv::long_table(self),
             Format::Text => plain::text(&document()),
             Format::Markdown => plain::markdown(&document()),
-            Format::Latex => latex::tables(&document()),
+            Format::Latex => latex::tables(&document(), &self.subject()),
             Format::Html => html::page(&self.document(), &crate::charts::draw(self)),
         }
     }
@@ -76,6 +77,14 @@ impl Report {
     #[doc(hidden)]
     pub fn document(&self) -> document::Document {
         tables::document(self)
+    }
+
+    /// What the numbers are about, for a table or chart that is shown alone.
+    pub(crate) fn subject(&self) -> String {
+        let has_gaps = self.runs.iter().any(RunResult::has_gaps);
+        let skipped = (self.options.missing == Missing::Skip && has_gaps).then_some("answered claims only");
+        let parts = [&self.release.id].into_iter().chain(&self.options.filter).map(String::as_str);
+        parts.chain(skipped).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -161,6 +170,14 @@ pub(crate) struct RunResult {
     pub over_time: Option<OverTime>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cutoff: Option<Cutoff>,
+}
+
+impl RunResult {
+    /// Whether anything is unanswered.
+    pub fn has_gaps(&self) -> bool {
+        self.coverage.answered < self.coverage.expected
+            || self.property_coverage.0.iter().any(|(_, ratings)| ratings.answered < ratings.expected)
+    }
 }
 
 /// The gold ratings of a property, and how many of them a run gave.

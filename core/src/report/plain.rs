@@ -3,11 +3,10 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::document::{Cell, Document, Table};
-use crate::phrases::excerpt;
+use super::fit::{closed, one_line, split_columns};
 
-fn one_line(text: &str) -> String {
-    excerpt(text, usize::MAX)
-}
+/// A wider table is printed in parts, since wrapped lines put numbers under the wrong heading.
+const TERMINAL_WIDTH: usize = 120;
 
 /// The order of a document's parts, which both forms share.
 fn assemble(
@@ -34,6 +33,13 @@ pub fn text(document: &Document) -> String {
 }
 
 pub fn text_table(table: &Table) -> String {
+    let parts = split_columns(table, TERMINAL_WIDTH, |cell| one_line(&cell.with_interval()).width() + 2);
+    let parts: Vec<String> = parts.iter().map(aligned).collect();
+    let note = if table.note.is_empty() { String::new() } else { format!("  {}\n", one_line(&table.note)) };
+    format!("{}\n{}{note}", one_line(&table.title), parts.join("\n"))
+}
+
+fn aligned(table: &Table) -> String {
     let widest = |width: &dyn Fn(&Cell) -> usize, column: usize| {
         table.rows.iter().map(|row| width(&row[column])).max().unwrap_or(0)
     };
@@ -42,9 +48,9 @@ pub fn text_table(table: &Table) -> String {
         let interval_width = widest(&|cell| cell.interval.as_ref().map_or(0, |interval| interval.len() + 1), column);
         let body = table.rows.iter().map(|row| {
             let interval = row[column].interval.as_ref().map(|interval| format!(" {interval}")).unwrap_or_default();
-            format!("{}{interval:interval_width$}", one_line(&row[column].text))
+            format!("{}{interval:interval_width$}", closed(one_line(&row[column].text)))
         });
-        let mut texts: Vec<String> = [one_line(heading)].into_iter().chain(body).collect();
+        let mut texts: Vec<String> = [closed(one_line(heading))].into_iter().chain(body).collect();
         let width = texts.iter().map(|text| text.width()).max().unwrap_or(0);
         texts.insert(1, "-".repeat(width));
         let pad = |text: String| {
@@ -55,18 +61,19 @@ pub fn text_table(table: &Table) -> String {
     });
     let columns: Vec<Vec<String>> = columns.collect();
     let line = |row: usize| columns.iter().map(|column| column[row].as_str()).collect::<Vec<_>>().join("  ");
-    let lines = (0..table.rows.len() + 2).map(line).chain((!table.note.is_empty()).then(|| table.note.clone()));
-    format!("{}\n{}", one_line(&table.title), lines.map(|line| format!("  {}\n", line.trim_end())).collect::<String>())
+    (0..table.rows.len() + 2).map(|row| format!("  {}\n", line(row).trim_end())).collect()
 }
 
 fn escape_markdown(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in one_line(text).chars() {
+    let (text, mut escaped) = (one_line(text), String::new());
+    for (at, c) in text.char_indices() {
+        let is_list_mark = text[..at].bytes().all(|byte| byte.is_ascii_digit()) && text[at..].get(1..2) == Some(" ");
         match c {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => escaped.extend(['\\', c]),
+            '-' | '+' | '.' | ')' if is_list_mark => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }
     }
@@ -85,12 +92,14 @@ pub fn markdown(document: &Document) -> String {
 
 fn markdown_table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let cell = |cell: &Cell| if cell.interval.is_some() { cell.with_interval() } else { escape_markdown(&cell.text) };
+    let cell = |cell: &Cell| {
+        if cell.is_number { cell.with_interval().replace('<', "&lt;") } else { escape_markdown(&cell.text) }
+    };
     let mut text = format!("## {}\n\n", escape_markdown(&table.title));
     text += &line(table.header.iter().map(|heading| escape_markdown(heading)).collect());
     text += &line(
         (0..table.header.len()).map(|column| if table.is_numeric(column) { "---:" } else { "---" }.into()).collect(),
     );
     text.extend(table.rows.iter().map(|row| line(row.iter().map(cell).collect())));
-    if table.note.is_empty() { text } else { format!("{text}\n{}\n", table.note) }
+    if table.note.is_empty() { text } else { format!("{text}\n{}\n", escape_markdown(&table.note)) }
 }

@@ -5,24 +5,26 @@ use super::metric_names::{self, lower_is_better, scope_name};
 use super::{Comparison, Confusion, Metrics, Report, RunResult, Slice};
 use crate::phrases::{count, grouped, some_of};
 use crate::release::manifest::Protocol;
-use crate::scoring::Missing;
+use crate::scoring::{FEW_CLUSTERS, Missing};
 
 const SIGNIFICANCE_LEVEL: f64 = 0.05;
 
 pub fn document(report: &Report) -> Document {
     let Report { release, options, runs, .. } = report;
     let mut tables =
-        vec![coverage(report), metrics(report), answered_only(report), behaviour(report), comparisons(report)];
+        [coverage, metrics, answered_only, properties, behaviour, comparisons].map(|table| table(report)).to_vec();
     let fields = runs.first().map_or(&[][..], |run| &run.slices.0);
     tables.extend(fields.iter().map(|(field, _)| slices(report, field)));
     tables.extend(runs.iter().filter_map(cutoff));
     tables.push(quarters(report));
-    tables.extend(
-        runs.iter().flat_map(|run| run.confusion.0.iter().map(|(name, matrix)| confusion(&run.name, name, matrix))),
-    );
+    tables.extend(runs.iter().flat_map(|run| {
+        run.confusion.0.iter().map(|(name, matrix)| confusion(&run.name, name, matrix, options.missing))
+    }));
     tables.retain(|table| !table.rows.is_empty());
     let mut facts = vec![release.labels_from.statement.clone()];
+    let mut claims = count(release.claims, "claim");
     if !options.filter.is_empty() {
+        claims = format!("{} of {claims}", grouped(options.claims));
         facts.push(format!("Filtered to {}: {}.", count(options.claims, "claim"), options.filter.join(", ")));
     }
     let of_runs = runs.iter().flat_map(|run| {
@@ -32,7 +34,7 @@ pub fn document(report: &Report) -> Document {
             .map(|warning| format!("{}: {warning}", run.name))
     });
     Document {
-        title: format!("{} ({}, {})", release.id, release.protocol.key(), count(release.claims, "claim")),
+        title: format!("{} ({}, {claims})", release.id, release.protocol.key()),
         facts,
         warnings: release.notices.iter().cloned().chain(of_runs).collect(),
         tables,
@@ -103,19 +105,39 @@ fn by_metric(title: &str, note: &str, columns: &[Column]) -> Table {
 fn metrics(report: &Report) -> Table {
     let runs = report.runs.iter().map(|run| (run.name.as_str(), "overall", &run.metrics));
     let baselines = report.baselines.iter().map(|baseline| (baseline.name.as_str(), "baseline", &baseline.metrics));
-    let note = match report.options.resamples {
-        0 => "The first metric is the primary one.".to_owned(),
-        resamples => format!(
-            "The first metric is the primary one. Brackets hold 95% intervals from {} cluster resamples.",
-            grouped(resamples as usize)
-        ),
-    };
+    let mut note = "The first metric is the primary one.".to_owned();
+    if report.runs.iter().flat_map(|run| &run.metrics.0).any(|(_, estimate)| estimate.low.is_some()) {
+        let resamples = grouped(report.options.resamples as usize);
+        note += &format!(" Brackets hold 95% intervals from {resamples} cluster resamples.");
+    }
+    if skips_any(report) {
+        note += " The baselines answer every claim.";
+    }
     by_metric("Metrics", &note, &runs.chain(baselines).collect::<Vec<_>>())
 }
 
+fn skips_any(report: &Report) -> bool {
+    report.options.missing == Missing::Skip && report.runs.iter().any(RunResult::has_gaps)
+}
+
+fn properties(report: &Report) -> Table {
+    let ratings = report.runs.iter().flat_map(|run| run.property_coverage.0.iter().map(move |own| (run, own)));
+    let rows = ratings.map(|(run, (property, ratings))| {
+        let (scope, metrics) =
+            run.answered_only.as_ref().map_or(("overall", &run.metrics), |own| ("answered_only", own));
+        let key = format!("{property}.mse");
+        let value = metrics.get(&key).map(|estimate| estimate.without_interval());
+        let counts = [ratings.expected, ratings.answered].map(Cell::count);
+        let names = [Cell::text(&run.name), Cell::text(scope_name(property))];
+        names.into_iter().chain(counts).chain([Cell::metric(&key, value.as_ref(), &run.name, scope)]).collect()
+    });
+    let header = ["Run", "Property", "Gold ratings", "Answered", "MSE, answered only"];
+    table("Coverage of properties", "", header, rows.collect())
+}
+
 fn answered_only(report: &Report) -> Table {
-    let columns =
-        report.runs.iter().filter_map(|run| Some((run.name.as_str(), "answered_only", run.answered_only.as_ref()?)));
+    let incomplete = report.runs.iter().filter(|run| run.coverage.answered < run.coverage.expected);
+    let columns = incomplete.filter_map(|run| Some((run.name.as_str(), "answered_only", run.answered_only.as_ref()?)));
     let headline = headline_keys(report.release.protocol);
     let row = |(run, scope, metrics): Column| {
         [Cell::text(run)].into_iter().chain(metric_cells(headline, metrics, run, scope)).collect()
@@ -142,19 +164,32 @@ fn metric_cells(keys: &[&str], metrics: &Metrics, run: &str, scope: &str) -> Vec
 }
 
 fn behaviour(report: &Report) -> Table {
-    let rows = report.runs.iter().filter_map(|run| Some(vec![Cell::text(&run.name), Cell::text(run.behaviour?)]));
-    let note = "Judge the reasoning gap beside that of always answering Ambiguous, which earns one for nothing.";
-    table("Behaviour", note, ["Run", "Behaviour"], rows.collect())
+    let row = |name: &str, behaviour: &str, metrics: &Metrics| {
+        let gap = metrics.get("reasoning_gap").copied().unwrap_or_default();
+        vec![Cell::text(name), Cell::text(behaviour), Cell::estimate("reasoning_gap", gap, true)]
+    };
+    let mut rows: Vec<_> =
+        report.runs.iter().filter_map(|run| Some(row(&run.name, run.behaviour?, &run.metrics))).collect();
+    let abstaining = report.baselines.first().filter(|_| !rows.is_empty());
+    rows.extend(abstaining.map(|baseline| row(&baseline.name, "Constant", &baseline.metrics)));
+    let mut note = "Always answering Ambiguous earns a gap without any reasoning.".to_owned();
+    if report.options.resamples == 0 {
+        note += " Without intervals, no run is called Uncertainty Aware or Overconfident.";
+    }
+    table("Behaviour", &note, ["Run", "Behaviour", "Reasoning gap"], rows)
 }
 
 fn comparisons(report: &Report) -> Table {
     let row = |comparison: &Comparison| {
-        let Comparison { a, b, metric, difference, p, .. } = comparison;
+        let Comparison { a, b, metric, difference, p, clusters, .. } = comparison;
         let reading = match difference.zip(*p) {
             None => "cannot be told".to_owned(),
             Some((_, p)) if p >= SIGNIFICANCE_LEVEL => "no clear difference".to_owned(),
             Some((difference, _)) => {
-                format!("{} is better", if (difference < 0.0) == lower_is_better(metric) { a } else { b })
+                let better = if (difference < 0.0) == lower_is_better(metric) { a } else { b };
+                let doubt =
+                    if *clusters < FEW_CLUSTERS { format!(", on only {clusters} clusters") } else { String::new() };
+                format!("{better} is better{doubt}")
             }
         };
         vec![
@@ -167,10 +202,10 @@ fn comparisons(report: &Report) -> Table {
     };
     let metric =
         report.comparisons.first().map(|comparison| metric_names::name(&comparison.metric)).unwrap_or_default();
-    let note = "Paired on the same resamples. p has Holm's correction; a difference is clear if p is under 0.05.";
+    let paired = if skips_any(report) { "Paired on the claims that both answered." } else { "Paired by claim." };
     table(
         "Comparisons",
-        note,
+        &format!("{paired} Only p has Holm's correction; a difference is clear if p is under 0.05."),
         ["A", "B", &format!("{metric}, A minus B"), "p", "Reading"],
         report.comparisons.iter().map(row).collect(),
     )
@@ -179,7 +214,9 @@ fn comparisons(report: &Report) -> Table {
 fn slice_table(title: &str, field: &str, keys: &[&str], mut slices: Vec<(&str, &Slice)>) -> Table {
     slices.sort_by_key(|(_, slice)| &slice.value);
     let row = |(run, slice): (&str, &Slice)| {
-        let answered = Cell::percent(slice.coverage.answered as f64 / slice.coverage.expected.max(1) as f64);
+        // Rounded down, so that 100% means all.
+        let hundredths = 10_000 * slice.coverage.answered as u64 / slice.coverage.expected.max(1) as u64;
+        let answered = Cell::percent(hundredths as f64 / 10_000.0);
         let cells = metric_cells(keys, &slice.metrics, run, &format!("{field}={}", slice.value));
         [vec![Cell::text(&slice.value), Cell::text(run), Cell::count(slice.claims), answered], cells].concat()
     };
@@ -214,7 +251,11 @@ fn cutoff(run: &RunResult) -> Option<Table> {
     let counts = |name, count: fn(&Slice) -> usize| {
         vec![Cell::text(name), Cell::count(count(sides[0])), Cell::count(count(sides[1])), Cell::text("")]
     };
-    let mut rows = vec![counts("Claims", |side| side.claims), counts("Answers", |side| side.coverage.answered)];
+    let mut rows = vec![
+        counts("Claims", |side| side.claims),
+        counts("Expected answers", |side| side.coverage.expected),
+        counts("Answered", |side| side.coverage.answered),
+    ];
     rows.extend(cutoff.difference.0.iter().map(|(key, difference)| {
         let [before, after] = sides.map(|side| Cell::metric(key, side.metrics.get(key), &run.name, &side.value));
         vec![Cell::metric_name(key), before, after, Cell::estimate(key, *difference, true)]
@@ -228,7 +269,7 @@ fn cutoff(run: &RunResult) -> Option<Table> {
     ))
 }
 
-fn confusion(run: &str, name: &str, confusion: &Confusion) -> Table {
+fn confusion(run: &str, name: &str, confusion: &Confusion, missing: Missing) -> Table {
     let rows = confusion.matrix.iter().zip(&confusion.per_class).map(|(counts, class)| {
         let shares = [class.precision, class.recall, class.f1].map(Cell::percent);
         [Cell::text(&class.label)].into_iter().chain(counts.iter().copied().map(Cell::count)).chain(shares).collect()
@@ -236,5 +277,9 @@ fn confusion(run: &str, name: &str, confusion: &Confusion) -> Table {
     let labels = confusion.labels.iter().map(String::as_str);
     let header = ["Gold"].into_iter().chain(labels).chain(["No answer", "Precision", "Recall", "F1"]);
     let title = format!("Confusion of {run}: {}", scope_name(name));
-    Table { is_detail: true, ..table(&title, "Rows are the gold and columns the answers.", header, rows.collect()) }
+    let note = match missing {
+        Missing::Penalize => "Rows are the gold and columns the answers.",
+        Missing::Skip => "Rows are the gold and columns the answers. Recall and F1 leave out the unanswered.",
+    };
+    Table { is_detail: true, ..table(&title, note, header, rows.collect()) }
 }

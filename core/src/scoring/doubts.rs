@@ -46,9 +46,8 @@ fn unanswered(run: &RunResult, missing: Missing) -> Vec<String> {
 fn partly_shifted(run: &RunResult) -> Option<String> {
     let settings = run.metrics.0.iter().filter_map(|(key, own)| Some((key.strip_suffix(".overturn_rate")?, own.value)));
     let defined: Vec<&str> = settings.clone().filter_map(|(setting, value)| value.and(Some(setting))).collect();
-    (!defined.is_empty() && defined.len() < settings.count()).then(|| {
-        format!("The overturn rate and the SSA factor are means over {} only.", defined.join(", "))
-    })
+    (!defined.is_empty() && defined.len() < settings.count())
+        .then(|| format!("The overturn rate and the SSA factor are means over {} only.", defined.join(", ")))
 }
 
 fn intervals(run: &RunResult, resamples: u32, clusters: &[usize]) -> Vec<String> {
@@ -64,7 +63,8 @@ fn intervals(run: &RunResult, resamples: u32, clusters: &[usize]) -> Vec<String>
         _ => {
             let metrics = run.metrics.0.iter().zip(clusters);
             let thin = metrics.filter(|((_, own), clusters)| own.low.is_some() && **clusters < FEW_CLUSTERS);
-            let slices = run.slices.0.iter().flat_map(|(field, slices)| slices.iter().map(move |own| (field.as_str(), own)));
+            let slices =
+                run.slices.0.iter().flat_map(|(field, slices)| slices.iter().map(move |own| (field.as_str(), own)));
             let quarters = run.over_time.iter().flat_map(|curve| &curve.quarters).map(|own| ("quarter", own));
             let sides = run.cutoff.iter().flat_map(|cutoff| [&cutoff.before, &cutoff.after]);
             let mut parts: Vec<String> = thin.map(|((key, _), _)| key.clone()).collect();
@@ -73,7 +73,9 @@ fn intervals(run: &RunResult, resamples: u32, clusters: &[usize]) -> Vec<String>
             parts.extend(slices.filter(|(_, own)| is_thin(own)).map(|(field, own)| format!("{field}={}", own.value)));
             if !parts.is_empty() {
                 let parts = some_of(&parts, 8);
-                doubts.push(format!("Some intervals rest on under {FEW_CLUSTERS} clusters and are likely too narrow: {parts}."));
+                doubts.push(format!(
+                    "Some intervals rest on under {FEW_CLUSTERS} clusters and are likely too narrow: {parts}."
+                ));
             }
         }
     }

@@ -51,19 +51,15 @@ impl<'a> Scorer<'a> {
         let measure = subject.measure();
         let (metrics, clusters) = Self::estimate(&*measure, &self.clusters, self.plan);
         let coverage = Coverage { unknown_id: run.unknown_ids, ..Coverage::of(self.release, run, &self.claims) };
-        let property_coverage = self.property_coverage(run);
-        let is_complete = coverage.answered == coverage.expected
-            && property_coverage.0.iter().all(|(_, ratings)| ratings.answered == ratings.expected);
-        let is_penalised = subject.missing == Missing::Penalize && !is_complete;
         let gap = metrics.get("reasoning_gap").copied();
         let mut result = RunResult {
             name: name.to_owned(),
             signature: signature::of(self, run),
             warnings: [self.release.manifest.notices.clone(), run.warnings.clone()].concat(),
             coverage,
-            property_coverage,
+            property_coverage: self.property_coverage(run),
             clusters: clusters[0],
-            answered_only: is_penalised.then(|| self.values(Subject { missing: Missing::Skip, ..subject })),
+            answered_only: None,
             behaviour: gap.map(|gap| livefact::behaviour(run, &self.claims, &coverage, gap)),
             metrics,
             columns: run.columns.clone(),
@@ -72,6 +68,9 @@ impl<'a> Scorer<'a> {
             over_time: self.over_time(run, slice_plan),
             cutoff: run.cutoff.map(|day| contrasts::cutoff(self, run, day)),
         };
+        if subject.missing == Missing::Penalize && result.has_gaps() {
+            result.answered_only = Some(self.values(Subject { missing: Missing::Skip, ..subject }));
+        }
         result.warnings.extend(doubts::about(&result, self.options, &clusters));
         result
     }

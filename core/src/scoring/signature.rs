@@ -41,7 +41,8 @@ fn sample_hash(scorer: &Scorer, run: &Run) -> [u8; 32] {
     let Scorer { release, claims, .. } = scorer;
     // An answer for both modes is the same sample as an answer for each.
     let mut answered: BTreeSet<(usize, Setting)> = BTreeSet::new();
-    for (claim, sheet, _) in expected_answers(release, run, claims).filter(|(at, sheet, _)| sheet.answer(*at).is_some()) {
+    for (claim, sheet, _) in expected_answers(release, run, claims).filter(|(at, sheet, _)| sheet.answer(*at).is_some())
+    {
         let modes = Mode::ALL.into_iter().filter(|&mode| sheet.setting.mode.is_none_or(|own| own == mode));
         let settings = modes.map(|mode| Setting { mode: sheet.setting.window.and(Some(mode)), ..sheet.setting });
         let asked = settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting));
