@@ -36,7 +36,7 @@ impl Window {
     /// A whole cell or flag. Spreadsheets drop the plus sign, and pandas adds `.0`.
     pub fn parse(text: &str) -> Option<Self> {
         let plain = text.to_lowercase().replace(['−', '–'], "-").replace([' ', '_', '\'', '\u{a0}'], "");
-        let plain = plain.trim_end_matches(".0").trim_end_matches(",0");
+        let plain = crate::release::ids::without_zero_decimals(&plain);
         match plain {
             "before" | "-3" | "t-3" | "m3" | "minus3" => Some(Self::Before),
             "during" | "0" | "+0" | "-0" | "t" | "t0" | "t+0" => Some(Self::During),
@@ -102,22 +102,32 @@ impl Setting {
 
     /// What the name of a file or column says, as in `livefact_-3_cls`.
     ///
-    /// In a longer name a bare `3` is more likely a version, as in `llama_3`. So is a bare `0`, unless the name is
-    /// plainly about LiveFact or `zero_is_window` says so.
+    /// `0`, `3`, `m3` and `p3` are more often a seed, a version or a prompt, as in `llama_3`. They count only where the
+    /// words beside them, or `zero_is_window`, show that windows are meant, and no other word names one.
     pub fn from_name(name: &str, zero_is_window: bool) -> Self {
-        let name = name.to_lowercase().replace("minus_3", "m3").replace("plus_3", "p3");
-        let words: Vec<&str> = name
-            .split(['_', ' ', '(', ')', '='])
-            .flat_map(|word| word.split(move |c| matches!(c, '-' | '.') && !word.contains(|c: char| c.is_numeric())))
-            .filter(|word| !word.is_empty())
-            .collect();
-        let is_marked = words.iter().any(|&word| ["livefact", "window"].contains(&word) || Mode::parse(word).is_some());
-        let speaks = |position: usize| match words[position] {
-            "0" => (zero_is_window || is_marked) && words.get(position + 1) != Some(&"shot"),
-            "3" | "t" | "t0" => {
-                words.len() == 1 || position > 0 && ["livefact", "window"].contains(&words[position - 1])
+        const COUNTED: [&str; 10] =
+            ["run", "seed", "shard", "part", "fold", "rank", "epoch", "temp", "temperature", "prompt"];
+        let name = name.to_lowercase().replace("minus_3", "minus3").replace("plus_3", "plus3");
+        let mut words: Vec<&str> = Vec::new();
+        for word in name.split(['_', ' ', '(', ')', '=']).filter(|word| !word.is_empty()) {
+            // The numbers in `llama-3-before` are no words of their own.
+            let is_spelled = |piece: &&str| piece.len() > 2 && !piece.contains(|c: char| c.is_numeric());
+            let pieces = word.split(['-', '.']).map(|piece| Some(piece).filter(is_spelled).unwrap_or_default());
+            if Window::parse(word).is_some() { words.push(word) } else { words.extend(pieces) }
+        }
+        let is_weak = |word: &str| ["0", "3", "t", "t0", "m3", "p3", "0.0", "3.0"].contains(&word);
+        let is_named = words.iter().any(|word| !is_weak(word) && Window::parse(word).is_some());
+        let speaks = |position: usize| {
+            let before = position.checked_sub(1).map_or("", |at| words[at]);
+            let after = words.get(position + 1).copied().unwrap_or_default();
+            let is_marked = ["livefact", "window"].contains(&before);
+            let is_by_mode = Mode::parse(before).or(Mode::parse(after)).is_some() && !COUNTED.contains(&before);
+            match words[position] {
+                word if !is_weak(word) => true,
+                _ if is_named || after == "shot" => false,
+                "0" | "m3" | "p3" => is_marked || is_by_mode || zero_is_window,
+                _ => is_marked || zero_is_window && (words.len() == 1 || Mode::parse(before).is_some()),
             }
-            _ => true,
         };
         let said = (0..words.len()).filter(|&position| speaks(position)).filter_map(|at| Self::from_word(words[at]));
         let said: Vec<Self> = said.collect();
@@ -156,6 +166,13 @@ mod tests {
             ("llama_3_cls", "cls"),
             ("livefact_0_shot", ""),
             ("gemini-2.0", ""),
+            ("owl-3-before", "before"),
+            ("seed_0_after", "after"),
+            ("livefact_seed_0", ""),
+            ("shard_0_cls", "cls"),
+            ("owl_p3", ""),
+            ("owl_m3_inf", "before inf"),
+            ("3", ""),
         ] {
             assert_eq!(Setting::from_name(name, false).describe(), expected, "{name}");
         }

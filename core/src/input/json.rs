@@ -80,9 +80,15 @@ fn is_json_lines(head: &[u8]) -> bool {
         head.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
     let lines: Vec<&[u8]> = lines.take(4).collect();
     let is_whole = |line: &&[u8]| matches!(line, [b'{', .., b'}']) && Raw(line).parse::<IgnoredAny>().is_ok();
+    let is_row = |line: &&[u8]| {
+        Raw(line).parse::<Vec<Value>>().is_ok_and(|cells| cells.first().is_some_and(|id| cell_text(id).is_some()))
+    };
     match lines.as_slice() {
         [] | [_] => false,
-        [first, ..] if is_whole(first) => true,
+        [first, second, ..] if is_whole(first) => {
+            !second.starts_with(b"```") && !second.starts_with(b"//") || lines.len() > 2
+        }
+        [first, second, ..] if is_row(first) => is_row(second),
         [first, rest @ ..] => !first.starts_with(b"[") && !first.ends_with(b"[") && rest.iter().take(2).all(is_whole),
     }
 }
@@ -93,14 +99,33 @@ fn read_lines(mut reader: impl BufRead, visit: Visit) -> Result<()> {
         for line in buffer.trim_ascii_end().split(|&byte| byte == b'\r') {
             number += 1;
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
-            let line = line.strip_suffix(b",").unwrap_or(line);
+            let line = line.strip_suffix(b",").or(line.strip_suffix(b"\x1a")).unwrap_or(line);
             if !line.is_empty() && !line.starts_with(b"//") && !line.starts_with(b"```") {
-                visit(Event::Item { raw: Raw(line), place: Place::Line(number), owner: &owner })?;
+                for record in records_on(line) {
+                    visit(Event::Item { raw: Raw(record), place: Place::Line(number), owner: &owner })?;
+                }
             }
         }
         buffer.clear();
     }
     Ok(())
+}
+
+/// Joining files that lack their last line end puts two records on one line.
+fn records_on(mut line: &[u8]) -> Vec<&[u8]> {
+    let mut records = Vec::new();
+    let has_joint = memchr::memmem::find(line, b"}{").is_some();
+    while has_joint && let Some(length) = value_length(line).filter(|&length| line.get(length) == Some(&b'{')) {
+        records.push(&line[..length]);
+        line = &line[length..];
+    }
+    records.push(line);
+    records
+}
+
+/// How long the object is that `bytes` start with, if it ever closes. Its strings may run over several lines.
+pub(crate) fn value_length(bytes: &[u8]) -> Option<usize> {
+    Extent { strings_span_lines: true, ..Extent::default() }.end_in(bytes).filter(|&length| length > 0)
 }
 
 /// Finds where values begin and end. Parsing them is left to serde_json.
@@ -264,6 +289,7 @@ struct Extent {
     deepest: usize,
     in_string: bool,
     escaped: bool,
+    strings_span_lines: bool,
 }
 
 impl Extent {
@@ -278,7 +304,7 @@ impl Extent {
                 // A line end closes a string too, so that one stray quote spoils only its own record.
                 position += memchr::memchr3(b'"', b'\\', b'\n', &bytes[position..])? + 1;
                 self.escaped = bytes[position - 1] == b'\\';
-                self.in_string = self.escaped;
+                self.in_string = self.escaped || self.strings_span_lines && bytes[position - 1] == b'\n';
                 if !self.in_string && self.depth == 0 {
                     return Some(position);
                 }

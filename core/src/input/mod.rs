@@ -3,6 +3,7 @@
 mod archive;
 pub mod json;
 mod json_repair;
+mod quotes;
 pub mod records;
 pub mod table;
 pub mod text;
@@ -81,7 +82,7 @@ impl Input {
         name.starts_with('.')
             || name.starts_with("~$")
             || ["Thumbs.db", "desktop.ini"].contains(&name)
-            || self.name.contains("__MACOSX/")
+            || self.name.split('/').any(|folder| ["__MACOSX", ".ipynb_checkpoints", ".git"].contains(&folder))
     }
 
     #[doc(hidden)]

@@ -163,9 +163,13 @@ impl Unfolder<'_> {
             return self.record(None, &whole, &Members::new(), place);
         }
         let has_id = |value: &Value| value.as_object().is_some_and(|object| self.has_id(object));
+        let holds_records = |(key, rows): &(&String, &Vec<Value>)| {
+            let is_alone = members.iter().filter(|(_, value)| value.is_array()).count() == 1;
+            rows.iter().any(has_id) || is_alone && WRAPPERS.contains(&key.as_str()) && rows.iter().any(is_column)
+        };
         let wrapped: Vec<(&String, &Vec<Value>)> =
             members.iter().filter_map(|(key, value)| Some((key, value.as_array()?))).collect();
-        let wrapped: Vec<_> = wrapped.into_iter().filter(|(_, rows)| rows.iter().any(has_id)).collect();
+        let wrapped: Vec<_> = wrapped.into_iter().filter(holds_records).collect();
         match wrapped.as_slice() {
             [(key, rows)] if !is_record || WRAPPERS.contains(&key.as_str()) => self.keyed(None, rows, &members),
             _ if is_record => self.record(None, &whole, &Members::new(), place),
@@ -226,11 +230,9 @@ impl Unfolder<'_> {
 
     fn record(&mut self, key: Option<&str>, value: &Value, owner: &Members, place: Place) -> Result<()> {
         let is_first = std::mem::take(&mut self.is_first);
-        if let Some(cells) = self.expected.tool_cells(value, owner) {
-            return (self.visit)(Record { place, cells, fault: None });
-        }
         let mut cells = Cells::new();
         match value {
+            _ if let Some(of_tool) = self.expected.tool_cells(value, owner) => cells = of_tool,
             Value::Object(_) => flatten("", value, 0, &mut cells),
             Value::Array(row) => {
                 let texts: Vec<String> = row.iter().map(|cell| cell_text(cell).unwrap_or_default()).collect();

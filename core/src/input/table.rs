@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
+use super::quotes::Quotes;
 use super::text::{Text, lenient_utf8};
 use super::{Input, Place, workbook};
 use crate::phrases::count;
@@ -57,9 +58,11 @@ fn read_workbook(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
         (sheet, Header::find(&sample, judge))
     });
     // Of equally good sheets the first wins, and `max_by_key` takes the last.
-    let Some((sheet, header)) = headers.rev().max_by_key(|(_, header)| header.fit.0) else {
-        return Ok(Table::default());
-    };
+    let best = headers.rev().max_by_key(|(_, header)| (header.fit.1 > 0, header.fit.0));
+    let Some((sheet, mut header)) = best else { return Ok(Table::default()) };
+    // A workbook's cells cannot slip, so what stands beside the table is only a column without a name.
+    let width = sheet.rows.iter().map(|(_, cells)| cells.len()).max().unwrap_or_default();
+    header.columns.extend(numbered_columns(width).into_iter().skip(header.columns.len()));
     for (row, cells) in sheet.rows.iter().skip(header.first_data_row) {
         header.pass_on(Place::Row(*row), cells, None, visit)?;
     }
@@ -75,7 +78,7 @@ fn read_workbook(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
 
 fn read_text(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
     let text = Text::open(input)?;
-    let (separator, header) = best_separator(&text.head, judge);
+    let (separator, mut header) = best_separator(&text.head, judge);
     let guess = text.guessed_encoding.map(|encoding| {
         format!(
             "{}: it is not Unicode and was read as {encoding}. If letters look wrong, save it as UTF-8.",
@@ -101,6 +104,12 @@ fn read_text(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
             let lines = count(inner_lines.saturating_sub(1), "line");
             format!("a quote opens here and is never closed, which takes in the rest of the file ({lines})")
         });
+        let has_stray_quote = reader.get_mut().has_stray_on(line..=line + inner_lines as u64);
+        let fault = fault.or_else(|| {
+            let lines = count(inner_lines, "more line");
+            has_stray_quote.then(|| format!("a quote opens here and is closed by another's, which takes in {lines}"))
+        });
+        let fault = fault.or_else(|| header.split_number(&cells).filter(|_| separator == b','));
         seen += 1;
         if seen > header.first_data_row {
             header.pass_on(Place::Line(line), &cells, fault, visit)?;
@@ -118,7 +127,8 @@ fn read_fault(error: csv::Error) -> Error {
     }
 }
 
-fn records<R: Read>(reader: R, separator: u8) -> csv::Reader<R> {
+fn records<R: Read>(reader: R, separator: u8) -> csv::Reader<Quotes<R>> {
+    let reader = Quotes::new(reader, separator);
     csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(reader)
 }
 
@@ -135,8 +145,10 @@ pub(super) fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}' | '\0')
 }
 
+/// Pasted Markdown brings its fence, and the rule under its header.
 fn is_blank(cells: &[String]) -> bool {
-    cells.iter().all(String::is_empty)
+    let is_rule = |cell: &String| cell.contains("--") && cell.bytes().all(|byte| matches!(byte, b'-' | b':'));
+    matches!(cells, [only] if only.starts_with("```")) || cells.iter().all(|cell| cell.is_empty() || is_rule(cell))
 }
 
 fn best_separator(head: &[u8], judge: Judge) -> (u8, Header) {
@@ -160,6 +172,8 @@ struct Header {
     columns: Vec<String>,
     as_written: Vec<String>,
     first_data_row: usize,
+    /// Every row below is longer than the header.
+    has_trailing_separators: bool,
     /// The names recognised, then the rows that look like data, then the rows of the usual width.
     fit: (usize, usize, usize),
 }
@@ -186,17 +200,32 @@ impl Header {
         let row =
             named.or_else(|| (0..above_data.len()).find(|&row| sample[row].len() >= width && filled(row) + 1 >= width));
         let fit = (named.filter(|&row| sample[row].len() > 1).map_or(0, names), data_rows, usual_rows);
-        match row {
-            Some(row) => {
-                Self { columns: distinct(&sample[row]), as_written: sample[row].clone(), first_data_row: row + 1, fit }
-            }
-            None => Self { columns: numbered_columns(width), as_written: Vec::new(), first_data_row: 0, fit },
-        }
+        let as_written = row.map(|row| sample[row].clone()).unwrap_or_default();
+        let columns = if row.is_some() { distinct(&as_written) } else { numbered_columns(width) };
+        let first_data_row = row.map_or(0, |row| row + 1);
+        let has_trailing_separators = sample[first_data_row..].iter().all(|row| row.len() > columns.len());
+        Self { columns, as_written, first_data_row, has_trailing_separators, fit }
     }
 
-    fn pass_on(&self, place: Place, cells: &[String], fault: Option<String>, visit: Visit) -> Result<()> {
-        // Files that were joined end to end repeat their header.
-        if cells == self.as_written {
+    /// An empty last column hides that `0,5` has become two cells.
+    fn split_number(&self, cells: &[String]) -> Option<String> {
+        let is_split = |pair: &&[String]| {
+            ["0", "-0", "−0"].contains(&pair[0].as_str())
+                && !pair[1].is_empty()
+                && pair[1].bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let is_long = cells.len() > self.columns.len() && !self.has_trailing_separators;
+        let pair = cells.windows(2).skip(1).find(is_split).filter(|_| is_long)?;
+        Some(format!("it has a cell too many, so {} may be a number that lacks its quotes", pair.join(",")))
+    }
+
+    fn pass_on(&mut self, place: Place, cells: &[String], fault: Option<String>, visit: Visit) -> Result<()> {
+        // Files that were joined end to end repeat their header, and not always in the same order.
+        if cells.len() == self.as_written.len()
+            && cells.iter().all(|cell| self.as_written.contains(cell))
+            && self.as_written.iter().all(|name| cells.contains(name))
+        {
+            self.columns.splice(..cells.len(), distinct(cells));
             return Ok(());
         }
         let width = self.columns.len();

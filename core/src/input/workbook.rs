@@ -2,7 +2,7 @@
 
 use std::io::BufReader;
 
-use calamine::{DataRef, Reader, SheetType, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, SheetType, Xlsx};
 
 use super::table::is_padding;
 use super::{Input, archive};
@@ -26,6 +26,7 @@ pub fn sheets(input: &Input) -> Result<Vec<Sheet>> {
     let mut sheets = Vec::new();
     for name in names {
         let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
+        let merged = workbook.merge_cells_by_sheet_name(&name).map_err(unreadable)?;
         // Cell by cell: a range would allocate the whole rectangle up to one stray cell.
         let mut cells = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
         while let Some(cell) = cells.next_cell().map_err(unreadable)? {
@@ -42,11 +43,24 @@ pub fn sheets(input: &Input) -> Result<Vec<Sheet>> {
                 texts[column] = text;
             }
         }
+        merged.iter().for_each(|area| fill_down(&mut rows, area));
         if !rows.is_empty() {
             sheets.push(Sheet { name: name.clone(), rows });
         }
     }
     Ok(sheets)
+}
+
+/// pandas merges the cells of an index that repeat, such as a claim's id over its three windows.
+fn fill_down(rows: &mut [(u64, Vec<String>)], area: &Dimensions) {
+    let (top, bottom, column) = (u64::from(area.start.0) + 1, u64::from(area.end.0) + 1, area.start.1 as usize);
+    let start = rows.partition_point(|&(row, _)| row < top);
+    let first = rows.get(start).filter(|&&(row, _)| row == top);
+    let Some(text) = first.and_then(|(_, cells)| cells.get(column)).cloned() else { return };
+    for (_, cells) in rows[start..].iter_mut().take_while(|(row, _)| *row <= bottom) {
+        cells.resize(cells.len().max(column + 1), String::new());
+        cells[column].clone_from(&text);
+    }
 }
 
 /// The format's own limit.

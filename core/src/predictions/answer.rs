@@ -1,8 +1,10 @@
 //! Finds the answer in a cell or in a model's reply.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
-use crate::input::json::cell_text;
+use crate::input::json::{Raw, cell_text, value_length};
 use crate::input::table::column_key;
 use crate::integrity::{Property, Score};
 use crate::release::ids;
@@ -78,17 +80,30 @@ const LABEL_ALIASES: [(&str, &str); 4] = [
     ("cherrypicking", "conflictingevidencecherrypicking"),
 ];
 const VERDICT_KEYS: [&str; 7] = ["finalverdict", "verdict", "integrity", "prediction", "predlabel", "label", "answer"];
-/// Bounds the work on a reply that is full of braces.
-const MOST_JSON_ATTEMPTS: usize = 200;
+const CERTAINTIES: [(&str, i8); 3] = [("certain", 3), ("rathercertain", 2), ("ratheruncertain", 1)];
+const CERTAINTY_KEYS: [&str; 2] = ["certainty", "confidence"];
+
+/// What a reply gives as its verdict, and its certainty if that stands apart, as the official runner asks for it.
+type Verdict = (String, Option<String>);
 
 impl Vocabulary<'_> {
     pub fn read(self, text: &str) -> Outcome {
-        let Some(reply) = after_reasoning(text) else { return Outcome::Truncated };
-        let found = self.last_bracketed(reply).or_else(|| {
-            let verdict = last_json_verdict(reply).or_else(|| last_verdict_line(reply));
-            self.whole(verdict.as_deref().unwrap_or(reply))
+        let Some(reply) = without_reasoning(text) else { return Outcome::Truncated };
+        let found = self.last_bracketed(&reply).or_else(|| {
+            let Some((verdict, certainty)) = last_json_verdict(&reply).or_else(|| last_verdict_line(&reply)) else {
+                return self.whole(&reply);
+            };
+            certainty.and_then(|certainty| self.graded(&verdict, &certainty)).or_else(|| self.whole(&verdict))
         });
-        found.unwrap_or(Outcome::Unparsed)
+        let reports_error = || column_key(reply.split(':').next().unwrap_or_default()) == "error";
+        found.unwrap_or_else(|| if reports_error() { Outcome::Failed } else { Outcome::Unparsed })
+    }
+
+    /// One of the seven classes from its two halves. Nothing if they are not such halves.
+    pub fn graded(self, verdict: &str, certainty: &str) -> Option<Outcome> {
+        let certainty = squeezed(undecorated(certainty));
+        CERTAINTIES.iter().find(|(word, _)| *word == certainty)?;
+        self.whole(&format!("{} {certainty}", undecorated(verdict)))
     }
 
     pub fn describe(self) -> String {
@@ -123,19 +138,25 @@ impl Vocabulary<'_> {
 }
 
 /// Nothing if the reasoning never ends.
-fn after_reasoning(text: &str) -> Option<&str> {
+fn without_reasoning(text: &str) -> Option<Cow<'_, str>> {
     if !text.contains('<') {
-        return Some(text);
+        return Some(text.into());
     }
     let lower = text.to_ascii_lowercase();
-    let ends = ["</think>", "</thinking>"].map(|tag| lower.rfind(tag).map_or(0, |start| start + tag.len()));
-    let start = ends[0].max(ends[1]);
-    if lower[start..].contains("<think>") || lower[start..].contains("<thinking>") {
-        return None;
+    // Where the visible text resumed, or nothing while the reasoning lasts.
+    let (mut visible, mut resumed) = (String::new(), Some(0));
+    for (start, _) in lower.match_indices('<') {
+        let tag = |tags: [&'static str; 2]| tags.into_iter().find(|tag| lower[start..].starts_with(tag));
+        if tag(["<think>", "<thinking>"]).is_some() {
+            visible.extend(resumed.take().into_iter().flat_map(|from| [&text[from..start], "\n"]));
+        } else if let Some(closing) = tag(["</think>", "</thinking>"])
+            && resumed.replace(start + closing.len()).is_some()
+        {
+            // The opening tag was part of the prompt.
+            visible.clear();
+        }
     }
-    // An answer may also stand before a closed block, with nothing after it.
-    let opening = lower.find("<think").filter(|&opening| opening < start && text[start..].trim().is_empty());
-    Some(opening.map_or(&text[start..], |opening| &text[..opening]))
+    Some((visible + &text[resumed?..]).into())
 }
 
 fn undecorated(text: &str) -> &str {
@@ -145,7 +166,7 @@ fn undecorated(text: &str) -> &str {
 }
 
 fn number(text: &str) -> Option<f64> {
-    text.parse().ok().or_else(|| text.replace(['−', '–'], "-").replace(',', ".").parse().ok())
+    text.parse().ok().or_else(|| text.replace(['−', '–', '‐', '‑'], "-").replace(',', ".").parse().ok())
 }
 
 /// Lower case, without what only separates words. Signs and question marks stay, since they change the meaning.
@@ -168,12 +189,7 @@ fn class(text: &str, [positive, negative]: [&str; 2]) -> Option<Answer> {
     }
     let (sign, certainty) =
         word.strip_prefix(positive).map(|rest| (1, rest)).or_else(|| Some((-1, word.strip_prefix(negative)?)))?;
-    let thirds = match certainty {
-        "" | "certain" => 3,
-        "rathercertain" => 2,
-        "ratheruncertain" => 1,
-        _ => return None,
-    };
+    let &(_, thirds) = CERTAINTIES.iter().find(|(word, _)| certainty.is_empty() || *word == certainty)?;
     Some(Answer::Class(Score::from_thirds(sign * thirds)))
 }
 
@@ -192,42 +208,56 @@ fn label_position(labels: &[String], text: &str, bare: &str) -> Option<usize> {
     only_match(&word).or_else(|| only_match(LABEL_ALIASES.iter().find(|(alias, _)| *alias == word)?.1))
 }
 
-fn last_json_verdict(reply: &str) -> Option<String> {
+/// Objects inside another are never tried, whole or cut off: they are evidence and steps, with labels of their own.
+fn last_json_verdict(reply: &str) -> Option<Verdict> {
     let (mut rest, mut last) = (reply, None);
-    for _ in 0..MOST_JSON_ATTEMPTS {
-        let Some(start) = rest.find('{') else { break };
-        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let length = match values.next() {
-            Some(Ok(object)) => {
-                last = verdict_in(&object).or(last);
-                values.byte_offset()
-            }
-            _ => 1,
-        };
-        rest = &rest[start + length..];
+    while let Some(start) = rest.find('{') {
+        rest = &rest[start..];
+        let mut length = 1;
+        if rest[1..].trim_start().starts_with('"') {
+            let Some(whole) = value_length(rest.as_bytes()) else { break };
+            length = whole;
+            last = Raw(&rest.as_bytes()[..length]).parse().ok().and_then(|object| verdict_in(&object)).or(last);
+        }
+        rest = &rest[length..];
     }
     last
 }
 
-fn verdict_in(object: &Value) -> Option<String> {
+fn verdict_in(object: &Value) -> Option<Verdict> {
     let members = object.as_object()?;
-    let verdict = VERDICT_KEYS.iter().find_map(|wanted| members.iter().find(|(key, _)| column_key(key) == *wanted))?.1;
-    cell_text(verdict).or_else(|| verdict_in(verdict)).or_else(|| cell_text(verdict.get("score")?))
+    let first_of = |keys: &[&str]| {
+        keys.iter()
+            .find_map(|wanted| members.iter().find(|(key, _)| column_key(key) == *wanted))
+            .map(|(_, value)| value)
+    };
+    let (verdict, certainty) = (first_of(&VERDICT_KEYS)?, first_of(&CERTAINTY_KEYS).and_then(cell_text));
+    // A verdict that is null still takes back an earlier one.
+    let text = || cell_text(verdict).or_else(|| cell_text(&verdict["score"])).unwrap_or_default();
+    Some(verdict_in(verdict).unwrap_or_else(|| (text(), certainty)))
 }
 
-fn last_verdict_line(reply: &str) -> Option<String> {
+fn last_verdict_line(reply: &str) -> Option<Verdict> {
     if !reply.contains(':') {
         return None;
     }
     let lines: Vec<&str> = reply.lines().filter(|line| !line.trim().is_empty()).collect();
+    let (position, verdict) = last_headed(&lines, &["verdict", "finalverdict"])?;
+    let certainty = last_headed(&lines[position..], &CERTAINTY_KEYS).map(|(_, certainty)| certainty.to_owned());
+    Some((verdict.to_owned(), certainty))
+}
+
+/// What follows the last of these headings, on its line or else on the next.
+fn last_headed<'a>(lines: &[&'a str], headings: &[&str]) -> Option<(usize, &'a str)> {
     lines.iter().enumerate().rev().find_map(|(position, line)| {
-        let (before, verdict) = line.rsplit_once(':')?;
         // It may follow a sentence or a list number, but it must not be the end of one, as in "the earlier verdict:".
-        let heading = column_key(before.rsplit(['.', '!', '?']).next()?);
+        let is_heading = |&(colon, _): &(usize, &str)| {
+            let before = line[..colon].rsplit(['.', '!', '?', ':']).next().unwrap_or_default();
+            headings.contains(&column_key(before).as_str())
+        };
+        let text = &line[line.rmatch_indices(':').find(is_heading)?.0 + 1..];
         let below = || lines.get(position + 1).copied().unwrap_or_default();
-        ["verdict", "finalverdict"]
-            .contains(&heading.as_str())
-            .then(|| if undecorated(verdict).is_empty() { below() } else { verdict }.to_owned())
+        Some((position, if undecorated(text).is_empty() { below() } else { text }))
     })
 }
 

@@ -9,6 +9,7 @@ use super::run::{Reply, Run, Sheet};
 use super::{ReadOptions, SCALES, Scale};
 use crate::integrity::Score;
 use crate::phrases::{Examples, count, quoted, some_of};
+use crate::release::ids;
 use crate::release::manifest::Protocol;
 use crate::setting::{Mode, Setting, Variant, Window};
 use crate::{Error, Release, Result, Topic};
@@ -17,7 +18,7 @@ pub fn runs(release: &Release, name: &str, gathered: Gathered, options: &ReadOpt
     let Gathered { by_run, columns, mut warnings, .. } = gathered;
     let by_run = join_unnamed(by_run, options)?;
     let keys: Vec<RunKey> = by_run.keys().cloned().collect();
-    let (mut runs, mut first_refusal) = (Vec::new(), None);
+    let (mut runs, mut first_refusal, of_files) = (Vec::new(), None, warnings.len());
     for (key, rows) in by_run {
         let name = run_name(name, &key, &keys);
         match run(release, name.clone(), rows) {
@@ -32,7 +33,9 @@ pub fn runs(release: &Release, name: &str, gathered: Gathered, options: &ReadOpt
         }
     }
     if runs.is_empty() {
-        return Err(first_refusal.unwrap_or_else(|| {
+        // What was wrong with the file is the likeliest reason why.
+        let explained = |error: Error| Error::new([&[error.to_string()], &warnings[..of_files]].concat().join(" "));
+        return Err(first_refusal.map(explained).unwrap_or_else(|| {
             Error::new("nothing was answered: there is no file of predictions")
                 .remedy("Give a CSV, xlsx, JSON or JSONL file.")
         }));
@@ -90,7 +93,7 @@ fn run_name(base: &str, key: &RunKey, all: &[RunKey]) -> String {
     [base].into_iter().chain(telling).collect::<Vec<_>>().join("/")
 }
 
-fn run(release: &Release, name: String, Rows { mut entries, mut unknown_ids }: Rows) -> Result<Run> {
+fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows) -> Result<Run> {
     entries.sort_by_key(|entry| entry.order);
     // Once any answer of a window names its mode, the window needs an answer for each mode.
     let by_mode: BTreeSet<Setting> = entries
@@ -99,14 +102,14 @@ fn run(release: &Release, name: String, Rows { mut entries, mut unknown_ids }: R
         .map(|entry| Setting { mode: None, ..entry.setting })
         .collect();
     let mut sheets: BTreeMap<Setting, Vec<Option<Reply>>> = BTreeMap::new();
-    let mut conflicts = Examples::default();
+    let (mut conflicts, mut without_gold) = (Examples::default(), Examples::default());
     for Entry { claim, setting, reply, .. } in entries {
         let modes = if by_mode.contains(&setting) { &Mode::ALL.map(Some)[..] } else { &[setting.mode] };
         let settings = modes.iter().map(|&mode| Setting { mode, ..setting });
         let asked: Vec<Setting> = settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting)).collect();
         let describe = || format!("{} {}", release.claims[claim].id, setting.describe()).trim_end().to_owned();
         if asked.is_empty() {
-            unknown_ids.push(describe());
+            without_gold.add(|| quoted(&describe()));
         }
         for (setting, reply) in asked.iter().zip(std::iter::repeat_n(reply, asked.len())) {
             let replies = sheets.entry(*setting).or_insert_with(|| vec![None; release.claims.len()]);
@@ -116,8 +119,13 @@ fn run(release: &Release, name: String, Rows { mut entries, mut unknown_ids }: R
         }
     }
     let sheets = sheets.into_iter().map(|(setting, replies)| Sheet { setting, replies }).collect();
-    let mut run = Run { unknown_ids: unknown_ids.len(), ..Run::new(release, name, sheets) };
+    let mut run = Run { unknown_ids: unknown_ids.len() + without_gold.count, ..Run::new(release, name, sheets) };
     let unparsed = described(release, &run, Outcome::Unparsed);
+    let without_gold = without_gold.sentence("row", "for a setting in which the release has no gold");
+    if let Some(sentence) = without_gold.as_ref().filter(|_| run.sheets.is_empty()) {
+        return Err(Error::new(format!("nothing was answered that can be scored. {sentence}"))
+            .remedy("Check the window, or open the release with all its files."));
+    }
     if !run.sheets.iter().any(|sheet| (0..sheet.replies.len()).any(|claim| sheet.answer(claim).is_some())) {
         return Err(nothing_usable(release, &run, &unknown_ids));
     }
@@ -133,10 +141,27 @@ fn run(release: &Release, name: String, Rows { mut entries, mut unknown_ids }: R
         unparsed.sentence("answer", &expected),
         conflicts.sentence("row", "in conflict with an earlier one; the last counts"),
         strangers,
+        off_by_one(release, &run, &unknown_ids),
+        without_gold,
         settings_not_run(release, &run),
     ];
     run.warnings.extend(warnings.into_iter().flatten());
     Ok(run)
+}
+
+/// Ids that count from 1 where the release counts from 0, or the reverse, match nearly all the wrong claims.
+fn off_by_one(release: &Release, run: &Run, unknown_ids: &[String]) -> Option<String> {
+    let last = release.claims.len() - 1;
+    let number = |claim: usize| release.claims[claim].id.parse::<u32>().ok().map(i64::from);
+    let (lowest, highest) = (number(0)?, number(last)?);
+    let is_unknown = |id: i64| unknown_ids.iter().any(|unknown| ids::normalise(unknown) == id.to_string());
+    let has_no_row = |claim: usize| run.sheets.iter().all(|sheet| sheet.replies[claim].is_none());
+    (is_unknown(lowest - 1) && has_no_row(last) || is_unknown(highest + 1) && has_no_row(0)).then(|| {
+        format!(
+            "The ids may be off by one, which would match each answer to the wrong claim: the release's run from \
+             {lowest} to {highest}."
+        )
+    })
 }
 
 /// A usable row beats an unusable one, and otherwise the last wins. Returns whether two usable rows disagreed.
@@ -162,12 +187,16 @@ fn described(release: &Release, run: &Run, outcome: Outcome) -> Examples {
 }
 
 pub fn ids_on_both_sides(release: &Release, given: &[String]) -> Error {
+    let remedy = match given.iter().find_map(|id| ids::livefact_day(id)) {
+        Some(day) => format!("They look like LiveFact's ids of {}; score them on that release.", day.format("%Y-%m")),
+        None => "Check that the run was made on this release.".to_owned(),
+    };
     let (given, expected) = (some_of(given.iter().take(3), 3), some_of(release.claim_ids().take(3), 3));
     Error::new(format!(
         "nothing was answered: its ids are like {given}, and those of {} are like {expected}",
         release.id()
     ))
-    .remedy("Check that the run was made on this release.")
+    .remedy(remedy)
 }
 
 fn nothing_usable(release: &Release, run: &Run, unknown_ids: &[String]) -> Error {

@@ -5,17 +5,23 @@
 
 mod answer;
 mod assemble;
+mod chooser;
+mod files;
 mod layout;
 mod profile;
+mod readings;
 mod roles;
 mod rows;
 mod run;
 mod tools;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::input::unpack;
 use crate::phrases::{Examples, quoted};
+use crate::release::manifest::Protocol;
 use crate::setting::{Setting, Window};
 use crate::{Error, Input, Release, Result, Topic};
 pub use answer::{Answer, Outcome};
@@ -89,15 +95,25 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
     let mut gathered = rows::Gathered::default();
     let mut passed_over = Examples::default();
     let mut first_refusal = None;
-    let default = Setting { window: options.default_window()?, ..Setting::default() };
-    let signed_windows = |file: &Input| Setting::from_name(file.stem(), false).window.is_some();
-    let zero_is_window = files.iter().any(signed_windows);
+    let mut data_files = Vec::new();
     for file in &files {
-        if let Some(reason) = reason_to_pass_over(file, &files) {
-            passed_over.add(|| format!("{} ({reason})", file.file_name()));
-            continue;
+        match files::reason_to_pass_over(file, &files) {
+            Some(reason) => passed_over.add(|| format!("{} ({reason})", file.file_name())),
+            None => data_files.push(file),
         }
-        let of_file = setting_in_path(file, zero_is_window);
+    }
+    let default = Setting { window: options.default_window()?, ..Setting::default() };
+    let settings = files::settings(&data_files);
+    let has_several_windows = settings.iter().filter_map(|said| said.window).collect::<BTreeSet<_>>().len() > 1;
+    for (file, mut of_file) in data_files.into_iter().zip(settings) {
+        // The user may correct a name such as `after_tuning`, but not fold a file for each window into one.
+        if let (Some(named), Some(wanted), false) = (of_file.window, default.window, has_several_windows) {
+            of_file.window = None;
+            if named != wanted && release.manifest.protocol == Protocol::Livefact {
+                let (name, named, wanted) = (file.file_name(), named.key(), wanted.key());
+                gathered.warnings.push(format!("{name}: its name says {named}, but the window given is {wanted}."));
+            }
+        }
         let read = file.named(|| {
             let layout = Layout::choose(release, file, options, files.len() > 1)?;
             gathered.read(release, file, &layout, of_file, default)
@@ -115,27 +131,4 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
     }
     gathered.warnings.extend(passed_over.sentence("file", "not read"));
     assemble::runs(release, name, gathered, options).map_err(|error| error.in_file(label))
-}
-
-fn reason_to_pass_over(file: &Input, files: &[Input]) -> Option<&'static str> {
-    const NOT_DATA: [&str; 14] =
-        ["png", "jpg", "jpeg", "svg", "pdf", "md", "html", "yaml", "yml", "toml", "log", "py", "sh", "ipynb"];
-    let beside = |name| files.iter().any(|other| other.folder() == file.folder() && other.file_name() == name);
-    let name = file.file_name();
-    let repeats_results = name.starts_with("results_for_leaderboard") || name == "results_detailed.jsonl";
-    if files.len() == 1 {
-        None
-    } else if file.has_extension(&NOT_DATA) {
-        Some("not data")
-    } else if repeats_results && beside("results.csv") {
-        Some("it repeats results.csv")
-    } else {
-        None
-    }
-}
-
-/// The file's own name comes first, then its folder's.
-fn setting_in_path(file: &Input, zero_is_window: bool) -> Setting {
-    let folder = file.folder().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-    Setting::from_name(file.stem(), zero_is_window).or(Setting::from_name(crate::input::stem(folder), zero_is_window))
 }

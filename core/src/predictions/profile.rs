@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::answer::Vocabulary;
-use super::roles::{Role, id_rank, role};
+use super::roles::{Role, id_rank, is_predicted, role};
 use super::tools;
 use crate::input::json::Members;
 use crate::input::records::{Cells, Expectations, Remarks, read_records};
@@ -86,8 +86,14 @@ pub struct Column {
     pub ids: usize,
     pub answers: usize,
     pub first_values: Vec<String>,
+    /// The lowest and the highest, if every cell is a whole number.
+    pub whole_numbers: Option<(usize, usize)>,
     /// While the column has counted up by one in each row, the number that would come next.
-    next_count: Option<u64>,
+    next_count: Option<usize>,
+}
+
+pub fn names<'a>(columns: &[&'a Column]) -> Vec<&'a str> {
+    columns.iter().map(|column| column.name.as_str()).collect()
 }
 
 impl Column {
@@ -103,9 +109,13 @@ impl Column {
         self.mostly(self.answers)
     }
 
-    /// `0, 1, 2…` is a row's position, even where a release's ids happen to be the same numbers.
+    pub fn is_predicted(&self) -> bool {
+        is_predicted(&self.name)
+    }
+
+    /// `0, 1, 2…` is a row's position, though its first values are in range as answers.
     pub fn counts_rows(&self) -> bool {
-        self.next_count.is_some()
+        self.next_count.is_some_and(|next| next > 2)
     }
 
     fn observe(&mut self, text: &str, target: Target) {
@@ -117,10 +127,13 @@ impl Column {
         if (is_sampled && self.role != Role::Aside || self.answers == 0 && names_answer) && target.is_answer(text) {
             self.answers += 1;
         }
-        if self.filled == 0 || self.next_count.is_some() {
-            let number = text.parse::<u64>().ok();
-            self.next_count =
-                number.filter(|&number| self.next_count.map_or(number <= 1, |next| next == number)).map(|n| n + 1);
+        if self.filled == 0 || self.whole_numbers.is_some() {
+            let number = ids::normalise(text).parse::<u32>().ok().map(|number| number as usize);
+            let (lowest, highest) = self.whole_numbers.unwrap_or((usize::MAX, 0));
+            self.whole_numbers = number.map(|number| (lowest.min(number), highest.max(number)));
+            let is_next =
+                |&number: &usize| if self.filled == 0 { number <= 1 } else { self.next_count == Some(number) };
+            self.next_count = number.filter(is_next).map(|number| number + 1);
         }
         if self.first_values.len() < 3 {
             self.first_values.push(crate::phrases::excerpt(text, 80));
@@ -151,6 +164,7 @@ pub fn survey(target: Target, file: &Input) -> Result<Profile> {
                         ids: 0,
                         answers: 0,
                         first_values: Vec::new(),
+                        whole_numbers: None,
                         next_count: None,
                     });
                     columns.len() - 1

@@ -21,6 +21,8 @@ pub enum Role {
     /// A model's whole reply.
     Reply,
     Fallback,
+    /// May hold the second half of a class, as in `Intact` and `rather certain`.
+    Certainty,
     Property(Property, Option<String>),
     Window,
     Mode,
@@ -154,6 +156,17 @@ pub fn id_rank(key: &str) -> Option<usize> {
     IDS.iter().position(|id| *id == key)
 }
 
+/// Whether the name is as likely that of a table's index as of its ids.
+pub fn is_weak_id(name: &str) -> bool {
+    name == KEY_COLUMN || words(name).last().is_some_and(|word| ["idx", "key"].contains(&word.as_str()))
+}
+
+/// Whether the name says that a model wrote the column. A data set has its `final_answer` too.
+pub fn is_predicted(name: &str) -> bool {
+    let says_so = |word: &str| word != "final" && PREDICTION_WORDS.contains(&word);
+    words(name).iter().any(|word| says_so(word)) || ["ypred", "yhat", "guess"].contains(&column_key(name).as_str())
+}
+
 pub fn role(name: &str, protocol: Protocol) -> Role {
     let is_veritas = protocol == Protocol::Veritas;
     let (name, medium) =
@@ -162,6 +175,7 @@ pub fn role(name: &str, protocol: Protocol) -> Role {
     let (parents, last) = name.rsplit_once('.').unwrap_or(("", name));
     let (key, last_key, words) = (column_key(name), column_key(last), words(name));
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
+    let ends_in = |list: &[&str]| words.last().is_some_and(|word| list.contains(&word.as_str()));
     let plain: String = words.iter().filter(|word| !PREDICTION_WORDS.contains(&word.as_str())).cloned().collect();
     let property = Property::ALL.into_iter().find(|property| {
         plain
@@ -182,7 +196,7 @@ pub fn role(name: &str, protocol: Protocol) -> Role {
         "provider" => Role::Provider,
         "model" | "modelname" | "modelid" => Role::Model,
         "epoch" => Role::Epoch,
-        "status" | "finishreason" | "stopreason" => Role::Status,
+        "status" | "statuscode" | "httpstatus" | "finishreason" | "stopreason" => Role::Status,
         "success" | "succeeded" | "ok" => Role::Success,
         "errors" | "errormessage" | "errormsg" | "errorcode" | "errortype" | "exception" | "refusal" | "refused"
         | "failed" => Role::Error,
@@ -194,7 +208,8 @@ pub fn role(name: &str, protocol: Protocol) -> Role {
         },
         _ if REPLIES.contains(&plain.as_str()) || REPLIES.contains(&last_key.as_str()) => Role::Reply,
         _ if ANSWERS.contains(&key.as_str()) || ANSWERS.contains(&last_key.as_str()) => Role::Answer,
-        _ if has(ASIDE_WORDS) && !has(&["verdict", "label"]) => Role::Aside,
+        _ if is_veritas && ends_in(&["certainty", "confidence"]) => Role::Certainty,
+        _ if ends_in(ASIDE_WORDS) || has(ASIDE_WORDS) && !has(&["verdict", "label"]) => Role::Aside,
         _ if has(&["verdict", "answer"]) || has(&PREDICTION_WORDS[..5]) => Role::Answer,
         _ if has(PREDICTION_WORDS) && (LABELS.contains(&plain.as_str()) || ANSWERS.contains(&plain.as_str())) => {
             Role::Answer

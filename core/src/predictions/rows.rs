@@ -3,23 +3,23 @@
 use std::collections::BTreeMap;
 
 use super::answer::{Answer, Outcome, Vocabulary};
+use super::chooser::SUSPICIOUSLY_PERFECT;
 use super::layout::Layout;
 use super::profile::Target;
+use super::readings::contradicts;
 use super::roles::Role;
 use super::run::{ColumnsUsed, PropertyAnswer, Reply};
 use super::which_window;
 use crate::input::records::{Record, read_records};
 use crate::input::table::column_key;
-use crate::integrity::{Bins, Score};
-use crate::phrases::{Examples, excerpt, quoted};
+use crate::integrity::Score;
+use crate::phrases::{Examples, excerpt, quoted, some_of};
 use crate::release::manifest::Protocol;
 use crate::release::{Gold, ids};
 use crate::setting::{Mode, Setting, Variant, Window};
 use crate::{Error, Input, Release, Result};
 
 const MOST_KEPT_CHARS: usize = 500;
-/// With fewer answers than this, a perfect score is no cause for suspicion.
-const SUSPICIOUSLY_PERFECT: usize = 30;
 
 /// What a file splits into runs by. A part that a row does not give is empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,8 +90,12 @@ impl Gathered {
             for (column, of_column) in answers {
                 let mut setting = Setting::default();
                 if has_settings {
-                    let said = of_column.or(row.setting()?).or(of_id).or(default);
-                    setting = said.or(of_file);
+                    let of_row = match row.setting() {
+                        Err(_) if record.fault.is_some() => return Ok(()),
+                        other => other?,
+                    };
+                    let said = of_row.or(of_id).or(*of_column);
+                    setting = said.or(of_file).or(default);
                     from_name.window = from_name.window.or(of_file.window.filter(|_| said.window.is_none()));
                     from_name.mode = from_name.mode.or(of_file.mode.filter(|_| said.mode.is_none()));
                     from_name.variant = from_name.variant.or(of_file.variant.filter(|_| said.variant.is_none()));
@@ -115,11 +119,8 @@ impl Gathered {
         })?;
         let properties = layout.roles.iter().filter(|(_, role)| matches!(role, Role::Property(..)));
         let mut read: Vec<String> = layout.answers.iter().map(|(name, _)| name.clone()).collect();
-        for name in properties.filter_map(|(name, _)| name.split(super::tools::OF_MEDIUM).next()) {
-            if !read.iter().any(|known| known == name) {
-                read.push(name.to_owned());
-            }
-        }
+        read.extend(without_media(properties.map(|(name, _)| name)));
+        let carried = without_media(layout.carried.iter());
         let name = file.file_name();
         let perfect =
             (layout.could_be_gold && oddities.wrong == 0 && oddities.right >= SUSPICIOUSLY_PERFECT).then(|| {
@@ -135,6 +136,7 @@ impl Gathered {
             oddities
                 .other_gold
                 .sentence("row", "with gold that contradicts the release, so the run was made against other gold"),
+            (!carried.is_empty()).then(|| format!("taken as gold and not read: {}.", some_of(&carried, 4))),
             perfect,
         ];
         self.warnings.extend(remarks.notes);
@@ -147,6 +149,16 @@ impl Gathered {
         });
         Ok(())
     }
+}
+
+fn without_media<'a>(columns: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let mut names = Vec::new();
+    for name in columns.filter_map(|name| name.split(super::tools::OF_MEDIUM).next()).map(str::to_owned) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
 }
 
 /// What a row says about how its request ended.
@@ -195,6 +207,14 @@ const CUT_OFF: &[&str] = &[
 const SUCCEEDED: &[&str] = &["success", "succeeded", "ok"];
 const NOTHING: &[&str] = &["", "false", "none", "null", "nan", "na", "no", "falsch", "faux", "falso"];
 
+/// `timeout`, `429`, `error: overloaded` or `server_error`.
+fn names_failure(status: &str) -> bool {
+    let (key, start) = (column_key(status), column_key(status.split([':', '(']).next().unwrap_or_default()));
+    FAILED.contains(&start.as_str())
+        || key.ends_with("error") && !["noerror", "parseerror"].contains(&key.as_str())
+        || ids::normalise(status).parse().is_ok_and(|code: u16| code >= 400)
+}
+
 struct RowReader<'a> {
     record: &'a Record<'a>,
     layout: &'a Layout,
@@ -217,7 +237,7 @@ impl RowReader<'_> {
         // lm-eval names the model only by the folder that it writes to.
         let folder = file.folder().rsplit('/').nth(1).filter(|folder| {
             self.cell(&Role::Model).is_none()
-                && self.layout.id.starts_with("doc.")
+                && self.record.cells.iter().any(|(name, _)| name == "resps")
                 && Setting::from_name(folder, true) == Setting::default()
         });
         RunKey {
@@ -250,11 +270,9 @@ impl RowReader<'_> {
         };
         let succeeded = cells(Role::Status).any(|(_, text)| SUCCEEDED.contains(&column_key(text).as_str()));
         let statuses = cells(Role::Status).filter_map(|(_, text)| match column_key(text).as_str() {
-            status if FAILED.contains(&status) || status.parse().is_ok_and(|code: u16| code >= 400) => {
-                Some((Report::Failed, text))
-            }
+            _ if names_failure(text) => Some((Report::Failed, text)),
             status if CUT_OFF.contains(&status) => Some((Report::CutOff, text)),
-            "noanswer" | "unparsed" => Some((Report::NoAnswer, text)),
+            "noanswer" | "unparsed" | "parseerror" => Some((Report::NoAnswer, text)),
             _ => None,
         });
         let flags =
@@ -284,7 +302,9 @@ impl RowReader<'_> {
         }
         let vocabulary = self.target.vocabulary();
         let (properties, implied) = self.properties(oddities);
-        let outcome = match (vocabulary.read(text), self.cell(&Role::Fallback)) {
+        let mut certainties = self.layout.with_role(&Role::Certainty).map(|name| self.record.get(name));
+        let graded = certainties.find_map(|certainty| vocabulary.graded(text, certainty));
+        let outcome = match (graded.unwrap_or_else(|| vocabulary.read(text)), self.cell(&Role::Fallback)) {
             (Outcome::Unparsed, Some(filtered)) => vocabulary.read(filtered),
             (Outcome::Unparsed, None) if text.is_empty() => implied.map_or(Outcome::Unparsed, Outcome::Answered),
             (outcome, _) => outcome,
@@ -332,22 +352,5 @@ impl RowReader<'_> {
             Some(answer) if !contradicts(gold, setting, answer) => oddities.right += 1,
             _ => oddities.wrong += 1,
         }
-    }
-}
-
-/// Whether `stated` cannot be this gold, under any of the roundings and bins that the official projects use.
-pub fn contradicts(gold: &Gold, setting: Setting, stated: Answer) -> bool {
-    const ROUNDING: f64 = 0.006;
-    let Some(gold) = gold.veritas().map(|gold| gold.integrity.get()) else {
-        return gold.is_asked_in(setting) && gold.labels_in(setting).all(|label| Some(label) != stated.label());
-    };
-    match stated {
-        Answer::Class(class) => {
-            let nearby = [gold - ROUNDING, gold, gold + ROUNDING].into_iter().filter_map(Score::new);
-            let is_pole_or_middle = class.get().fract() == 0.0;
-            let mut bins = Bins::ALL.into_iter().filter(|&bins| bins == Bins::Seven || is_pole_or_middle);
-            !bins.any(|bins| nearby.clone().any(|score| score.bin(bins) == class.bin(bins)))
-        }
-        _ => stated.score().is_none_or(|score| (score.get() - gold).abs() > ROUNDING),
     }
 }

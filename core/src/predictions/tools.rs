@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
+use super::roles::id_rank;
 use crate::input::json::{Members, cell_text};
 use crate::input::records::{Cells, flatten};
+use crate::input::table::column_key;
 use crate::integrity::Property;
 use crate::release::veritas::reference_of;
 
@@ -14,16 +16,21 @@ pub const OF_MEDIUM: char = '@';
 
 pub fn cells(record: &Value, owner: &Members) -> Option<Cells<'static>> {
     let has = |key: &str| record.get(key).is_some();
+    // People's own files use the same keys, and so does a table that is stored by column.
+    let is_id = |key: &str| cell_text(&record[key]).is_some();
+    let holds = |key: &str, inner: &[&str]| inner.iter().any(|inner| record[key].get(inner).is_some());
+    let is_openai_error = has("response") && record["response"].is_null() && holds("error", &["code"]);
+    let is_in_log = owner.iter().any(|(key, _)| key == "eval");
     let mut row = Row(Cells::new());
-    if has("custom_id") && record["result"]["type"].is_string() {
+    if is_id("custom_id") && record["result"]["type"].is_string() {
         anthropic(record, &mut row);
-    } else if has("custom_id") && (record["response"].is_object() || has("error") && record["response"].is_null()) {
+    } else if is_id("custom_id") && (holds("response", &["body", "status_code"]) || is_openai_error) {
         openai(record, &mut row);
-    } else if has("doc") && (has("resps") || has("filtered_resps")) {
+    } else if has("doc") && ["resps", "filtered_resps"].iter().any(|key| record[key].is_array()) {
         lm_eval(record, &mut row);
-    } else if has("id") && has("epoch") && (record["output"].is_object() || has("target") && has("input")) {
+    } else if is_id("id") && has("epoch") && (is_in_log || holds("output", &["choices", "completion"])) {
         inspect(record, owner, &mut row);
-    } else if has("claim_id") && has("result") && has("status") && has("provider") {
+    } else if is_id("claim_id") && has("status") && has("provider") && is_runner_result(record) {
         veritas_runner(record, &mut row);
     } else if ["media", "media_verdicts"].iter().any(|key| record[key].is_array()) {
         flatten("", record, 0, &mut row.0);
@@ -32,6 +39,13 @@ pub fn cells(record: &Value, owner: &Members) -> Option<Cells<'static>> {
         return None;
     }
     Some(row.0)
+}
+
+fn is_runner_result(record: &Value) -> bool {
+    match record.get("result") {
+        Some(Value::Null) => true,
+        result => result.is_some_and(|result| result.get("verdict").is_some()),
+    }
 }
 
 struct Row(Cells<'static>);
@@ -47,7 +61,7 @@ impl Row {
 
     /// The first error that is reported.
     fn error<'a>(&mut self, candidates: impl IntoIterator<Item = &'a Value>) {
-        let error = candidates.into_iter().find(|error| !error.is_null());
+        let error = candidates.into_iter().find(|error| !error.is_null() && *error != "");
         let message = error.map(|error| cell_text(&error["message"]).or(cell_text(error)).unwrap_or(error.to_string()));
         self.put("error", message.unwrap_or_default());
     }
@@ -62,7 +76,7 @@ impl Row {
         for (medium, reference) in elements(media).filter_map(|medium| Some((medium, reference_of(medium)?))) {
             for key in [Property::Authenticity, Property::Contextualization].map(Property::key) {
                 let rating = &medium[format!("{prefix}{key}")];
-                self.copy(format!("{key}{OF_MEDIUM}{reference}"), rating.get("score").unwrap_or(rating));
+                self.copy(format!("{prefix}{key}{OF_MEDIUM}{reference}"), rating.get("score").unwrap_or(rating));
             }
         }
     }
@@ -109,8 +123,12 @@ fn anthropic(record: &Value, row: &mut Row) {
 /// `doc_id` is a position and the rest of `doc` is gold, so only the id and the setting are taken from it.
 fn lm_eval(record: &Value, row: &mut Row) {
     let doc = &record["doc"];
-    for key in ["claim_id", "custom_id", "id"].into_iter().filter(|key| doc.get(key).is_some()) {
-        row.copy(format!("doc.{key}"), &doc[key]);
+    for (key, id) in doc.as_object().into_iter().flatten().filter(|(key, _)| id_rank(&column_key(key)).is_some()) {
+        row.copy(format!("doc.{key}"), id);
+    }
+    // AVeriTeC's claims have no id but their position, which the user may then choose.
+    if row.0.is_empty() {
+        row.copy("doc_id", &record["doc_id"]);
     }
     row.setting(doc);
     if let Some(choice) = likeliest_choice(record) {
@@ -171,7 +189,7 @@ fn veritas_runner(record: &Value, row: &mut Row) {
     if staged.is_object() {
         for key in [Property::Veracity, Property::ContextCoverage].map(Property::key) {
             let (label, score) = (&staged[format!("pred_{key}_label")], &staged[format!("pred_{key}_score")]);
-            row.copy(key, if label.is_string() { label } else { score });
+            row.copy(format!("pred_{key}"), if label.is_string() { label } else { score });
         }
         row.media(&staged["medium_predictions"], "pred_");
     }

@@ -131,6 +131,9 @@ fn veritas_claim(claim: &Claim, detail: &Detail, gold: &VeritasGold) -> Value {
     if let Some(rectified) = claim.fields.get("rectified") {
         exported["is_rectified"] = json!(rectified == "true");
     }
+    if let Some(publisher) = claim.fields.get("publisher") {
+        exported["publisher"] = json!(publisher);
+    }
     if let Some(cluster) = &claim.cluster {
         exported["variant_id"] = id(cluster);
     }

@@ -86,6 +86,14 @@ impl Gold {
         }
     }
 
+    pub(super) fn is_rounded(&self) -> bool {
+        let is_rounded = |score: Score| (score.get() * 100.0).round() / 100.0 == score.get();
+        self.veritas().is_some_and(|gold| {
+            let ratings = Property::ALL.into_iter().flat_map(|property| gold.ratings(property));
+            ratings.map(|(_, score)| score).chain([gold.integrity]).all(is_rounded)
+        })
+    }
+
     /// One official layout rounds scores to two decimals and another does not.
     pub(super) fn agrees_with(&self, other: &Self) -> bool {
         match (self.veritas(), other.veritas()) {

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use chrono::NaiveDate;
+
 use crate::digest;
 
 const LETTER: char = 'c';
@@ -31,11 +33,31 @@ pub fn normalise(id: &str) -> &str {
     let id = id.trim();
     let id = id.strip_prefix("=\"").and_then(|id| id.strip_suffix('"')).unwrap_or(id);
     let id = id.strip_prefix('"').and_then(|id| id.strip_suffix('"')).unwrap_or(id);
-    let id = id.strip_prefix('\'').unwrap_or(id);
-    match id.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) if is_digits(whole) => whole,
-        _ => id,
+    without_zero_decimals(id.strip_prefix('\'').map_or(id, |id| id.strip_suffix('\'').unwrap_or(id)))
+}
+
+pub(crate) fn without_zero_decimals(text: &str) -> &str {
+    match text.split_once(['.', ',']) {
+        Some((whole, "0" | "00")) if is_digits(whole.trim_start_matches(['+', '-'])) => whole,
+        _ => text,
     }
+}
+
+/// What is left of an id when a tool has changed its case, dropped its leading zeros or our letter, or written
+/// `100000` as `1e+05`. Spreadsheets round from twelve digits on, so longer numbers in that form are lost.
+pub(super) fn loose(id: &str) -> String {
+    let id = id.to_lowercase();
+    if is_digits(&id) {
+        let number = format!("{:0>1}", id.trim_start_matches('0'));
+        return from_export_number(&number).unwrap_or(number);
+    }
+    let written_short = id.contains("e+").then(|| id.replace(',', ".").parse::<f64>().ok()).flatten();
+    written_short.filter(|number| number.fract() == 0.0 && *number < 1e11).map_or(id, |number| number.to_string())
+}
+
+/// The day in an official LiveFact id, such as `EV20251101-12`.
+pub(crate) fn livefact_day(id: &str) -> Option<NaiveDate> {
+    NaiveDate::parse_from_str(id.strip_prefix("EV")?.get(..8)?, "%Y%m%d").ok()
 }
 
 fn is_digits(text: &str) -> bool {

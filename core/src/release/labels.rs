@@ -20,6 +20,9 @@ const MOST_LABELS: usize = 200;
 /// A column with more values than this is not offered as a slice.
 const MOST_SLICE_VALUES: usize = 200;
 
+/// How R, pandas and spreadsheets write an empty cell.
+const NO_VALUE: [&str; 8] = ["NA", "<NA>", "#N/A", "nan", "NaN", "NaT", "null", "NULL"];
+
 const ID: &[&str] = &["claimid", "id", "uid", "sampleid", "exampleid"];
 const TEXT: &[&str] = &["claim", "claimtext", "text", "statement"];
 const LABEL: &[&str] = &["goldlabel", "gold", "groundtruth", "label", "verdict", "class", "target"];
@@ -51,7 +54,9 @@ pub fn read_averitec(file: &Input) -> Result<Contents> {
                 .collect(),
             ..Detail::default()
         };
-        let id = rows.len().to_string();
+        // The official files have no ids, but a sample that was drawn from them may have kept its positions.
+        let stated = text_of(&record, "claim_id").or_else(|| text_of(&record, "id"));
+        let id = stated.map_or_else(|| rows.len().to_string(), |id| ids::normalise(&id).to_owned());
         rows.push((
             Claim { id, cluster: None, date, fields: BTreeMap::new(), gold: Gold::Label(label as u16) },
             detail,
@@ -100,6 +105,9 @@ pub fn read_table(file: &Input) -> Result<Contents> {
 }
 
 fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
+    if table.is_empty() {
+        return Err(Error::new("it holds no claims").remedy("Check that it was saved or downloaded whole."));
+    }
     let names: BTreeSet<&str> = table.iter().flat_map(|(_, cells)| cells.keys()).map(String::as_str).collect();
     let matching = |keys: &[&str]| -> Vec<&str> {
         keys.iter().flat_map(|key| names.iter().copied().filter(move |name| column_key(name) == *key)).collect()
@@ -152,7 +160,7 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
             slice_columns.iter().filter_map(|name| Some((name.to_lowercase(), cell(row, Some(name))?.to_owned())));
         let claim = Claim {
             id: ids::normalise(id).to_owned(),
-            cluster: cell(row, cluster_column).map(str::to_owned),
+            cluster: cell(row, cluster_column).map(|cluster| ids::normalise(cluster).to_owned()),
             date: date.transpose()?,
             fields: fields.collect(),
             gold: Gold::Label(label),
@@ -167,7 +175,7 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
 }
 
 fn cell<'a>((_, cells): &'a Row, column: Option<&str>) -> Option<&'a str> {
-    cells.get(column?).map(String::as_str).filter(|text| !text.is_empty())
+    cells.get(column?).map(String::as_str).filter(|text| !text.is_empty() && !NO_VALUE.contains(text))
 }
 
 /// `TRUE` and `true` are one class, and so are `1` and `1.0`.

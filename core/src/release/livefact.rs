@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use chrono::NaiveDate;
 use serde::Deserialize;
 
 use super::manifest::{Manifest, Protocol};
@@ -43,7 +42,7 @@ pub fn read(files: &[&Input]) -> Result<Contents> {
     let rows: Vec<(Claim, Detail)> = gathered
         .into_iter()
         .map(|(id, Gathered { event, gold, detail })| {
-            let date = event.get(2..10).and_then(|day| NaiveDate::parse_from_str(day, "%Y%m%d").ok());
+            let date = ids::livefact_day(&event);
             (Claim { id, cluster: Some(event), date, fields: BTreeMap::new(), gold: Gold::Livefact(gold) }, detail)
         })
         .collect();

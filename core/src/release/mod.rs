@@ -38,6 +38,21 @@ pub struct Claim {
     pub gold: Gold,
 }
 
+impl Claim {
+    /// Keeps the most that either copy knows, so that the order of the files does not matter.
+    fn absorb(&mut self, copy: Self) {
+        if self.gold.is_rounded() && !copy.gold.is_rounded() {
+            self.gold = copy.gold;
+        }
+        self.cluster = self.cluster.take().or(copy.cluster);
+        self.date = self.date.or(copy.date);
+        for (name, value) in copy.fields {
+            let kept = self.fields.entry(name).or_insert_with(|| value.clone());
+            *kept = value.min(std::mem::take(kept));
+        }
+    }
+}
+
 /// A benchmark's claims and their gold labels.
 #[derive(Debug, Clone)]
 pub struct Release {
@@ -50,6 +65,8 @@ pub struct Release {
     /// In the order of [`ids::order`], so that sums do not depend on how a file was sorted.
     pub(crate) claims: Vec<Claim>,
     positions: HashMap<String, usize>,
+    /// By [`ids::loose`], and nothing where that is the same for two claims.
+    loose_positions: HashMap<String, Option<usize>>,
 }
 
 /// A release with its claims' texts, in the same order.
@@ -108,7 +125,11 @@ impl Release {
             *manifest.counts.classes.entry(claim.gold.class_name(&labels).to_owned()).or_default() += 1;
         }
         let positions = claims.iter().enumerate().map(|(position, claim)| (claim.id.clone(), position)).collect();
-        Ok(Self { manifest, revision: None, gold_hash, labels, claims, positions })
+        let mut loose_positions = HashMap::new();
+        for (position, claim) in claims.iter().enumerate() {
+            loose_positions.entry(ids::loose(&claim.id)).and_modify(|shared| *shared = None).or_insert(Some(position));
+        }
+        Ok(Self { manifest, revision: None, gold_hash, labels, claims, positions, loose_positions })
     }
 
     #[doc(hidden)]
@@ -135,7 +156,7 @@ impl Release {
     #[doc(hidden)]
     pub fn position(&self, id: &str) -> Option<usize> {
         let id = ids::normalise(id);
-        self.positions.get(id).or_else(|| self.positions.get(&ids::from_export_number(id)?)).copied()
+        self.positions.get(id).copied().or_else(|| *self.loose_positions.get(&ids::loose(id))?)
     }
 
     /// The fields that results can be sliced and filtered by.
@@ -176,8 +197,8 @@ impl Contents {
         let given = rows.len();
         let (mut claims, mut details) = (Vec::<Claim>::with_capacity(given), Vec::with_capacity(given));
         for (claim, detail) in rows {
-            match claims.last() {
-                Some(kept) if kept.id == claim.id && kept.gold.agrees_with(&claim.gold) => {}
+            match claims.last_mut() {
+                Some(kept) if kept.id == claim.id && kept.gold.agrees_with(&claim.gold) => kept.absorb(claim),
                 Some(kept) if kept.id == claim.id => {
                     let error = Error::new(format!("the claim {} occurs twice with different gold", quoted(&claim.id)));
                     return Err(error.remedy("Remove one of the two, or open the files one at a time."));

@@ -14,6 +14,11 @@ use crate::phrases::{count, some_of};
 use crate::setting::Setting;
 use crate::{Error, Input, Result};
 
+/// What the official converter writes beside a download's `claims.json`.
+const CONVERTED: &str = "claims_benchmark";
+/// The first claims may be broken, or lack their optional fields.
+const CLAIMS_TRIED: usize = 20;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
     Gold,
@@ -98,7 +103,7 @@ fn open_official(files: &[Input]) -> Result<Contents> {
     let candidates = candidates(files);
     let layouts = candidates.iter().map(|file| layout_of(file)).collect::<Result<Vec<_>>>()?;
     let all_are = |layout| !layouts.is_empty() && layouts.iter().all(|&other| other == layout);
-    match candidates.as_slice() {
+    let mut contents = match candidates.as_slice() {
         [only] if [MANIFEST_FILE, GOLD_FILE, INDEX_FILE].contains(&only.file_name()) && all_are(Layout::Table) => {
             labels::read_table(only).map_err(|_| {
                 Error::new("it holds no claims by itself").remedy("Open the folder of a release that has been built.")
@@ -114,7 +119,20 @@ fn open_official(files: &[Input]) -> Result<Contents> {
         )),
         several => Err(Error::new("it holds several files that could each be a release")
             .remedy(format!("Open one of {}.", some_of(several.iter().map(|file| file.name()), 5)))),
+    }?;
+    // A quarter under another name must not drop out unnoticed.
+    let is_left_out = |file: &&Input| {
+        file.has_extension(&["json", "jsonl"])
+            && candidates.iter().all(|read| read.name() != file.name())
+            && file.stem() != CONVERTED
+            && layout_of(file).is_ok_and(|layout| layout != Layout::Table && all_are(layout))
+    };
+    let left_out: Vec<&str> = files.iter().filter(is_left_out).map(Input::file_name).collect();
+    if !left_out.is_empty() {
+        let notice = format!("Only files with the official names were read, and not {}.", some_of(left_out, 5));
+        contents.manifest_mut().notices.push(notice);
     }
+    Ok(contents)
 }
 
 /// The files that hold claims. Where official names occur, the rest are media, notes and results.
@@ -124,9 +142,13 @@ fn candidates(files: &[Input]) -> Vec<&Input> {
         let setting = Setting::from_name(file.stem(), false);
         is_json(file) && setting.window.is_some() && setting.mode.is_some()
     };
+    let is_claims = |file: &Input| is_json(file) && file.stem().split(" (").next() == Some("claims");
+    let stands_in = |file: &Input| {
+        file.stem() == CONVERTED && !files.iter().any(|other| other.folder() == file.folder() && is_claims(other))
+    };
     let tests: [&dyn Fn(&Input) -> bool; 5] = [
         &|_| files.len() == 1,
-        &|file| is_json(file) && file.stem() == "claims",
+        &|file| is_claims(file) || stands_in(file),
         &|file| has_setting(file) && file.stem().starts_with("livefact"),
         &has_setting,
         &|file| file.has_extension(&["json", "jsonl", "csv", "tsv", "xlsx"]) && file.stem() != "meta",
@@ -136,30 +158,37 @@ fn candidates(files: &[Input]) -> Vec<&Input> {
 }
 
 fn layout_of(file: &Input) -> Result<Layout> {
-    if kind_of(file)? != Kind::Json {
-        return Ok(Layout::Table);
+    match kind_of(file)? {
+        Kind::Json => {}
+        Kind::Empty => {
+            return Err(Error::new("it is empty").in_file(file.name()).remedy("Save or download it again."));
+        }
+        Kind::Markup | Kind::Table => return Ok(Layout::Table),
     }
-    let mut first = Value::Null;
+    let is_named_for_window = Setting::from_name(file.stem(), true).window.is_some();
+    let (mut layout, mut tried) = (Layout::Table, 0);
     // The error only stops the reading. A fault in the file is reported by the reader that is chosen.
     let _ = each_claim(file, &mut |raw, _| {
-        first = raw.parse().unwrap_or_default();
-        Err(Error::new("one claim is enough"))
+        (layout, tried) = (layout_of_claim(&raw.parse().unwrap_or_default(), is_named_for_window), tried + 1);
+        if layout == Layout::Table && tried < CLAIMS_TRIED { Ok(()) } else { Err(Error::new("enough was seen")) }
     });
-    let has = |key: &str| first.get(key).is_some();
-    Ok(if has("claim_id") && has("event_id") && has("claim") {
+    Ok(layout)
+}
+
+fn layout_of_claim(claim: &Value, is_named_for_window: bool) -> Layout {
+    let has = |key: &str| claim.get(key).is_some();
+    let is_rated = has("integrity") || claim["verdict"].get("integrity").is_some();
+    let is_unrated = (has("media") || has("reviews")) && !has("label") && claim["verdict"].is_null();
+    let has_id = has("id") || has("claim_id");
+    if has("claim_id") && has("event_id") && has("claim") && (has("evidence") || is_named_for_window) {
         Layout::Livefact
-    } else if (has("text") || has("data")) && (has("integrity") || has("media") && !has("label") || is_verdict(&first))
-    {
+    } else if (has("text") || has("data")) && (is_rated || is_unrated) {
         Layout::Veritas
-    } else if has("claim") && (has("questions") || has("fact_checking_article") || has("claim_date") && !has("id")) {
+    } else if has("claim") && (has("questions") || has("fact_checking_article") || has("claim_date") && !has_id) {
         Layout::Averitec
     } else {
         Layout::Table
-    })
-}
-
-fn is_verdict(claim: &Value) -> bool {
-    claim.get("verdict").is_some_and(|verdict| verdict.is_object() || verdict.is_null())
+    }
 }
 
 /// The records of an official file. Gold must be whole, so a broken one is an error.

@@ -1,6 +1,6 @@
 //! The official VeriTaS layouts: the script export, the website download and the legacy one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -27,6 +27,7 @@ pub fn read(claim_files: &[&Input], all_files: &[Input]) -> Result<Contents> {
             Ok(())
         })?;
     }
+    join_twins(&mut rows);
     let period = span(rows.iter().map(|(claim, _)| claim), quarter);
     let mut manifest = Manifest::imported("veritas", Protocol::Veritas, period, "VeriTaS layout");
     manifest.notices.extend(unlabelled.sentence("claim", "without a gold Integrity left out"));
@@ -39,6 +40,24 @@ pub fn read(claim_files: &[&Input], all_files: &[Input]) -> Result<Contents> {
     manifest.notices.sort();
     manifest.notices.dedup();
     Contents::new(manifest, Vec::new(), rows)
+}
+
+/// A claim names its twin, which may or may not name it back. Those that are linked get the lowest of their names.
+fn join_twins(rows: &mut [(Claim, Detail)]) {
+    let mut lower: BTreeMap<String, String> = BTreeMap::new();
+    let lowest = |lower: &BTreeMap<String, String>, name: &String| {
+        std::iter::successors(Some(name), |&name| lower.get(name)).last().unwrap_or(name).clone()
+    };
+    for (claim, twin) in rows.iter().filter_map(|(claim, _)| Some((claim, claim.cluster.as_ref()?))) {
+        let (one, other) = (lowest(&lower, &claim.id), lowest(&lower, twin));
+        if one != other {
+            lower.insert(one.clone().max(other.clone()), one.min(other));
+        }
+    }
+    let named: BTreeSet<String> = rows.iter().filter_map(|(claim, _)| claim.cluster.clone()).collect();
+    for (claim, _) in rows.iter_mut().filter(|(claim, _)| claim.cluster.is_some() || named.contains(&claim.id)) {
+        claim.cluster = Some(lowest(&lower, &claim.id));
+    }
 }
 
 fn list<'a>(object: &'a Value, key: &str) -> &'a [Value] {
@@ -65,12 +84,12 @@ fn read_claim(record: &Value, id: &str) -> Result<Option<(Claim, Detail)>> {
     });
     let fields = [
         ("language", text_of(record, "language")),
-        ("publisher", detail.review_url.as_deref().and_then(host)),
-        ("rectified", text_of(record, "is_rectified")),
+        ("publisher", text_of(record, "publisher").or_else(|| host(detail.review_url.as_deref()?))),
+        ("rectified", text_of(record, "is_rectified").or_else(|| text_of(record, "rectified"))),
     ];
     let fields = fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
-    // Twins name each other, so the lower of the two ids is the same for both.
-    let cluster = text_of(record, "variant_id").map(|twin| ids::normalise(&twin).min(id).to_owned());
+    let twin = text_of(record, "variant_id").or_else(|| text_of(record, "cluster"));
+    let cluster = twin.map(|twin| ids::normalise(&twin).to_owned());
     let claim = Claim { id: id.to_owned(), cluster, date: date.transpose()?, fields, gold: Gold::Veritas(gold) };
     Ok(Some((claim, detail)))
 }
