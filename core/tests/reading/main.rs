@@ -1,0 +1,17 @@
+//! Releases and predictions, read through the public API. All data is fictional, but for `real_data`.
+#![allow(clippy::unwrap_used)]
+
+mod columns;
+mod exports;
+mod free_text;
+mod json_files;
+mod matching;
+mod packing;
+mod properties;
+mod real_data;
+mod releases;
+mod runners;
+mod support;
+mod tables;
+mod tools;
+mod windows;
