@@ -92,8 +92,8 @@ impl Canvas {
 
     /// `subject` stands at the foot, so that a chart still says what it is about when it is shown alone.
     pub fn finish(mut self, title: &str, subject: &str, (width, height): Point) -> String {
-        self.text((16.0, height), "start", MUTED, &within(subject, 100));
-        let (heading, title, height) = (escape_markup(&within(title, 90)), escape_markup(title), height + 18.0);
+        self.text((16.0, height + 6.0), "start", MUTED, &within(subject, 100));
+        let (heading, title, height) = (escape_markup(&within(title, 90)), escape_markup(title), height + 24.0);
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width:.0} {height:.0}\" width=\"{width:.0}\" \
              height=\"{height:.0}\" role=\"img\" font-family=\"system-ui, sans-serif\" font-size=\"12\">\n<title>{title}</title>\n\

@@ -45,7 +45,8 @@ fn floats(table: &Table, subject: &str) -> Vec<String> {
             _ => format!("{title} on {subject} (continued)."),
         };
         format!(
-            "\n\\begin{{table}}[htbp]\n\\centering\\footnotesize\n\\caption{{{}}}\n{}\\end{{table}}\n",
+            "\n\\begin{{table}}[htbp]\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\
+             \\caption{{{}}}\n\\smallskip\n{}\\end{{table}}\n",
             escape(caption.trim_end()),
             tabulars.join("\\par\\medskip\n")
         )
@@ -58,7 +59,7 @@ fn width(cell: &Cell) -> usize {
     let glyphs = |c: char| if escape(&c.to_string()).contains("[U+") { 11 } else { 1 };
     let text: usize = elided(&cell.text, MOST_CELL_CHARS).chars().map(glyphs).sum();
     let interval = cell.interval.as_ref().map_or(0, |interval| interval.len() + 1);
-    12 + (42 * text + 35 * interval) / 10
+    8 + (45 * text + 36 * interval) / 10
 }
 
 fn tabular(table: &Table, rows: &[Vec<Cell>]) -> String {

@@ -214,9 +214,9 @@ fn comparisons(report: &Report) -> Table {
 fn slice_table(title: &str, field: &str, keys: &[&str], mut slices: Vec<(&str, &Slice)>) -> Table {
     slices.sort_by_key(|(_, slice)| &slice.value);
     let row = |(run, slice): (&str, &Slice)| {
-        // Rounded down, so that 100% means all.
-        let hundredths = 10_000 * slice.coverage.answered as u64 / slice.coverage.expected.max(1) as u64;
-        let answered = Cell::percent(hundredths as f64 / 10_000.0);
+        // 100% means all, however many claims there are.
+        let share = slice.coverage.answered as f64 / slice.coverage.expected.max(1) as f64;
+        let answered = Cell::percent(if share < 1.0 { share.min(0.9999) } else { share });
         let cells = metric_cells(keys, &slice.metrics, run, &format!("{field}={}", slice.value));
         [vec![Cell::text(&slice.value), Cell::text(run), Cell::count(slice.claims), answered], cells].concat()
     };
@@ -232,7 +232,12 @@ fn slices(report: &Report, field: &str) -> Table {
     let all = runs.chain(report.baselines.iter().take(1).map(|baseline| (&baseline.name, &baseline.slices)));
     let slices =
         all.flat_map(|(run, slices)| slices.get(field).into_iter().flatten().map(move |slice| (run.as_str(), slice)));
-    slice_table(&format!("By {field}"), field, headline_keys(report.release.protocol), slices.collect())
+    let note = match report.release.protocol {
+        Protocol::Veritas => "",
+        _ => "Macro-F1 is over every label, so a slice whose gold lacks one cannot reach 100%.",
+    };
+    let table = slice_table(&format!("By {field}"), field, headline_keys(report.release.protocol), slices.collect());
+    Table { note: note.into(), ..table }
 }
 
 fn quarters(report: &Report) -> Table {

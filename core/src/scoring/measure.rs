@@ -44,6 +44,8 @@ pub struct Subject<'a> {
     pub missing: Missing,
     /// In a comparison under `skip`, the run that must have answered too.
     pub partner: Option<&'a Run>,
+    /// For a baseline, the runs that it stands beside. Its one answer is also that for each property they give.
+    pub beside: &'a [Run],
 }
 
 impl<'a> Subject<'a> {

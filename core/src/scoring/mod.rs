@@ -22,6 +22,7 @@ use crate::{Error, Release, Result, Run};
 pub use bootstrap::Estimate;
 pub(crate) use bootstrap::FEW_CLUSTERS;
 use bootstrap::Resampling;
+use measure::Subject;
 use scorer::Scorer;
 use selection::Filter;
 
@@ -95,7 +96,7 @@ pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<
     let names = distinct_names(runs);
     let results = runs.iter().zip(&names).map(|(run, name)| scorer.result(run, name, &by, slice_plan));
     let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| Baseline {
-        metrics: scorer.values(scorer.subject(&run)),
+        metrics: scorer.values(Subject { beside: runs, ..scorer.subject(&run) }),
         slices: scorer.slices(&run, &by, Resampling::NONE),
         name: run.name,
     });

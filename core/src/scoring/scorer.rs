@@ -30,7 +30,7 @@ impl<'a> Scorer<'a> {
     where
         'a: 'r,
     {
-        Subject { release: self.release, run, missing: self.options.missing, partner: None }
+        Subject { release: self.release, run, missing: self.options.missing, partner: None, beside: &[] }
     }
 
     /// Also gives the number of clusters that each metric rests on.

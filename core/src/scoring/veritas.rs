@@ -47,7 +47,9 @@ fn rating(run: &Run, claim: usize, property: Property, medium: Option<&str>) -> 
 
 impl<'a> Veritas<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
-        Self { subject, properties: given_properties(subject.run) }
+        let properties: BTreeSet<Property> =
+            subject.beside.iter().chain([subject.run]).flat_map(given_properties).collect();
+        Self { subject, properties: properties.into_iter().collect() }
     }
 
     fn integrity(&self, claim: usize) -> Option<(Score, Option<Score>)> {
@@ -108,7 +110,10 @@ impl Measure for Veritas<'_> {
         let Some(gold) = self.subject.release.claims[claim].gold.veritas() else { return };
         for (&property, start) in self.properties.iter().zip((SEVEN.end()..).step_by(BLOCK)) {
             for (medium, gold) in gold.ratings(property) {
-                let answer = |run: &Run| rating(run, claim, property, medium);
+                let answer = |run: &Run| match self.subject.beside {
+                    [] => rating(run, claim, property, medium),
+                    _ => only_answer(run, claim)?.score(),
+                };
                 if self.subject.counts(|run| answer(run).is_some()) {
                     add_rating(start, gold, answer(self.subject.run), terms);
                 }

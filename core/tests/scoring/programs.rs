@@ -109,7 +109,10 @@ fn the_latex_compiles_and_fits_the_page() {
     let every_sign: String = (' '..='\u{17f}').chain("–—‘’“”…".chars()).collect();
     let mut tables = latex(&(release, runs), "topic") + &latex(&samples::of_livefact(HOSTILE), "class");
     let release = lettered("RF");
-    let names = every_sign.chars().map(String::from).chain([every_sign.repeat(1000)]);
+    // A sign can do harm at the start of a row that it cannot do later. A cell shows only so many.
+    let signs: Vec<char> = every_sign.chars().collect();
+    let alone = signs.iter().filter(|sign| sign.is_ascii_punctuation()).map(char::to_string);
+    let names = alone.chain(signs.chunks(30).map(String::from_iter)).chain([every_sign.repeat(1000)]);
     for name in names {
         let text = report(&release, &[letters(&release, &name, "RF")], &options(|options| options.resamples = 0));
         tables += &(text.render(Format::Latex, true) + "\\clearpage\n");

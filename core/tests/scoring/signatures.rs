@@ -75,6 +75,6 @@ fn under_skip_windows_count_and_the_way_that_modes_are_written_does_not() {
 fn under_skip_unanswered_properties_are_part_of_it() {
     let release = veritas(vec![json!({"integrity": 1, "veracity": 1}); 2]);
     let of = |csv: &str| signature(&release, &run(&release, "a", csv), &skip());
-    assert_ne!(of("id,prediction,veracity\n1,1,1\n2,-1,\n"), of("id,prediction,veracity\n1,1,\n2,-1,1\n"));
-    assert_eq!(of("id,prediction,veracity\n1,1,1\n2,-1,1\n"), of("id,prediction\n1,1\n2,-1\n"));
+    assert_ne!(of("id,prediction,veracity\n1,1,0.5\n2,-1,\n"), of("id,prediction,veracity\n1,1,\n2,-1,0.5\n"));
+    assert_eq!(of("id,prediction,veracity\n1,1,0.5\n2,-1,0.5\n"), of("id,prediction\n1,1\n2,-1\n"));
 }

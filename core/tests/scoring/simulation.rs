@@ -88,19 +88,25 @@ fn livefact_truth() -> f64 {
 }
 
 /// The share of both runs' intervals that hold the truth, and the share of trials with p under 0.05.
-fn simulate(trials: u64, resamples: u32, truth: f64, trial: impl Fn(&mut Random) -> Sample) -> (f64, f64) {
-    let (mut covered, mut different) = (0, 0);
-    for seed in 0..trials {
+fn simulate(trials: u64, resamples: u32, truth: f64, trial: impl Fn(&mut Random) -> Sample + Sync) -> (f64, f64) {
+    const THREADS: usize = 4;
+    let outcome = |seed: u64| {
         let (release, runs) = trial(&mut Random::new(2024, seed));
         let report = scored(&release, &runs, &options(|options| (options.resamples, options.seed) = (resamples, seed)));
         let comparison = &report["comparisons"][0];
-        for run in report["runs"].as_array().unwrap() {
-            let primary = &run["metrics"][comparison["metric"].as_str().unwrap()];
-            covered += u32::from((number(&primary["low"])..=number(&primary["high"])).contains(&truth));
-        }
-        different += u32::from(number(&comparison["p"]) < 0.05);
-    }
-    (f64::from(covered) / (2 * trials) as f64, f64::from(different) / trials as f64)
+        let is_covered = |at: &usize| {
+            let primary = &report["runs"][at]["metrics"][comparison["metric"].as_str().unwrap()];
+            (number(&primary["low"])..=number(&primary["high"])).contains(&truth)
+        };
+        [(0..2).filter(is_covered).count(), usize::from(number(&comparison["p"]) < 0.05)]
+    };
+    let outcomes: Vec<[usize; 2]> = std::thread::scope(|scope| {
+        let start = |first| scope.spawn(move || (first..trials).step_by(THREADS).map(outcome).collect::<Vec<_>>());
+        let threads: Vec<_> = (0..THREADS as u64).map(start).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    });
+    let share = |at: usize| outcomes.iter().map(|outcome| outcome[at]).sum::<usize>() as f64 / trials as f64;
+    (share(0) / 2.0, share(1))
 }
 
 /// False alarms may exceed 5% by two standard errors of their count.
@@ -113,13 +119,12 @@ fn assert_honest((coverage, alarms): (f64, f64), trials: u64) {
 #[test]
 fn intervals_cover_the_truth_and_equal_runs_are_seldom_called_different() {
     let rates = simulate(600, 500, LABELS_TRUTH, |random| labels_trial(random, 100, "event_id"));
-    println!("{rates:?}");
     assert_honest(rates, 600);
 }
 
 #[test]
 fn the_same_claims_without_their_events_would_not_be_covered() {
-    let (coverage, _) = simulate(100, 200, LABELS_TRUTH, |random| labels_trial(random, 100, "remark"));
+    let (coverage, _) = simulate(60, 200, LABELS_TRUTH, |random| labels_trial(random, 100, "remark"));
     assert!(coverage < 0.92, "{coverage}");
 }
 

@@ -142,3 +142,13 @@ fn baselines_answer_unknown_and_the_commonest_class() {
     assert_values(&baselines[0]["metrics"], &[("mse", 2.25 / 3.0), ("accuracy_3", 0.0)]);
     assert_values(&baselines[1]["metrics"], &[("mse", 4.25 / 3.0), ("accuracy_3", 2.0 / 3.0)]);
 }
+
+#[test]
+fn baselines_stand_beside_the_properties_too() {
+    let release = with_properties();
+    let runs = [answers(&release, "a", [-1]), run(&release, "b", "id,prediction,veracity\n1,-1,-0.5\n")];
+    let baselines = &scored(&release, &runs, &skip())["baselines"];
+    assert_values(&baselines[0]["metrics"], &[("veracity.mse", 1.0)]);
+    assert_values(&baselines[1]["metrics"], &[("veracity.mse", 8.0 / 3.0), ("veracity.accuracy_3", 1.0 / 3.0)]);
+    assert!(baselines[0]["metrics"].get("authenticity.mse").is_none());
+}
