@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::input::spelling::number;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Window {
@@ -36,11 +38,10 @@ impl Window {
     /// A whole cell or flag. Spreadsheets drop the plus sign, and pandas adds `.0`.
     pub fn parse(text: &str) -> Option<Self> {
         let plain = text.to_lowercase().replace(['−', '–'], "-").replace([' ', '_', '\'', '\u{a0}'], "");
-        let plain = crate::release::ids::without_zero_decimals(&plain);
-        match plain {
-            "before" | "-3" | "t-3" | "m3" | "minus3" => Some(Self::Before),
-            "during" | "0" | "+0" | "-0" | "t" | "t0" | "t+0" => Some(Self::During),
-            "after" | "+3" | "3" | "t+3" | "p3" | "plus3" => Some(Self::After),
+        match (plain.as_str(), number(&plain)) {
+            ("before" | "t-3" | "m3" | "minus3", _) | (_, Some(-3.0)) => Some(Self::Before),
+            ("during" | "t" | "t0" | "t+0", _) | (_, Some(0.0)) => Some(Self::During),
+            ("after" | "t+3" | "p3" | "plus3", _) | (_, Some(3.0)) => Some(Self::After),
             _ => None,
         }
     }
@@ -113,9 +114,9 @@ impl Setting {
             // The numbers in `llama-3-before` are no words of their own.
             let is_spelled = |piece: &&str| piece.len() > 2 && !piece.contains(|c: char| c.is_numeric());
             let pieces = word.split(['-', '.']).map(|piece| Some(piece).filter(is_spelled).unwrap_or_default());
-            if Window::parse(word).is_some() { words.push(word) } else { words.extend(pieces) }
+            if is_window_in_name(word) { words.push(word) } else { words.extend(pieces) }
         }
-        let is_weak = |word: &str| ["0", "3", "t", "t0", "m3", "p3", "0.0", "3.0"].contains(&word);
+        let is_weak = |word: &str| ["0", "3", "t", "t0", "m3", "p3"].contains(&word);
         let is_named = words.iter().any(|word| !is_weak(word) && Window::parse(word).is_some());
         let speaks = |position: usize| {
             let before = position.checked_sub(1).map_or("", |at| words[at]);
@@ -143,6 +144,11 @@ impl Setting {
         let parts = [self.window.map(Window::key), self.mode.map(Mode::key), self.variant.map(Variant::key)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
+}
+
+/// `003` and `3.0` are windows in a cell, but shards and versions in a name.
+fn is_window_in_name(word: &str) -> bool {
+    Window::parse(word).is_some() && word.chars().filter(|c| c.is_numeric()).count() <= 1
 }
 
 fn unanimous<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
@@ -173,6 +179,7 @@ mod tests {
             ("owl_p3", ""),
             ("owl_m3_inf", "before inf"),
             ("3", ""),
+            ("livefact_003", ""),
         ] {
             assert_eq!(Setting::from_name(name, false).describe(), expected, "{name}");
         }

@@ -5,6 +5,7 @@ pub mod json;
 mod json_repair;
 mod quotes;
 pub mod records;
+pub(crate) mod spelling;
 pub mod table;
 pub mod text;
 mod workbook;
@@ -30,9 +31,11 @@ pub struct Input {
     most_bytes: u64,
 }
 
+type OpenSeekable = Rc<dyn Fn() -> io::Result<Box<dyn ReadSeek>>>;
+
 #[derive(Clone)]
 enum Opener {
-    Seekable(Rc<dyn Fn() -> io::Result<Box<dyn ReadSeek>>>),
+    Seekable(OpenSeekable),
     Stream(Rc<dyn Fn() -> io::Result<Box<dyn Read>>>),
 }
 
@@ -112,7 +115,7 @@ impl Input {
     }
 
     /// A compressed member cannot seek, so a zip inside a zip is held in memory.
-    fn seekable(&self) -> Result<Rc<dyn Fn() -> io::Result<Box<dyn ReadSeek>>>> {
+    fn seekable(&self) -> Result<OpenSeekable> {
         match &self.opener {
             Opener::Seekable(open) => Ok(open.clone()),
             Opener::Stream(_) => Self::from_bytes("", self.read_all()?).seekable(),

@@ -58,7 +58,7 @@ fn read_workbook(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
         (sheet, Header::find(&sample, judge))
     });
     // Of equally good sheets the first wins, and `max_by_key` takes the last.
-    let best = headers.rev().max_by_key(|(_, header)| (header.fit.1 > 0, header.fit.0));
+    let best = headers.rev().max_by_key(|(_, header)| (header.fit.0, header.fit.1));
     let Some((sheet, mut header)) = best else { return Ok(Table::default()) };
     // A workbook's cells cannot slip, so what stands beside the table is only a column without a name.
     let width = sheet.rows.iter().map(|(_, cells)| cells.len()).max().unwrap_or_default();
@@ -174,8 +174,8 @@ struct Header {
     first_data_row: usize,
     /// Every row below is longer than the header.
     has_trailing_separators: bool,
-    /// The names recognised, then the rows that look like data, then the rows of the usual width.
-    fit: (usize, usize, usize),
+    /// Whether any row looks like data, the names recognised, the rows of data, and the rows of the usual width.
+    fit: (bool, usize, usize, usize),
 }
 
 impl Header {
@@ -199,7 +199,7 @@ impl Header {
             (0..above_data.len()).rev().filter(|&row| names(row) > 0).max_by_key(|&row| (names(row), filled(row)));
         let row =
             named.or_else(|| (0..above_data.len()).find(|&row| sample[row].len() >= width && filled(row) + 1 >= width));
-        let fit = (named.filter(|&row| sample[row].len() > 1).map_or(0, names), data_rows, usual_rows);
+        let fit = (data_rows > 0, named.filter(|&row| sample[row].len() > 1).map_or(0, names), data_rows, usual_rows);
         let as_written = row.map(|row| sample[row].clone()).unwrap_or_default();
         let columns = if row.is_some() { distinct(&as_written) } else { numbered_columns(width) };
         let first_data_row = row.map_or(0, |row| row + 1);

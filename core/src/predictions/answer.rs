@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use crate::input::json::{Raw, cell_text, value_length};
+use crate::input::spelling::{number, squeezed, undecorated};
 use crate::input::table::column_key;
 use crate::integrity::{Property, Score};
 use crate::release::ids;
@@ -157,29 +158,6 @@ fn without_reasoning(text: &str) -> Option<Cow<'_, str>> {
         }
     }
     Some((visible + &text[resumed?..]).into())
-}
-
-fn undecorated(text: &str) -> &str {
-    let is_decoration = |c: char| c.is_whitespace() || "*_`\"'“”‘’«»„\u{200b}\u{feff}".contains(c);
-    let text = text.trim_matches(is_decoration);
-    text.strip_suffix(['.', '。']).unwrap_or(text).trim_matches(is_decoration)
-}
-
-fn number(text: &str) -> Option<f64> {
-    text.parse().ok().or_else(|| text.replace(['−', '–', '‐', '‑'], "-").replace(',', ".").parse().ok())
-}
-
-/// Lower case, without what only separates words. Signs and question marks stay, since they change the meaning.
-fn squeezed(text: &str) -> String {
-    let mut squeezed = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        let joins_words = c == '-' && !squeezed.is_empty() && chars.peek().is_some_and(|next| !next.is_numeric());
-        if !(c.is_whitespace() || joins_words || "_*()/".contains(c)) {
-            squeezed.extend(c.to_lowercase());
-        }
-    }
-    squeezed
 }
 
 fn class(text: &str, [positive, negative]: [&str; 2]) -> Option<Answer> {

@@ -16,14 +16,15 @@ use crate::{Error, Release, Result, Topic};
 
 pub fn runs(release: &Release, name: &str, gathered: Gathered, options: &ReadOptions) -> Result<Vec<Run>> {
     let Gathered { by_run, columns, mut warnings, .. } = gathered;
-    let by_run = join_unnamed(by_run, options)?;
+    let by_run = join_unnamed(join_alike(by_run), options)?;
+    warnings.extend(split_apart(&by_run));
     let keys: Vec<RunKey> = by_run.keys().cloned().collect();
     let (mut runs, mut first_refusal, of_files) = (Vec::new(), None, warnings.len());
     for (key, rows) in by_run {
         let name = run_name(name, &key, &keys);
         match run(release, name.clone(), rows) {
             Ok(mut run) => {
-                apply_scale(&mut run, options.scale)?;
+                apply_scale(release, &mut run, options.scale)?;
                 runs.push(run);
             }
             Err(error) => {
@@ -45,6 +46,23 @@ pub fn runs(release: &Release, name: &str, gathered: Gathered, options: &ReadOpt
         run.warnings.splice(0..0, warnings.iter().cloned());
     }
     Ok(runs)
+}
+
+/// `Owl` and `owl` are one model, and a row without an epoch belongs to its model's only one.
+fn join_alike(by_run: BTreeMap<RunKey, Rows>) -> BTreeMap<RunKey, Rows> {
+    let folded = |key: &RunKey| (key.provider.to_lowercase(), key.model.to_lowercase());
+    let mut models: BTreeMap<_, (RunKey, BTreeSet<String>)> = BTreeMap::new();
+    for key in by_run.keys() {
+        let (_, epochs) = models.entry(folded(key)).or_insert_with(|| (key.clone(), BTreeSet::new()));
+        epochs.extend(Some(key.epoch.clone()).filter(|epoch| !epoch.is_empty()));
+    }
+    let mut joined: BTreeMap<RunKey, Rows> = BTreeMap::new();
+    for (key, rows) in by_run {
+        let (spelling, epochs) = &models[&folded(&key)];
+        let epoch = epochs.first().filter(|_| epochs.len() == 1).cloned().unwrap_or(key.epoch);
+        joined.entry(RunKey { epoch, ..spelling.clone() }).or_default().append(rows);
+    }
+    joined
 }
 
 /// A failed row often lacks its model. It joins the only run that it could belong to.
@@ -74,11 +92,22 @@ fn join_unnamed(by_run: BTreeMap<RunKey, Rows>, options: &ReadOptions) -> Result
         {
             key = (*only).clone();
         }
-        let home = joined.entry(key).or_default();
-        home.entries.extend(rows.entries);
-        home.unknown_ids.extend(rows.unknown_ids);
+        joined.entry(key).or_default().append(rows);
     }
     Ok(joined)
+}
+
+/// An API that moves to a newer snapshot halfway gives two runs, each of which seems to have missed claims.
+fn split_apart(by_run: &BTreeMap<RunKey, Rows>) -> Option<String> {
+    let answered = |rows: &Rows| rows.entries.iter().map(|entry| (entry.claim, entry.setting)).collect();
+    let by_run: Vec<BTreeSet<(usize, Setting)>> = by_run.values().map(answered).collect();
+    let (runs, all) = (by_run.iter().filter(|own| !own.is_empty()).count(), by_run.iter().flatten());
+    (runs > 1 && all.clone().count() == all.collect::<BTreeSet<_>>().len()).then(|| {
+        format!(
+            "The rows split into {runs} runs that have no claim in common. If they are one run, give them the same \
+             provider, model and epoch."
+        )
+    })
 }
 
 /// Adds what tells this run from the file's others.
@@ -235,7 +264,7 @@ fn numbers(run: &mut Run) -> impl Iterator<Item = &mut Score> {
     answers.filter_map(|answer| if let Answer::Number(score) = answer { Some(score) } else { None })
 }
 
-fn apply_scale(run: &mut Run, scale: Option<Scale>) -> Result<()> {
+fn apply_scale(release: &Release, run: &mut Run, scale: Option<Scale>) -> Result<()> {
     let (lowest, highest) = numbers(run).fold((f64::INFINITY, f64::NEG_INFINITY), |(lowest, highest), score| {
         (lowest.min(score.get()), highest.max(score.get()))
     });
@@ -253,7 +282,10 @@ fn apply_scale(run: &mut Run, scale: Option<Scale>) -> Result<()> {
                  of Intact rather than Integrity from -1 to 1",
                 quoted(&run.name)
             );
-            return Err(Error::new(cause).asking(Topic::Scale, SCALES));
+            // The negative ones may be among those that could not be read, as in `(0.5)`.
+            let unparsed = described(release, run, Outcome::Unparsed).sentence("answer", "unparsed");
+            let error = Error::new(unparsed.map_or(cause.clone(), |unparsed| format!("{cause}. {unparsed}")));
+            return Err(error.asking(Topic::Scale, SCALES));
         }
         _ => {}
     }

@@ -18,6 +18,8 @@ pub struct Layout {
     pub roles: Vec<(String, Role)>,
     /// The answer's column has a name that the gold could have too.
     pub could_be_gold: bool,
+    /// No row gives Integrity itself, so it follows from the properties.
+    pub is_implied: bool,
     /// The properties that were left unread, as they hold the gold.
     pub carried: Vec<String>,
 }
@@ -62,6 +64,7 @@ impl Layout {
             id: id.name.clone(),
             roles: roles.map(|column| (column.name.clone(), column.role.clone())).collect(),
             could_be_gold: answers.iter().all(|(column, _)| column.role != Role::Reply && !column.is_predicted()),
+            is_implied: answers.iter().all(|(column, _)| column.filled == 0),
             carried: carried.iter().filter(|column| column.filled > 0).map(|column| column.name.clone()).collect(),
             answers: answers.into_iter().map(|(column, setting)| (column.name.clone(), setting)).collect(),
         })
@@ -121,6 +124,10 @@ fn id_column<'a>(release: &Release, columns: &[&'a Column], rows: usize) -> Resu
             Err(if positions.is_empty() { error } else { error.asking(Topic::IdColumn, names(&positions)) })
         }
         ([], None) if positions.is_empty() => {
+            if let Some(empty) = columns.iter().find(|column| rank(column).is_some()) {
+                let error = Error::new(format!("nothing was answered: the column {} is empty", quoted(&empty.name)));
+                return Err(error.remedy("Give each row its claim's id.").other_content());
+            }
             let first = columns.first().map_or(&[][..], |column| &column.first_values);
             let remedy = format!("Its columns are {}. Add one named id.", some_of(names(columns), 12));
             Err(ids_on_both_sides(release, first).remedy(remedy).other_content())

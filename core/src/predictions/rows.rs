@@ -43,6 +43,13 @@ pub struct Rows {
     pub unknown_ids: Vec<String>,
 }
 
+impl Rows {
+    pub fn append(&mut self, other: Self) {
+        self.entries.extend(other.entries);
+        self.unknown_ids.extend(other.unknown_ids);
+    }
+}
+
 /// The rows of all of a run's files.
 #[derive(Default)]
 pub struct Gathered {
@@ -306,7 +313,7 @@ impl RowReader<'_> {
         let graded = certainties.find_map(|certainty| vocabulary.graded(text, certainty));
         let outcome = match (graded.unwrap_or_else(|| vocabulary.read(text)), self.cell(&Role::Fallback)) {
             (Outcome::Unparsed, Some(filtered)) => vocabulary.read(filtered),
-            (Outcome::Unparsed, None) if text.is_empty() => implied.map_or(Outcome::Unparsed, Outcome::Answered),
+            (Outcome::Unparsed, None) if self.layout.is_implied => implied.map_or(Outcome::Unparsed, Outcome::Answered),
             (outcome, _) => outcome,
         };
         let outcome = match (outcome, report) {

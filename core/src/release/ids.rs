@@ -33,13 +33,10 @@ pub fn normalise(id: &str) -> &str {
     let id = id.trim();
     let id = id.strip_prefix("=\"").and_then(|id| id.strip_suffix('"')).unwrap_or(id);
     let id = id.strip_prefix('"').and_then(|id| id.strip_suffix('"')).unwrap_or(id);
-    without_zero_decimals(id.strip_prefix('\'').map_or(id, |id| id.strip_suffix('\'').unwrap_or(id)))
-}
-
-pub(crate) fn without_zero_decimals(text: &str) -> &str {
-    match text.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) if is_digits(whole.trim_start_matches(['+', '-'])) => whole,
-        _ => text,
+    let id = id.strip_prefix('\'').map_or(id, |id| id.strip_suffix('\'').unwrap_or(id));
+    match id.split_once(['.', ',']) {
+        Some((whole, "0" | "00")) if is_digits(whole) => whole,
+        _ => id,
     }
 }
 

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::manifest::{Manifest, Protocol};
 use super::open::{each_claim, text_of, unusable};
-use super::{Claim, Contents, Detail, Gold, ids};
+use super::{Claim, Contents, Detail, Gold, Release, ids};
 use crate::dates::{DayOrder, OrderEvidence, parse_date};
 use crate::input::Place;
 use crate::input::records::{Expectations, KEY_COLUMN, read_records};
+use crate::input::spelling::{number, squeezed, undecorated};
 use crate::input::table::{Look, column_key};
 use crate::phrases::{Examples, quoted, some_of};
 use crate::{Error, Input, Result};
@@ -17,6 +18,7 @@ use crate::{Error, Input, Result};
 const AVERITEC_LABELS: [&str; 4] =
     ["Supported", "Refuted", "Not Enough Evidence", "Conflicting Evidence/Cherrypicking"];
 const MOST_LABELS: usize = 200;
+const FEWEST_CLAIMS_TO_JUDGE_LABELS: usize = 10;
 /// A column with more values than this is not offered as a slice.
 const MOST_SLICE_VALUES: usize = 200;
 
@@ -171,16 +173,35 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
         ));
     }
     manifest.notices.extend(unlabelled.sentence("claim", "without a label left out"));
-    Contents::new(manifest, labels, rows)
+    let mut contents = Contents::new(manifest, labels, rows)?;
+    let notice = lone_labels(&contents.release);
+    contents.manifest_mut().notices.extend(notice);
+    Ok(contents)
 }
 
 fn cell<'a>((_, cells): &'a Row, column: Option<&str>) -> Option<&'a str> {
     cells.get(column?).map(String::as_str).filter(|text| !text.is_empty() && !NO_VALUE.contains(text))
 }
 
-/// `TRUE` and `true` are one class, and so are `1` and `1.0`.
+/// Spellings that would be one answer are one class: `TRUE` and `True.`, or `1` and `1.0`.
 fn label_key(label: &str) -> String {
-    ids::normalise(label).to_lowercase()
+    let bare = undecorated(label);
+    match (number(bare), squeezed(bare)) {
+        (Some(value), _) => value.to_string(),
+        // A rating such as `***` is all decoration.
+        (None, word) if word.is_empty() => label.to_owned(),
+        (None, word) => word,
+    }
+}
+
+/// A misspelt label is a class of its own, which lowers every run's macro-F1.
+fn lone_labels(release: &Release) -> Option<String> {
+    let counts = &release.manifest.counts;
+    let lone: Vec<&String> =
+        counts.classes.iter().filter(|&(_, &claims)| claims == 1).map(|(label, _)| label).collect();
+    (!lone.is_empty() && counts.claims >= FEWEST_CLAIMS_TO_JUDGE_LABELS).then(|| {
+        format!("Macro-F1 counts every label, also those of a single claim: {}. Check the spelling.", some_of(lone, 5))
+    })
 }
 
 fn label_list<'a>(
@@ -190,7 +211,7 @@ fn label_list<'a>(
     let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
     for label in written.map(ids::normalise) {
         let spelling = spellings.entry(label_key(label)).or_insert(label);
-        *spelling = label.min(spelling);
+        *spelling = std::cmp::min_by_key(label, spelling, |text| (text.len(), *text));
     }
     if spellings.len() > MOST_LABELS {
         let error =

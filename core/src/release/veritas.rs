@@ -8,7 +8,7 @@ use super::manifest::{Manifest, Protocol};
 use super::open::{each_claim, text_of, unusable};
 use super::{Claim, Contents, Detail, Gold, Medium, VeritasGold, ids, quarter, span};
 use crate::dates::parse_date;
-use crate::input::json::Raw;
+use crate::input::json::{Raw, cell_text};
 use crate::integrity::{Property, Score};
 use crate::phrases::{Examples, quoted};
 use crate::{Input, Result};
@@ -108,7 +108,10 @@ fn rating(owner: &Value, key: &str, medium: Option<&str>, detail: &mut Detail) -
     let number = score.as_f64().or_else(|| score.as_str()?.trim().parse().ok());
     match number.and_then(Score::new) {
         Some(score) => Ok(Some(score)),
-        None => Err(unusable(format!("its {key} is {}, not a number from -1 to 1", quoted(&score.to_string())))),
+        None => {
+            let written = cell_text(score).unwrap_or_else(|| score.to_string());
+            Err(unusable(format!("its {key} is {}, not a number from -1 to 1", quoted(&written))))
+        }
     }
 }
 

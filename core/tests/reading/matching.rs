@@ -112,9 +112,27 @@ fn a_row_without_a_model_joins_the_only_one_or_asks() {
 }
 
 #[test]
+fn a_models_letter_case_or_a_missing_epoch_splits_nothing() {
+    run(&labels(), "id,model,epoch,label\nc1,owl,1,Real\nc2,Owl,1,Fake\nc3,owl,,Ambiguous\nc4,,,Real\n").is_clean();
+}
+
+#[test]
+fn runs_with_no_claim_in_common_get_a_warning() {
+    let files = [file("answers.csv", "id,model,label\nc1,owl-may,Real\nc2,owl-june,Fake\n")];
+    try_runs(&labels(), &files, &[]).unwrap()[0].covers("1 answered, 3 missing").warns("no claim in common");
+}
+
+#[test]
+fn an_empty_integrity_is_not_filled_in_from_properties() {
+    run(&veritas(), "id,integrity,veracity\n701,,0.5\n702,-1,\n").covers("1 answered, 2 missing, 1 unparsed");
+    run(&veritas(), "id,integrity,veracity\n701,,0.5\n702,,-1\n").covers("2 answered, 2 missing");
+}
+
+#[test]
 fn numbers_that_may_be_probabilities_ask_for_their_scale() {
     let text = "id,score\n701,1\n702,0\n703,0.5\n704,0.25\n";
     assert_asks(&refusal(&veritas(), text), Topic::Scale, &["signed", "probability"]);
+    assert_says(&refusal(&veritas(), text.replace("0.25", "(0.5)")), &["probabilities", "(0.5)"]);
     let on = |scale| run_with(&veritas(), &[file("answers.csv", text)], &[(Topic::Scale, scale)]);
     on("probability").has("mse", 0.0);
     on("signed").has("mse", (1.0 + 0.25 + 0.5625) / 4.0);

@@ -227,6 +227,7 @@ fn any_table_of_id_claim_and_label_is_a_release() {
     for bytes in [
         text.into(),
         gzip(text),
+        text.replace("FAKE", "Fake.").into(),
         format!("Gold labels\r\n\r\n{}", text.replace(',', ";").replace("id;claim", "Claim ID;Statement")).into(),
         format!("{text}c5,E,\nc6,F,NA\n").into(),
         workbook(&[("Gold", text, &[])]),
@@ -236,6 +237,13 @@ fn any_table_of_id_claim_and_label_is_a_release() {
     ] {
         run(&open(&[("gold", bytes)]), CLEAN).is_clean();
     }
+}
+
+#[test]
+fn a_label_that_only_one_of_many_claims_has_is_named() {
+    let rows: String = (0..20).map(|id| format!("{id},A,{}\n", ["Real", "Fake"][id % 2])).collect();
+    assert_eq!(notices(&open(&[("gold.csv", format!("id,claim,label\n{rows}"))])), "");
+    assert!(notices(&open(&[("gold.csv", format!("id,claim,label\n{rows}20,A,Fkae\n"))])).contains("\"Fkae\""));
 }
 
 #[test]

@@ -69,6 +69,7 @@ fn decimal_marks_and_minus_signs_change_nothing() {
         "id,integrity\n701,0.5\n702,-0.5\n703,0\n704,-0.5\n",
         "id;integrity\n701;0,5\n702;-0,5\n703;0,0\n704;−0,5\n",
         "id,integrity\n701.0,\"0,5\"\n702.0,-5e-1\n703.0,-0\n704.0,-.5\n",
+        "id,integrity\n701,０．５\n702,－０．５\n703,0\n704,–0.5\n",
         "701\t+0,5\n702\t-0,5\n703\t0\n704\t-0,5\n",
     ] {
         run(&veritas(), text).covers("4 answered").has("mse", 0.5 / 4.0);
