@@ -114,7 +114,7 @@ fn with_subject(text: &str, claimant: Option<&str>) -> Option<String> {
     // "Claims of fraud rose" and "Say no to tolls" report nothing.
     let may_report = !matches!(verb, "say" | "claims")
         || (verb == "say" && clause.starts_with("that "))
-        || (verb == "claims" && ["the ", "a ", "an "].iter().any(|article| clause.starts_with(article)))
+        || ["the ", "a ", "an "].iter().any(|article| clause.starts_with(article))
         || clause.starts_with(|c: char| !c.is_lowercase());
     if !REPORTING_VERBS.contains(&verb) || !may_report {
         return None;

@@ -148,6 +148,9 @@ mod tests {
              pt Foto mostra enchente na Zórbia
              fr Cette vidéo montre une crue en Zorbie
              it La foto di un drago a Zorbia
+             it A sinistra: Zorbia ieri. A destra: Zorbia oggi
+             es Enfrentamientos entre vecinos en Zorbia
+             es El río Zorb antes y después de la presa
              de Dieses Video zeigt eine Flut in Zorbien
              ar فيديو يُظهر فيضانًا في زوربيا
              hi यह वीडियो ज़ोर्बिया की बाढ़ का है
@@ -187,6 +190,7 @@ mod tests {
              en Video games cause gout in Zorbia
              en Photo ID is required to vote in Zorbia
              en Did Zorbia ban tea?
+             en Moon tea cures gout, study says
              en Moon tea is rich in vitamin A
              es No hay escuelas en Zorbia
              es El alcalde de Zorbia prohibió el té
