@@ -73,6 +73,11 @@ impl Run {
         Ok(())
     }
 
+    #[doc(hidden)]
+    pub fn unknown_ids(&self) -> usize {
+        self.unknown_ids
+    }
+
     pub(crate) fn new(release: &Release, name: String, sheets: Vec<Sheet>) -> Self {
         let gold_hash = release.gold_hash.clone();
         Self { name, gold_hash, sheets, unknown_ids: 0, warnings: Vec::new(), columns: Vec::new(), cutoff: None }

@@ -1,0 +1,117 @@
+//! The part of the URL after `#`, which needs no help from the server.
+
+use leptos::prelude::window;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Page {
+    Home,
+    Browse,
+    Score,
+    Unknown,
+}
+
+impl Page {
+    pub fn title(self) -> &'static str {
+        ["Releases", "Browse", "Score", "No such page"][self as usize]
+    }
+
+    fn path(self) -> &'static str {
+        ["", "browse", "score", "unknown"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Route {
+    pub page: Page,
+    query: Vec<(String, String)>,
+}
+
+impl Route {
+    pub fn to(page: Page) -> Self {
+        Self { page, query: Vec::new() }
+    }
+
+    pub fn current() -> Self {
+        Self::parse(&window().location().hash().unwrap_or_default())
+    }
+
+    fn parse(hash: &str) -> Self {
+        let (path, query) = hash.split_once('?').unwrap_or((hash, ""));
+        let page = [Page::Home, Page::Browse, Page::Score]
+            .into_iter()
+            .find(|page| page.path() == path.trim_matches(['#', '/']));
+        let decode = |text: &str| js_sys::decode_uri_component(text).map_or_else(|_| text.to_owned(), String::from);
+        let pairs =
+            query.split('&').filter_map(|pair| pair.split_once('=')).map(|(key, value)| (decode(key), decode(value)));
+        Self { page: page.unwrap_or(Page::Unknown), query: pairs.collect() }
+    }
+
+    pub fn href(&self) -> String {
+        let encode = |text: &str| String::from(js_sys::encode_uri_component(text)).replace("%3D", "=");
+        let pairs: Vec<String> =
+            self.query.iter().map(|(key, value)| format!("{}={}", encode(key), encode(value))).collect();
+        format!("#/{}{}{}", self.page.path(), if pairs.is_empty() { "" } else { "?" }, pairs.join("&"))
+    }
+
+    pub fn all(&self, key: &str) -> Vec<String> {
+        self.query.iter().filter(|(own, _)| own == key).map(|(_, value)| value.clone()).collect()
+    }
+
+    pub fn get(&self, key: &str) -> Option<String> {
+        self.all(key).pop()
+    }
+
+    /// An empty value removes the key.
+    pub fn with(mut self, key: &str, value: &str) -> Self {
+        self.query.retain(|(own, _)| own != key);
+        self.query.extend((!value.is_empty()).then(|| (key.to_owned(), value.to_owned())));
+        self
+    }
+
+    /// Another release has other fields and values.
+    pub fn with_release(self, release: &str) -> Self {
+        self.with("release", release).with("where", "").with("by", "").with("page", "")
+    }
+
+    /// What the filter demands of a field, or an empty text.
+    pub fn filter(&self, field: &str) -> String {
+        let conditions = self.all("where");
+        conditions
+            .iter()
+            .filter_map(|condition| condition.strip_prefix(field)?.strip_prefix('='))
+            .collect::<Vec<_>>()
+            .join(",")
+    }
+
+    pub fn with_filter(mut self, field: &str, value: &str) -> Self {
+        self.query.retain(|(key, condition)| key != "where" || condition.split('=').next() != Some(field));
+        self.query.extend((!value.is_empty()).then(|| ("where".to_owned(), format!("{field}={value}"))));
+        self.with("page", "")
+    }
+
+    /// Only the release carries over: a filter set for browsing must not narrow a score unnoticed.
+    pub fn leading_to(&self, page: Page) -> Self {
+        match page {
+            _ if page == self.page => self.clone(),
+            Page::Home => Self::to(page),
+            _ => Self::to(page).with("release", &self.get("release").unwrap_or_default()),
+        }
+    }
+}
+
+#[cfg(all(test, target_arch = "wasm32"))]
+mod tests {
+    use super::*;
+
+    #[wasm_bindgen_test::wasm_bindgen_test]
+    fn any_text_survives_the_url() {
+        let route = Route::to(Page::Score)
+            .with_release("r@1")
+            .with_filter("speaker", "A&B = 100% #1? عربي")
+            .with_filter("class", "x");
+        assert_eq!(Route::parse(&route.href()), route);
+        assert_eq!(route.filter("speaker"), "A&B = 100% #1? عربي");
+        assert_eq!(route.with_filter("speaker", "").href(), "#/score?release=r%401&where=class=x");
+        assert_eq!([Route::parse("").page, Route::parse("#/x?%=%").page], [Page::Home, Page::Unknown]);
+    }
+}

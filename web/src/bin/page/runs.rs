@@ -1,0 +1,87 @@
+//! Adding runs, and answering what their files leave open.
+
+use claimbench_core::{Question, ReadOptions, Topic};
+use claimbench_web::{Scored, Upload};
+use leptos::prelude::*;
+
+use crate::client::Load;
+use crate::controls;
+use crate::site::Site;
+
+pub fn adder(site: Site) -> AnyView {
+    let pasted = RwSignal::new(String::new());
+    let add_pasted = move |_| site.add_text(std::mem::take(&mut *pasted.write()));
+    view! {
+        <div class="drop">
+            <p>"Drop files here, as your tools wrote them: CSV, xlsx, JSON, JSONL, batch results or evaluation logs."</p>
+            <div class="row">
+                {controls::file_button("Choose files", "predictions", false, move |files| site.add_files(files, false))}
+                {controls::file_button("Choose a folder as one run", "predictions-folder", true, move |files| site.add_files(files, true))}
+                <button name="sample" disabled=move || site.release().is_none() on:click=move |_| site.add_sample()>
+                    "Try a simulated sample"
+                </button>
+            </div>
+            <details>
+                <summary>"Paste text instead"</summary>
+                <textarea name="pasted" rows="6" aria-label="Predictions" placeholder="id,prediction" bind:value=pasted></textarea>
+                <button name="add-pasted" disabled=move || pasted.read().trim().is_empty() on:click=add_pasted>"Add as a run"</button>
+            </details>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn list(site: Site, scored: RwSignal<Load<Scored>>) -> AnyView {
+    view! {
+        <ul class="runs">
+            <For each=move || site.uploads.get() key=|upload| upload.id children=move |upload| item(site, scored, upload)/>
+        </ul>
+    }
+    .into_any()
+}
+
+fn item(site: Site, scored: RwSignal<Load<Scored>>, Upload { id, name, is_simulated, .. }: Upload) -> AnyView {
+    let own = Memo::new(move |_| site.uploads.read().iter().find(|upload| upload.id == id).cloned());
+    let problem = move || {
+        let Load::Ready(scored) = &*scored.read() else { return None };
+        let problem = scored.problems.iter().find(|problem| problem.upload == id)?.clone();
+        Some((controls::error(problem.message), problem.question.map(|question| ask(site, id, question))))
+    };
+    let undo = move || {
+        let forget = move |_| site.change_upload(id, |upload| upload.reading = ReadOptions::default());
+        (own.get()?.reading != ReadOptions::default())
+            .then(|| view! { <button on:click=forget>"Ask me again"</button> })
+    };
+    let cutoff = move || own.get().map(|upload| upload.cutoff).unwrap_or_default();
+    let remove = move |_| site.uploads.update(|uploads| uploads.retain(|upload| upload.id != id));
+    view! {
+        <li>
+            <div class="row">
+                <span class="name"><bdi>{name}</bdi>{is_simulated.then(|| view! { " "<span class="tag">"simulated"</span> })}</span>
+                {undo}
+                {controls::input("Knowledge cutoff", "date", "cutoff", cutoff, move |day| site.change_upload(id, |upload| upload.cutoff = day))}
+                <button name="remove" on:click=remove>"Remove"</button>
+            </div>
+            {problem}
+        </li>
+    }
+    .into_any()
+}
+
+fn ask(site: Site, id: usize, question: Question) -> AnyView {
+    let topic = question.topic;
+    let label = match topic {
+        Topic::IdColumn => "The column with the ids",
+        Topic::AnswerColumn => "The column with the answers",
+        Topic::Scale => "The numbers' scale",
+        Topic::Window => "The window",
+        _ => "The model",
+    };
+    let choices = question.choices.into_iter().map(|choice| (choice.clone(), choice));
+    let options = [(String::new(), "Choose…".to_owned())].into_iter().chain(choices).collect();
+    controls::select(label.into(), "answer".into(), options, String::new, move |choice| {
+        site.change_upload(id, |upload| {
+            site.fault.set(upload.reading.answer(topic, &choice).err().map(|error| error.to_string()))
+        });
+    })
+}

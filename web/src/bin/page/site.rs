@@ -1,0 +1,130 @@
+//! What outlives a page: the route, the list of releases and the visitor's runs.
+
+use claimbench_core::Input;
+use claimbench_core::release::manifest::{INDEX_FILE, Index};
+use claimbench_web::{LOCAL_RELEASE, Request, Upload};
+use js_sys::Array;
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::RequestCache;
+
+use crate::client::{self, Load};
+use crate::route::{Page, Route};
+
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub route: RwSignal<Route>,
+    pub index: RwSignal<Load<Index>>,
+    pub uploads: RwSignal<Vec<Upload>>,
+    /// How many times a local release has been opened.
+    pub local_version: RwSignal<u32>,
+    /// Why the last action failed.
+    pub fault: RwSignal<Option<String>>,
+}
+
+impl Site {
+    pub fn new() -> Self {
+        let site = Self {
+            route: RwSignal::new(Route::current()),
+            index: RwSignal::new(Load::Waiting),
+            uploads: RwSignal::default(),
+            local_version: RwSignal::default(),
+            fault: RwSignal::default(),
+        };
+        window_event_listener(ev::hashchange, move |_| site.show(Route::current()));
+        spawn_local(async move { site.index.set(fetch_index().await.map_or_else(Load::Failed, Load::Ready)) });
+        site
+    }
+
+    fn show(self, route: Route) {
+        let before = self.route.get_untracked();
+        if before.page != route.page || before.get("page") != route.get("page") {
+            window().scroll_to_with_x_and_y(0.0, 0.0);
+        }
+        if before != route {
+            self.fault.set(None);
+            self.route.set(route);
+        }
+    }
+
+    pub fn go(self, change: impl FnOnce(Route) -> Route) {
+        let route = change(self.route.get_untracked());
+        let _ = window().location().set_hash(&route.href());
+        self.show(route);
+    }
+
+    /// Without a step in the history, which the back button would only take again.
+    pub fn redirect(self, change: impl FnOnce(Route) -> Route) {
+        let route = change(self.route.get_untracked());
+        let _ = window().location().replace(&route.href());
+        self.show(route);
+    }
+
+    /// The release in the URL, or else the newest.
+    pub fn release(self) -> Option<String> {
+        self.route.read().get("release").or_else(|| {
+            let Load::Ready(index) = &*self.index.read() else { return None };
+            index.longitudinal().pop().or(index.releases.last()).map(|listing| listing.id.clone())
+        })
+    }
+
+    pub fn open_local(self, files: Array) {
+        // Its faults come back with the requests that need it.
+        drop(client::send::<()>(&Request::SetLocal, &files));
+        self.local_version.update(|version| *version += 1);
+        self.go(|route| route.with_release(LOCAL_RELEASE));
+    }
+
+    pub fn add_files(self, files: Array, as_one_run: bool) {
+        self.add(&Request::AddFiles { release: untrack(|| self.release()), as_one_run }, &files);
+    }
+
+    pub fn add_text(self, text: String) {
+        self.add(&Request::AddText { text }, &Array::new());
+    }
+
+    pub fn add_sample(self) {
+        if let Some(release) = untrack(|| self.release()) {
+            self.add(&Request::AddSample { release }, &Array::new());
+        }
+    }
+
+    fn add(self, request: &Request, files: &Array) {
+        let reply = client::send::<Vec<Upload>>(request, files);
+        self.go(|route| route.leading_to(Page::Score));
+        spawn_local(async move {
+            match reply.await {
+                // The sample gives way to whatever comes next, so that it never enters a real comparison.
+                Ok((added, _)) => self.uploads.update(|uploads| {
+                    uploads.retain(|upload| !upload.is_simulated);
+                    uploads.extend(added);
+                }),
+                Err(message) => self.fault.set(Some(message)),
+            }
+        });
+    }
+
+    pub fn change_upload(self, id: usize, change: impl FnOnce(&mut Upload)) {
+        self.uploads.update(|uploads| uploads.iter_mut().find(|upload| upload.id == id).map_or((), change));
+    }
+
+    pub fn download(self, request: Request, file_name: String) {
+        spawn_local(async move {
+            let saved = client::blob(request).await.and_then(|blob| crate::transfer::save(&blob, &file_name));
+            self.fault.set(saved.err());
+        });
+    }
+}
+
+async fn fetch_index() -> Result<Index, String> {
+    let url = format!("releases/{INDEX_FILE}");
+    let failed = |cause: String| format!("{url} cannot be fetched ({cause}). Check the connection and reload.");
+    let request = gloo_net::http::Request::get(&url).cache(RequestCache::NoCache);
+    let response = request.send().await.map_err(|error| failed(error.to_string()))?;
+    if !response.ok() {
+        return Err(failed(format!("the server answered {}", response.status())));
+    }
+    let bytes = response.binary().await.map_err(|error| failed(error.to_string()))?;
+    Index::read(&Input::from_bytes(&url, bytes)).map_err(|error| error.to_string())
+}

@@ -1,0 +1,76 @@
+//! What the page shows of a release: its fields, and its claims a page at a time.
+
+use claimbench_core::integrity::Property;
+use claimbench_core::release::{Claim, Detail, Gold, export};
+use claimbench_core::scoring::selection::{Filter, slices};
+use claimbench_core::setting::{Mode, Setting, Window};
+use claimbench_core::{Release, Result};
+use claimbench_web::{CLAIMS_PER_PAGE, ClaimPage, Overview, ShownClaim};
+
+use crate::releases::Opened;
+
+/// A field with more values is an id or a text, and no use in a list.
+const MOST_VALUES: usize = 500;
+
+pub fn overview(release: &Release) -> Overview {
+    let everything = Filter::default().select(release);
+    let fields = release.field_names().into_iter().map(|field| {
+        let values = slices(release, &field, &everything).into_iter().map(|(value, claims)| (value, claims.len()));
+        (field, values.collect::<Vec<_>>())
+    });
+    Overview {
+        manifest: release.manifest().clone(),
+        revision: release.revision().map(str::to_owned),
+        has_dates: release.claims().iter().any(|claim| claim.date.is_some()),
+        fields: fields.filter(|(_, values)| (2..=MOST_VALUES).contains(&values.len())).collect(),
+    }
+}
+
+pub async fn page(opened: &Opened, filters: &[String], page: usize) -> Result<ClaimPage> {
+    let release = &opened.release;
+    let selected = Filter::parse(release, filters)?.select(release);
+    let page = page.min(selected.len().saturating_sub(1) / CLAIMS_PER_PAGE);
+    let positions = selected.chunks(CLAIMS_PER_PAGE).nth(page).unwrap_or_default();
+    let details = opened.details(positions).await?;
+    let claims =
+        positions.iter().zip(details).map(|(&position, detail)| shown(release, &release.claims()[position], detail));
+    Ok(ClaimPage { total: selected.len(), page, claims: claims.collect() })
+}
+
+pub async fn template(opened: &Opened) -> Result<String> {
+    Ok(export::template(&opened.release, &opened.details(&Filter::default().select(&opened.release)).await?))
+}
+
+fn shown(release: &Release, claim: &Claim, detail: Detail) -> ShownClaim {
+    let mut gold = Vec::new();
+    match &claim.gold {
+        Gold::Veritas(scores) => {
+            gold.push(("Integrity".to_owned(), format!("{:.2}", scores.integrity.get())));
+            for property in Property::ALL {
+                let ratings = scores.ratings(property).into_iter();
+                gold.extend(ratings.map(|(medium, score)| {
+                    (Detail::justification_key(property.key(), medium), format!("{:.2}", score.get()))
+                }));
+            }
+        }
+        Gold::Livefact(_) => {
+            for window in Window::ALL {
+                let label =
+                    claim.gold.labels_in(Setting { window: Some(window), mode: Some(Mode::Inf), variant: None }).next();
+                gold.extend(
+                    label.map(|label| (format!("INF {}", window.key()), release.labels()[usize::from(label)].clone())),
+                );
+            }
+        }
+        Gold::Label(_) => {}
+    }
+    ShownClaim {
+        id: claim.id.clone(),
+        date: claim.date.map(|date| date.to_string()),
+        language: claim.fields.get("language").filter(|language| *language != "unknown").cloned(),
+        publisher: claim.fields.get("publisher").cloned(),
+        class: claim.gold.class_name(release.labels()).to_owned(),
+        gold,
+        detail,
+    }
+}

@@ -1,0 +1,171 @@
+//! The releases that are open: the site's own, fetched piece by piece, and one from the visitor's computer.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use claimbench_core::input::unpack;
+use claimbench_core::phrases::quoted;
+use claimbench_core::release::manifest::{INDEX_FILE, Index, MANIFEST_FILE};
+use claimbench_core::release::stored::{self, GOLD_FILE};
+use claimbench_core::release::{Contents, Detail};
+use claimbench_core::{Error, Input, Release, Result};
+use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE};
+use futures::future::try_join_all;
+use gloo_net::http::Request;
+use web_sys::RequestCache;
+
+#[derive(Default)]
+pub struct Releases {
+    index: Option<Rc<Index>>,
+    opened: BTreeMap<String, Rc<Opened>>,
+    local: Option<Result<Rc<Opened>>>,
+    local_files: Vec<Input>,
+}
+
+pub struct Opened {
+    pub release: Release,
+    texts: Texts,
+}
+
+enum Texts {
+    Held(Vec<Detail>),
+    Shards {
+        folder: String,
+        fetched: RefCell<BTreeMap<usize, Vec<Detail>>>,
+    },
+    /// Each quarter of a longitudinal set.
+    Parts(Vec<Rc<Opened>>),
+}
+
+impl Releases {
+    /// A fault is reported by each request that needs this release.
+    pub fn set_local(&mut self, files: &[Input]) {
+        self.local_files = unpack(files).unwrap_or_default();
+        // A manifest and its gold are enough for scoring, even without the texts.
+        let contents = Contents::open(files)
+            .or_else(|error| Ok(Contents { release: Release::open(files).map_err(|_| error)?, details: Vec::new() }));
+        self.local = Some(
+            contents.map(|Contents { release, details }| Rc::new(Opened { release, texts: Texts::Held(details) })),
+        );
+    }
+
+    pub fn medium(&self, path: &str) -> Result<Vec<u8>> {
+        let is_it = |file: &&Input| {
+            file.name().strip_suffix(path).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+        };
+        let absent =
+            || Error::new("it is not among the opened files").in_file(path).remedy("Open the whole zip or folder.");
+        self.local_files.iter().find(is_it).ok_or_else(absent)?.read_all()
+    }
+
+    pub async fn index(&mut self) -> Result<Rc<Index>> {
+        Ok(match &self.index {
+            Some(index) => index.clone(),
+            None => self.index.insert(Rc::new(Index::read(&fetch(INDEX_FILE, RequestCache::NoCache).await?)?)).clone(),
+        })
+    }
+
+    pub async fn open(&mut self, key: &str) -> Result<Rc<Opened>> {
+        if key == LOCAL_RELEASE {
+            let closed = || {
+                Error::new("no local release is open, since a browser forgets files when it reloads")
+                    .remedy("Open it again.")
+            };
+            return self.local.clone().unwrap_or_else(|| Err(closed()));
+        }
+        let index = self.index().await?;
+        if key != ALL_QUARTERS {
+            return Ok(self.revisions(&[folder_of(&index, key)?]).await?.remove(0));
+        }
+        if let Some(whole) = self.opened.get(key) {
+            return Ok(whole.clone());
+        }
+        let folders: Vec<String> = index.longitudinal().iter().map(|listing| listing.newest_path()).collect();
+        let parts = self.revisions(&folders).await?;
+        let golds = parts.iter().map(|part| Contents { release: part.release.clone(), details: Vec::new() });
+        let whole =
+            Rc::new(Opened { release: stored::longitudinal(golds.collect())?.release, texts: Texts::Parts(parts) });
+        self.opened.insert(key.to_owned(), whole.clone());
+        Ok(whole)
+    }
+
+    async fn revisions(&mut self, folders: &[String]) -> Result<Vec<Rc<Opened>>> {
+        let lacking = folders.iter().filter(|folder| !self.opened.contains_key(*folder));
+        let fetched = lacking.map(|folder| async move {
+            let paths = [MANIFEST_FILE, GOLD_FILE].map(|name| format!("{folder}/{name}"));
+            let files = try_join_all(paths.iter().map(|path| fetch(path, RequestCache::Default))).await?;
+            let texts = Texts::Shards { folder: folder.clone(), fetched: RefCell::default() };
+            Ok::<_, Error>((
+                folder.clone(),
+                Rc::new(Opened { release: stored::read_gold(&files[0], &files[1])?, texts }),
+            ))
+        });
+        let fetched = try_join_all(fetched).await?;
+        self.opened.extend(fetched);
+        Ok(folders.iter().map(|folder| self.opened[folder].clone()).collect())
+    }
+}
+
+fn folder_of(index: &Index, key: &str) -> Result<String> {
+    let (id, revision) = key.split_once('@').unwrap_or((key, ""));
+    let listing = index.releases.iter().find(|listing| listing.id == id);
+    match listing {
+        Some(listing) if revision.is_empty() => Ok(listing.newest_path()),
+        Some(listing) if listing.revisions.iter().any(|known| known == revision) => Ok(format!("{id}/{revision}")),
+        _ => Err(Error::new(format!("this site has no release {}", quoted(key))).remedy("Choose one from the list.")),
+    }
+}
+
+async fn fetch(path: &str, cache: RequestCache) -> Result<Input> {
+    let url = format!("releases/{path}");
+    let failed = |cause: String| {
+        Error::new(format!("it cannot be fetched ({cause})")).in_file(&url).remedy("Check the connection and reload.")
+    };
+    let response = Request::get(&url).cache(cache).send().await.map_err(|error| failed(error.to_string()))?;
+    if !response.ok() {
+        return Err(failed(format!("the server answered {}", response.status())));
+    }
+    Ok(Input::from_bytes(&url, response.binary().await.map_err(|error| failed(error.to_string()))?))
+}
+
+impl Opened {
+    /// The texts of the claims at these positions. Only their shards are fetched.
+    pub async fn details(&self, positions: &[usize]) -> Result<Vec<Detail>> {
+        let Texts::Parts(parts) = &self.texts else {
+            self.fetch_shards(positions).await?;
+            return Ok(positions.iter().map(|&position| self.held(position)).collect());
+        };
+        let within = |part: &Opened, position: usize| part.release.position(&self.release.claims()[position].id);
+        let wanted: Vec<Vec<usize>> =
+            parts.iter().map(|part| positions.iter().filter_map(|&at| within(part, at)).collect()).collect();
+        try_join_all(parts.iter().zip(&wanted).map(|(part, wanted)| part.fetch_shards(wanted))).await?;
+        let detail = |&position: &usize| parts.iter().find_map(|part| Some(part.held(within(part, position)?)));
+        Ok(positions.iter().map(|position| detail(position).unwrap_or_default()).collect())
+    }
+
+    async fn fetch_shards(&self, positions: &[usize]) -> Result<()> {
+        let Texts::Shards { folder, fetched } = &self.texts else { return Ok(()) };
+        let shards = positions.iter().map(|position| position / self.release.manifest().claims_per_shard);
+        let lacking: BTreeSet<usize> = shards.filter(|shard| !fetched.borrow().contains_key(shard)).collect();
+        let read = lacking.into_iter().map(|shard| async move {
+            let file = fetch(&format!("{folder}/{}", stored::shard_path(shard)), RequestCache::Default).await?;
+            Ok::<_, Error>((shard, stored::read_shard(&self.release, shard, &file)?))
+        });
+        let read = try_join_all(read).await?;
+        fetched.borrow_mut().extend(read);
+        Ok(())
+    }
+
+    fn held(&self, position: usize) -> Detail {
+        let size = self.release.manifest().claims_per_shard;
+        let detail = match &self.texts {
+            Texts::Held(details) => details.get(position).cloned(),
+            Texts::Shards { fetched, .. } => {
+                fetched.borrow().get(&(position / size)).map(|shard| shard[position % size].clone())
+            }
+            Texts::Parts(_) => None,
+        };
+        detail.unwrap_or_default()
+    }
+}

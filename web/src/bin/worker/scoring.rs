@@ -1,0 +1,197 @@
+//! The visitor's predictions: held as files, read for whichever release is open, and scored.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use claimbench_core::input::stem;
+use claimbench_core::report::{Format, per_claim_csv};
+use claimbench_core::scoring::coverage::expected_answers;
+use claimbench_core::scoring::selection::Filter;
+use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
+use claimbench_core::setting::Setting;
+use claimbench_core::{Error, Input, ReadOptions, Release, Result, Run, charts, read_predictions, score};
+use claimbench_web::{ALL_QUARTERS, Job, LOCAL_RELEASE, Problem, Scored, Upload};
+
+use crate::releases::{Opened, Releases};
+
+#[derive(Default)]
+pub struct Uploads(Vec<Held>);
+
+struct Held {
+    files: Vec<Input>,
+    /// The last reading, so that changing a filter does not read the files again.
+    last: Option<(Rc<Opened>, ReadOptions, Result<Vec<Run>>)>,
+}
+
+impl Uploads {
+    pub fn add(&mut self, name: &str, files: Vec<Input>) -> Upload {
+        self.0.push(Held { files, last: None });
+        Upload {
+            id: self.0.len() - 1,
+            name: name.to_owned(),
+            is_simulated: false,
+            reading: ReadOptions::default(),
+            cutoff: String::new(),
+        }
+    }
+
+    /// A file is a run, but LiveFact files whose names differ only in their setting are one together.
+    pub fn add_files(&mut self, files: Vec<Input>, as_one_run: bool, is_livefact: bool) -> Vec<Upload> {
+        if as_one_run {
+            let folder = files.first().and_then(|file| file.name().split('/').next()).unwrap_or_default();
+            return vec![self.add(stem(&folder.to_owned()), files)];
+        }
+        let mut runs: BTreeMap<(String, &str), Vec<Input>> = BTreeMap::new();
+        for file in &files {
+            let shared = shared_name(file.stem()).filter(|_| is_livefact);
+            let key = shared.map_or_else(|| (file.stem().to_owned(), file.name()), |name| (name, ""));
+            runs.entry(key).or_default().push(file.clone());
+        }
+        let named = runs
+            .into_iter()
+            .map(|((name, _), files)| (if let [only] = &files[..] { only.stem().to_owned() } else { name }, files));
+        named.map(|(name, files)| self.add(&name, files)).collect()
+    }
+
+    pub fn add_sample(&mut self, release: &Release) -> Vec<Upload> {
+        let sample = |(name, skill)| {
+            let file = Input::from_bytes(format!("{name}.csv"), simulated_csv(release, name, skill));
+            Upload { is_simulated: true, ..self.add(name, vec![file]) }
+        };
+        SAMPLE_RUNS.map(sample).into()
+    }
+
+    fn read(&mut self, opened: &Rc<Opened>, upload: &Upload) -> Result<Vec<Run>> {
+        let held = self.0.get_mut(upload.id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))?;
+        let last =
+            held.last.take().filter(|(release, options, _)| Rc::ptr_eq(release, opened) && *options == upload.reading);
+        let read = || read_predictions(&opened.release, &upload.name, &held.files, &upload.reading);
+        let last = last.unwrap_or_else(|| (opened.clone(), upload.reading.clone(), read()));
+        let mut runs = held.last.insert(last).2.clone()?;
+        if !upload.cutoff.is_empty() {
+            runs.iter_mut().try_for_each(|run| run.set_cutoff(&upload.cutoff))?;
+        }
+        Ok(runs)
+    }
+
+    fn read_all(&mut self, opened: &Rc<Opened>, job: &Job) -> (Vec<Run>, Vec<Problem>) {
+        let (mut runs, mut problems) = (Vec::new(), Vec::new());
+        for upload in &job.uploads {
+            match self.read(opened, upload) {
+                Ok(read) => runs.extend(read),
+                Err(error) => problems.push(Problem {
+                    upload: upload.id,
+                    message: error.to_string(),
+                    question: error.question().cloned(),
+                }),
+            }
+        }
+        (runs, problems)
+    }
+
+    pub async fn score(&mut self, releases: &mut Releases, job: &Job) -> Result<Scored> {
+        let opened = open(releases, job).await?;
+        let (runs, problems) = self.read_all(&opened, job);
+        let mut scored = Scored { problems, ..Scored::default() };
+        let fits_nothing = runs.is_empty() && scored.problems.iter().all(|problem| problem.question.is_none());
+        if fits_nothing || !job.is_chosen && runs.first().is_some_and(|run| run.unknown_ids() > 0) {
+            // The search is a courtesy, so its own faults are not the user's concern.
+            let best = self.best_release(releases, job).await.ok().flatten();
+            scored.better_release = best.filter(|best| Some(best) != job.release.as_ref());
+        }
+        if !runs.is_empty() && (job.is_chosen || scored.better_release.is_none()) {
+            let report = score(&opened.release, &runs, &job.options)?;
+            scored.results = Some((report.document(), charts::draw(&report)));
+        }
+        Ok(scored)
+    }
+
+    /// The one release that the first upload answers, or all quarters if it answers several.
+    async fn best_release(&self, releases: &mut Releases, job: &Job) -> Result<Option<String>> {
+        let Some((upload, held)) = job.uploads.first().and_then(|upload| Some((upload, self.0.get(upload.id)?))) else {
+            return Ok(None);
+        };
+        if job.release.as_deref() == Some(LOCAL_RELEASE) {
+            return Ok(None);
+        }
+        let read = |release: &Release| read_predictions(release, &upload.name, &held.files, &upload.reading);
+        let fits = |release: &Release| read(release).map_or_else(|error| error.question().is_some(), |_| true);
+        let index = releases.index().await?;
+        let quarters = index.longitudinal();
+        let mut candidates: Vec<_> = index.releases.iter().filter(|listing| !quarters.contains(listing)).collect();
+        if !quarters.is_empty() {
+            let whole = releases.open(ALL_QUARTERS).await?;
+            let (whole, mut answered) = (&whole.release, Vec::new());
+            let runs = read(whole);
+            let everything = Filter::default().select(whole);
+            let replies = runs.iter().flatten().flat_map(|run| expected_answers(whole, run, &everything));
+            let ids: Vec<&str> =
+                replies.filter_map(|(at, _, reply)| reply.map(|_| whole.claims()[at].id.as_str())).collect();
+            for listing in &quarters {
+                let quarter = releases.open(&listing.id).await?;
+                let is_asked = runs.as_ref().is_err_and(|error| error.question().is_some()) && fits(&quarter.release);
+                if is_asked || ids.iter().any(|id| quarter.release.position(id).is_some()) {
+                    answered.push(*listing);
+                }
+            }
+            match answered[..] {
+                [] => {}
+                [only] => candidates.insert(0, only),
+                _ => return Ok(Some(ALL_QUARTERS.to_owned())),
+            }
+        }
+        for listing in candidates {
+            if fits(&releases.open(&listing.id).await?.release) {
+                return Ok(Some(listing.id.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    pub async fn export(&mut self, releases: &mut Releases, job: &Job, format: Option<Format>) -> Result<String> {
+        let opened = open(releases, job).await?;
+        let (runs, _) = self.read_all(&opened, job);
+        match format {
+            Some(format) => Ok(score(&opened.release, &runs, &job.options)?.render(format, false)),
+            None => per_claim_csv(&opened.release, &runs, &job.options),
+        }
+    }
+}
+
+async fn open(releases: &mut Releases, job: &Job) -> Result<Rc<Opened>> {
+    let none = || Error::new("there is no release to score on").remedy("Open one from your computer.");
+    releases.open(job.release.as_ref().ok_or_else(none)?).await
+}
+
+/// `mine_-3_cls` gives `mine`. Nothing if the name says no window.
+fn shared_name(stem: &str) -> Option<String> {
+    let setting = Setting::from_name(stem, true);
+    setting.window?;
+    let is_setting = |word: &str| Setting::from_word(word).is_some_and(|said| said.or(setting) == setting);
+    let parts = stem.split(['_', ' ']).filter(|part| !is_setting(part));
+    let parts = parts.map(|part| {
+        part.split('-')
+            .filter(|word| word.starts_with(char::is_numeric) || !is_setting(word))
+            .collect::<Vec<_>>()
+            .join("-")
+    });
+    let name = parts.collect::<Vec<_>>().join("_");
+    Some(if name.is_empty() { "run".to_owned() } else { name })
+}
+
+#[cfg(all(test, target_arch = "wasm32"))]
+mod tests {
+    use super::*;
+
+    #[wasm_bindgen_test::wasm_bindgen_test]
+    fn files_are_one_run_only_when_they_differ_in_their_livefact_setting() {
+        let names = ["a-3_-3_cls.csv", "a-3_0_cls.csv", "a-3_+3_inf.csv", "b-before.csv", "b-after.csv", "c.csv"];
+        let runs = |is_livefact| {
+            let uploads =
+                Uploads::default().add_files(names.map(|name| Input::from_bytes(name, "")).into(), false, is_livefact);
+            uploads.into_iter().map(|upload| upload.name).collect::<Vec<_>>()
+        };
+        assert_eq!(runs(true), ["a-3", "b", "c"]);
+        assert_eq!(runs(false).len(), names.len());
+    }
+}
