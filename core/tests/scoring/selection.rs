@@ -23,7 +23,9 @@ fn five_claims() -> (Release, Run) {
 #[test]
 fn every_field_slices_the_claims() {
     let (release, run) = five_claims();
-    let expected: [(&str, &[(&str, u32, f64)]); 6] = [
+    // A value, its claims and their summed squared error.
+    type Slice = (&'static str, u32, f64);
+    let expected: [(&str, &[Slice]); 6] = [
         ("language", &[("en", 2, 0.25), ("es", 2, 5.0), ("unknown", 1, 0.0625)]),
         ("quarter", &[("2024-Q1", 1, 0.0), ("2024-Q2", 2, 1.25), ("2024-Q3", 1, 4.0), ("unknown", 1, 0.0625)]),
         ("media", &[("both", 1, 1.0), ("image", 1, 0.0), ("text", 2, 4.0625), ("video", 1, 0.25)]),
