@@ -70,8 +70,8 @@ impl Variant {
 
     pub fn parse(text: &str) -> Option<Self> {
         match text.trim().to_lowercase().as_str() {
-            "original" => Some(Self::Original),
-            "shifted" => Some(Self::Shifted),
+            "original" | "unshifted" => Some(Self::Original),
+            "shifted" | "shift" => Some(Self::Shifted),
             _ => None,
         }
     }

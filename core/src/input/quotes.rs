@@ -28,6 +28,10 @@ impl<R> Quotes<R> {
         Self { inner, separator, state: State::CellStart, line: 1, opened_on: 1, strays: VecDeque::new() }
     }
 
+    pub fn inner(&self) -> &R {
+        &self.inner
+    }
+
     /// Whether a quote on these lines is closed on a later one, in the middle of a cell. Lines are asked for in order.
     pub fn has_stray_on(&mut self, lines: RangeInclusive<u64>) -> bool {
         let passed = self.strays.partition_point(|line| line <= lines.end());

@@ -88,6 +88,7 @@ fn read_text(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
     let ending = format!("\n{END_MARK}\n");
     let mut reader = records(LineFeeds::new(text.into_reader()).chain(ending.as_bytes()), separator);
     let (mut record, mut cells, mut seen) = (csv::ByteRecord::new(), Vec::new(), 0);
+    let mut follows_full_row = false;
     while reader.read_byte_record(&mut record).map_err(read_fault)? {
         if record.as_slice() == END_MARK.as_bytes() {
             break;
@@ -110,6 +111,11 @@ fn read_text(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
             has_stray_quote.then(|| format!("a quote opens here and is closed by another's, which takes in {lines}"))
         });
         let fault = fault.or_else(|| header.split_number(&cells).filter(|_| separator == b','));
+        // The ending is read this early only if the file lacks its last line end.
+        let (_, unread_ending) = reader.get_ref().inner().get_ref();
+        let is_torn = unread_ending.len() < ending.len() && follows_full_row && cells.len() < header.columns.len();
+        let fault = fault.or_else(|| is_torn.then(|| "the file ends in the middle of the row".to_owned()));
+        follows_full_row = cells.len() >= header.columns.len();
         seen += 1;
         if seen > header.first_data_row {
             header.pass_on(Place::Line(line), &cells, fault, visit)?;

@@ -5,7 +5,7 @@ use super::readings::Readings;
 use super::roles::Role;
 use crate::phrases::some_of;
 use crate::release::manifest::Protocol;
-use crate::setting::{Setting, Variant};
+use crate::setting::{Setting, Variant, Window};
 use crate::{Error, Input, Result, Topic};
 
 /// With fewer answers than this, a perfect score is no cause for suspicion.
@@ -151,16 +151,25 @@ impl<'a> Chooser<'a> {
         plain.into_iter().filter(has_twin).collect()
     }
 
+    /// Nested JSON gives names such as `cls.-3`. By itself, `0` is what pandas calls a column without a name.
+    pub fn setting_of(&self, column: &Column) -> Setting {
+        let said = |column: &Column, zero_is_window| {
+            let name = column.name.strip_suffix(".0").filter(|name| Window::parse(name).is_some());
+            Setting::from_name(&name.unwrap_or(&column.name).replace('.', "_"), zero_is_window)
+        };
+        said(column, self.columns.iter().any(|other| said(other, false).window.is_some()))
+    }
+
     /// A column for each setting, as in `id,-3,0,+3` or `id,window,prediction,prediction_shifted`.
     fn wide(&self) -> Result<Vec<(&'a Column, Setting)>> {
         let could_answer = |column: &Column| {
             let is_named = matches!(column.role, Role::Answer | Role::Label | Role::Reply);
-            let is_bare_setting = Setting::from_word(&column.name).is_some();
+            let is_bare_setting = Setting::from_word(&column.name) == Some(self.setting_of(column));
             self.target.protocol() == Protocol::Livefact
                 && (is_named || is_bare_setting || column.role == Role::Unknown && column.answers > 0)
         };
         let mut wide: Vec<(&Column, Setting)> =
-            self.all(could_answer).into_iter().map(|column| (column, setting_of_column(&column.name))).collect();
+            self.all(could_answer).into_iter().map(|column| (column, self.setting_of(column))).collect();
         let is_plain = |setting: Setting| setting == Setting::default();
         if wide.iter().all(|&(column, setting)| is_plain(setting) || column.answers == 0) {
             return Ok(Vec::new());
@@ -193,11 +202,6 @@ impl<'a> Chooser<'a> {
 fn overlap(a: Setting, b: Setting) -> bool {
     let variant = |setting: Setting| setting.variant.unwrap_or(Variant::Original);
     variant(a) == variant(b) && a.or(b).window == b.or(a).window && a.or(b).mode == b.or(a).mode
-}
-
-/// Nested JSON gives names such as `cls.-3` and `prediction.0`.
-pub fn setting_of_column(name: &str) -> Setting {
-    Setting::from_word(name).unwrap_or_else(|| Setting::from_name(&name.replace('.', "_"), true))
 }
 
 fn ambiguous(columns: &[&Column]) -> Error {

@@ -2,7 +2,7 @@
 
 use super::ReadOptions;
 use super::assemble::ids_on_both_sides;
-use super::chooser::{Chooser, setting_of_column};
+use super::chooser::Chooser;
 use super::profile::{Column, Target, names, survey};
 use super::roles::{Role, is_weak_id, states_gold};
 use crate::input::table::column_key;
@@ -45,7 +45,7 @@ impl Layout {
         let answers = match &options.answer_column {
             Some(name) => {
                 let column = named(name, &others, Topic::AnswerColumn)?;
-                vec![(column, setting_of_column(&column.name))]
+                vec![(column, chooser.setting_of(column))]
             }
             None => chooser.answers()?,
         };
@@ -56,7 +56,7 @@ impl Layout {
             Role::Gold => states_gold(&column.name),
             Role::Property(..) => carried.iter().all(|gold| gold.name != column.name),
             Role::Fallback => options.answer_column.is_none(),
-            Role::Id { .. } | Role::Answer | Role::Label | Role::Reply | Role::Aside | Role::Unknown => false,
+            Role::Answer | Role::Label | Role::Reply | Role::Aside | Role::Unknown => false,
             _ => true,
         };
         let roles = others.iter().filter(matters).filter(|column| !is_answer(column));
@@ -129,7 +129,9 @@ fn id_column<'a>(release: &Release, columns: &[&'a Column], rows: usize) -> Resu
                 return Err(error.remedy("Give each row its claim's id.").other_content());
             }
             let first = columns.first().map_or(&[][..], |column| &column.first_values);
-            let remedy = format!("Its columns are {}. Add one named id.", some_of(names(columns), 12));
+            let advice =
+                if columns.len() == 1 { "Separate id and answer with a comma or tab" } else { "Add one named id" };
+            let remedy = format!("Its columns are {}. {advice}.", some_of(names(columns), 12));
             Err(ids_on_both_sides(release, first).remedy(remedy).other_content())
         }
         _ => Err(never_by_position(&[by_content, positions].concat())),

@@ -6,6 +6,7 @@
 mod answer;
 mod assemble;
 mod chooser;
+mod ending;
 mod files;
 mod layout;
 mod profile;

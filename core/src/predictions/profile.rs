@@ -136,7 +136,8 @@ impl Column {
             self.next_count = number.filter(is_next).map(|number| number + 1);
         }
         if self.first_values.len() < 3 {
-            self.first_values.push(crate::phrases::excerpt(text, 80));
+            let value = Some(crate::phrases::excerpt(text, 80)).filter(|value| !self.first_values.contains(value));
+            self.first_values.extend(value);
         }
         self.filled += 1;
     }
@@ -176,5 +177,11 @@ pub fn survey(target: Target, file: &Input) -> Result<Profile> {
         }
         Ok(())
     })?;
+    // Beside another reply, `content` may be the prompt, which lists the labels.
+    if columns.iter().filter(|column| column.role == Role::Reply).count() > 1 {
+        for column in columns.iter_mut().filter(|column| column.name.eq_ignore_ascii_case("content")) {
+            column.role = Role::Unknown;
+        }
+    }
     Ok(Profile { columns, rows, remarks })
 }

@@ -95,6 +95,10 @@ const REPLIES: &[&str] = &[
     "outputtext",
     "responsetext",
 ];
+const OWN_PARTS: &[&str] = &["result", "response", "output", "prediction", "metadata", "meta", "config"];
+const ERROR_WORDS: &[&str] = &["error", "errors", "exception", "refusal", "refused", "failed"];
+/// What may stand before them. `abs_error` is a distance from the gold.
+const ERROR_KINDS: &[&str] = &["is", "has", "had", "was", "api", "http", "request", "call", "run", "parse", "parsing"];
 const ASIDE_WORDS: &[&str] = &[
     "claim",
     "confidence",
@@ -183,7 +187,11 @@ pub fn role(name: &str, protocol: Protocol) -> Role {
             .strip_prefix(&column_key(property.key()))
             .is_some_and(|rest| ["", "score", "label"].contains(&rest))
     });
-    match key.as_str() {
+    // `result.model` is the run's model, but `judge.model` is not.
+    let own_key = if OWN_PARTS.contains(&parents) { &last_key } else { &key };
+    let reports_error =
+        ends_in(ERROR_WORDS) && words.iter().rev().skip(1).all(|word| ERROR_KINDS.contains(&word.as_str()));
+    match own_key.as_str() {
         _ if name == KEY_COLUMN => Role::Id { rank: 2 * IDS.len() },
         _ if name == FALLBACK_COLUMN => Role::Fallback,
         _ if let Some(rank) = id_rank(&last_key) => {
@@ -198,9 +206,10 @@ pub fn role(name: &str, protocol: Protocol) -> Role {
         "epoch" => Role::Epoch,
         "status" | "statuscode" | "httpstatus" | "finishreason" | "stopreason" => Role::Status,
         "success" | "succeeded" | "ok" => Role::Success,
-        "errors" | "errormessage" | "errormsg" | "errorcode" | "errortype" | "exception" | "refusal" | "refused"
-        | "failed" => Role::Error,
-        _ if key == "error" || parents == "error" => Role::Error,
+        "error" | "errormessage" | "errormsg" | "errorcode" | "errortype" => Role::Error,
+        _ if reports_error || parents == "error" => Role::Error,
+        // Where the classes are 0 and 1, a grade would pass for one.
+        "score" if !is_veritas => Role::Unknown,
         _ if let Some(property) = property => match property {
             _ if is_veritas => Role::Property(property, medium),
             Property::Veracity => Role::Label,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::answer::{Answer, Outcome, Vocabulary};
 use super::chooser::SUSPICIOUSLY_PERFECT;
+use super::ending::{Ending, ending};
 use super::layout::Layout;
 use super::profile::Target;
 use super::readings::contradicts;
@@ -63,6 +64,7 @@ pub struct Gathered {
 struct Oddities {
     misshapen: Examples,
     other_gold: Examples,
+    other_window: Examples,
     bad_properties: Examples,
     right: usize,
     wrong: usize,
@@ -101,7 +103,10 @@ impl Gathered {
                         Err(_) if record.fault.is_some() => return Ok(()),
                         other => other?,
                     };
-                    let said = of_row.or(of_id).or(*of_column);
+                    let said = of_row.or(of_id).or(row.setting_in_other_id(claim)).or(*of_column);
+                    if said.window.zip(of_file.window).is_some_and(|(own, named)| own != named) {
+                        oddities.other_window.add(|| format!("{} ({})", said.describe(), record.place));
+                    }
                     setting = said.or(of_file).or(default);
                     from_name.window = from_name.window.or(of_file.window.filter(|_| said.window.is_none()));
                     from_name.mode = from_name.mode.or(of_file.mode.filter(|_| said.mode.is_none()));
@@ -114,7 +119,7 @@ impl Gathered {
                     }
                 }
                 // An empty cell of a wide table stands for a row that a long table would not have.
-                if answers.len() > 1 && record.get(column).is_empty() && row.report().is_none() {
+                if answers.len() > 1 && record.get(column).is_empty() && ending(&record, layout).is_none() {
                     continue;
                 }
                 let reply = row.reply(column, &mut oddities);
@@ -139,6 +144,7 @@ impl Gathered {
         let sentences = [
             remarks.broken_lines.sentence("line", "could not be read, so any answer there is missing"),
             oddities.misshapen.sentence("row", "could not be split into cells and counted as unparsed"),
+            oddities.other_window.sentence("answer", "counted for another window than the file's name says"),
             oddities.bad_properties.sentence("property value", "unparsed"),
             oddities
                 .other_gold
@@ -166,60 +172,6 @@ fn without_media<'a>(columns: impl Iterator<Item = &'a String>) -> Vec<String> {
         }
     }
     names
-}
-
-/// What a row says about how its request ended.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Report {
-    /// It counts only if there is no answer: a small number under `error` may be the distance from the gold.
-    PerhapsFailed,
-    /// It counts only if there is no answer: a reply may be cut off after its verdict.
-    CutOff,
-    NoAnswer,
-    Failed,
-}
-
-const FAILED: &[&str] = &[
-    "error",
-    "errored",
-    "apierror",
-    "failed",
-    "failure",
-    "fail",
-    "expired",
-    "canceled",
-    "cancelled",
-    "refusal",
-    "refused",
-    "contentfilter",
-    "safety",
-    "blocked",
-    "timeout",
-    "timedout",
-    "exception",
-    "ratelimited",
-    "aborted",
-    "crashed",
-];
-const CUT_OFF: &[&str] = &[
-    "length",
-    "maxtokens",
-    "maxoutputtokens",
-    "modellength",
-    "modelcontextwindowexceeded",
-    "incomplete",
-    "truncated",
-    "pauseturn",
-];
-const SUCCEEDED: &[&str] = &["success", "succeeded", "ok"];
-const NOTHING: &[&str] = &["", "false", "none", "null", "nan", "na", "no", "falsch", "faux", "falso"];
-
-/// `timeout`, `429`, `error: overloaded` or `server_error`.
-fn names_failure(status: &str) -> bool {
-    let (key, start) = (column_key(status), column_key(status.split([':', '(']).next().unwrap_or_default()));
-    FAILED.contains(&start.as_str())
-        || key.ends_with("error") && !["noerror", "parseerror"].contains(&key.as_str())
-        || ids::normalise(status).parse().is_ok_and(|code: u16| code >= 400)
 }
 
 struct RowReader<'a> {
@@ -262,6 +214,13 @@ impl RowReader<'_> {
         })
     }
 
+    /// A row may have the request's `custom_id` beside the plain `claim_id`.
+    fn setting_in_other_id(&self, claim: usize) -> Setting {
+        let ids = self.layout.roles.iter().filter(|(_, role)| matches!(role, Role::Id { .. }));
+        let located = ids.filter_map(|(name, _)| self.target.locate(self.record.get(name)));
+        located.filter(|&(own, _)| own == claim).map(|(_, setting)| setting).fold(Setting::default(), Setting::or)
+    }
+
     fn part<T>(&self, role: &Role, parse: fn(&str) -> Option<T>, noun: &str, choices: &str) -> Result<Option<T>> {
         let unknown = |text| {
             Error::new(format!("{} is not a {noun}", quoted(text)))
@@ -271,40 +230,14 @@ impl RowReader<'_> {
         self.cell(role).map(|text| parse(text).ok_or_else(|| unknown(text))).transpose()
     }
 
-    fn report(&self) -> Option<(Report, &str)> {
-        let cells = |role| {
-            self.layout.roles.iter().filter(move |(_, own)| *own == role).map(|(name, _)| (name, self.record.get(name)))
-        };
-        let succeeded = cells(Role::Status).any(|(_, text)| SUCCEEDED.contains(&column_key(text).as_str()));
-        let statuses = cells(Role::Status).filter_map(|(_, text)| match column_key(text).as_str() {
-            _ if names_failure(text) => Some((Report::Failed, text)),
-            status if CUT_OFF.contains(&status) => Some((Report::CutOff, text)),
-            "noanswer" | "unparsed" | "parseerror" => Some((Report::NoAnswer, text)),
-            _ => None,
-        });
-        let flags =
-            cells(Role::Success).filter(|(_, text)| ["false", "0", "no"].contains(&text.to_lowercase().as_str()));
-        let has_no_answer = statuses.clone().any(|(report, _)| report != Report::Failed);
-        let errors = cells(Role::Error).filter(|_| !succeeded && !has_no_answer).filter_map(|(name, text)| match text
-            .replace(',', ".")
-            .parse::<f64>()
-        {
-            Ok(number) if number == 0.0 || number.is_nan() => None,
-            Ok(number) if number.abs() <= 4.0 && column_key(name) == "error" => Some((Report::PerhapsFailed, text)),
-            _ => (!NOTHING.contains(&column_key(text).as_str())).then_some((Report::Failed, text)),
-        });
-        // Of equal reports the last wins, and an error's message says more than a status.
-        statuses.chain(flags.map(|(_, text)| (Report::Failed, text))).chain(errors).max_by_key(|(report, _)| *report)
-    }
-
     fn reply(&self, column: &str, oddities: &mut Oddities) -> Reply {
         let text = self.record.get(column);
         let with = |outcome, text| Reply { text: excerpt(text, MOST_KEPT_CHARS), ..Reply::of(outcome) };
-        let report = self.report();
-        match report {
+        let ending = ending(self.record, self.layout);
+        match ending {
             _ if self.record.fault.is_some() => return with(Outcome::Unparsed, text),
-            Some((Report::Failed, message)) => return with(Outcome::Failed, message),
-            Some((Report::NoAnswer, status)) => return with(Outcome::Unparsed, status),
+            Some((Ending::Failed, message)) => return with(Outcome::Failed, message),
+            Some((Ending::NoAnswer, status)) => return with(Outcome::Unparsed, status),
             _ => {}
         }
         let vocabulary = self.target.vocabulary();
@@ -316,8 +249,8 @@ impl RowReader<'_> {
             (Outcome::Unparsed, None) if self.layout.is_implied => implied.map_or(Outcome::Unparsed, Outcome::Answered),
             (outcome, _) => outcome,
         };
-        let outcome = match (outcome, report) {
-            (Outcome::Unparsed, Some((Report::CutOff, _))) => Outcome::Truncated,
+        let outcome = match (outcome, ending) {
+            (Outcome::Unparsed, Some((Ending::CutOff, _))) => Outcome::Truncated,
             (Outcome::Unparsed, Some(_)) => Outcome::Failed,
             _ => outcome,
         };

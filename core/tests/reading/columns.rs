@@ -79,6 +79,15 @@ fn numbers_beside_the_answer_are_not_the_answer() {
 }
 
 #[test]
+fn neither_a_prompt_nor_a_grade_is_the_answer() {
+    let prompt = ("content", ["Say [[Real]] or [[Fake]]"; 4]);
+    run(&labels(), table(&[prompt, ("output", REPLIES)])).is_clean();
+    assert_asks(&refusal(&labels(), table(&[prompt, ("output", PROSE)])), Topic::AnswerColumn, &["content", "output"]);
+    let (release, grades) = (labelled(&[("c1", "0"), ("c2", "1")]), ("score", ["1", "0", "1", "1"]));
+    assert_asks(&refusal(&release, table(&[("output", PROSE), grades])), Topic::AnswerColumn, &["output", "score"]);
+}
+
+#[test]
 fn other_gold_gets_a_warning() {
     run(&labels(), table(&[("target", GOLD), ("prediction", GIVEN)])).never_warns("other gold");
     run(&labels(), table(&[("target", GIVEN), ("prediction", GIVEN)])).is_clean().warns("other gold").warns("line 5");

@@ -10,6 +10,9 @@ fn error_rows_stay_in_the_denominator() {
         "id,prediction,error\nc1,Real,\nc2,,timed out\nc3,,429\nc4,Fake,overloaded\n",
         "id,prediction,status\nc1,Real,ok\nc2,Fake,error: overloaded\nc3,,503\nc4,Fake,server_error\n",
         "id,prediction,success\nc1,Real,True\nc2,Fake,False\nc3,,False\nc4,,False\n",
+        "id,prediction,is_error\nc1,Real,0\nc2,Fake,1\nc3,Ambiguous,1\nc4,Fake,1\n",
+        "id,prediction,api_error\nc1,Real,\nc2,Fake,timeout\nc3,Ambiguous,429\nc4,Fake,True\n",
+        "id,result.verdict,result.model,result.error\nc1,Real,owl,\nc2,Fake,owl,down\nc3,,owl,down\nc4,,owl,down\n",
         "id,prediction\nc1,Real\nc2,ERROR\nc3,Error: rate limit\nc4,REFUSED_TO_ANSWER\n",
     ] {
         run(&labels(), text).covers("1 answered, 3 failed").has("accuracy", 0.25);
@@ -20,6 +23,12 @@ fn error_rows_stay_in_the_denominator() {
 fn an_error_column_that_reports_nothing_fails_nothing() {
     run(&labels(), "id,prediction,error\nc1,Real,None\nc2,Fake,False\nc3,Ambiguous,N/A\nc4,Real,0\n").is_clean();
     run(&veritas(), "id,prediction,error\n701,0.5,0.5\n702,-1,0\n").covers("2 answered, 2 missing");
+}
+
+#[test]
+fn a_default_answer_after_a_parse_error_is_unparsed() {
+    run(&labels(), "id,prediction,parse_error,abs_error\nc1,Real,False,1\nc3,Ambiguous,True,0\n")
+        .covers("1 answered, 2 missing, 1 unparsed");
 }
 
 #[test]

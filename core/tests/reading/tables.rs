@@ -103,6 +103,13 @@ fn a_quote_that_never_closes_is_named_with_its_line() {
 }
 
 #[test]
+fn a_torn_last_row_is_not_read_as_a_shorter_number() {
+    let text = "id,integrity,reasoning\n701,1,Sound.\n702,-0.";
+    run(&veritas(), text).covers("1 answered, 2 missing, 1 unparsed").warns("line 3");
+    run(&veritas(), format!("{text}5\n")).covers("2 answered, 2 missing");
+}
+
+#[test]
 fn a_cell_may_be_far_longer_than_the_sample_that_is_surveyed() {
     let long = "word, \n".repeat(200_000);
     let text = format!("id,reasoning,prediction\nc1,\"{long}\",Real\nc2,,Fake\nc3,,Ambiguous\nc4,,Real\n");

@@ -36,6 +36,8 @@ fn a_column_or_the_id_names_the_window() {
     }
     let text = rows(|id, window, label| format!("{id}__{},{label}", ["before", "during", "after"][window]));
     assert_given(&run(&livefact(), format!("custom_id,prediction\n{text}")));
+    let text = rows(|id, window, label| format!("{id},{id}_{},{label}", ["-3", "0", "+3"][window]));
+    assert_given(&run(&livefact(), format!("claim_id,custom_id,prediction\n{text}")));
 }
 
 #[test]
@@ -108,6 +110,20 @@ fn a_rows_own_window_beats_a_number_in_the_columns_name() {
     let text = rows(|id, window, label| format!("{id},{},{label},Fake", ["-3", "0", "+3"][window]));
     let files = [file("answers.csv", format!("id,window,pred_0,pred_1\n{text}"))];
     assert_given(&run_with(&livefact(), &files, &[(Topic::AnswerColumn, "pred_0")]));
+}
+
+#[test]
+fn the_column_that_pandas_calls_0_is_no_window() {
+    let text = of_window(2).replace("prediction", "0");
+    assert_asks(&refusal(&livefact(), &text), Topic::Window, &["before", "during", "after"]);
+    run_with(&livefact(), &[file("livefact_+3.csv", text)], &[]).has("cls.after.accuracy", 1.0);
+    assert_given(&run(&livefact(), wide("id,-3.0,0.0,3.0", [""; 3])));
+}
+
+#[test]
+fn a_row_that_contradicts_its_files_name_gets_a_warning() {
+    let files = [file("livefact_-3.csv", format!("id,prediction\n{}_0,Real\n", EVENT_CLAIMS[0]))];
+    run_with(&livefact(), &files, &[]).has("cls.during.accuracy", 1.0 / 3.0).warns("another window");
 }
 
 #[test]
