@@ -70,7 +70,7 @@ fn join_unnamed(by_run: BTreeMap<RunKey, Rows>, options: &ReadOptions) -> Result
     let keys: Vec<RunKey> = by_run.keys().cloned().collect();
     let mut joined: BTreeMap<RunKey, Rows> = BTreeMap::new();
     for (mut key, rows) in by_run {
-        let fits = |own: &str, other: &str| own.is_empty() || own == other;
+        let fits = |own: &str, other: &str| own.is_empty() || own.to_lowercase() == other.to_lowercase();
         let mut homes: Vec<&RunKey> =
             keys.iter().filter(|other| fits(&key.provider, &other.provider) && !other.model.is_empty()).collect();
         if key.model.is_empty() && !homes.is_empty() {

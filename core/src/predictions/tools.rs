@@ -116,7 +116,7 @@ fn anthropic(record: &Value, row: &mut Row) {
     row.copy("model", &message["model"]);
     row.put("response", visible_text(&message["content"]));
     row.copy("finish_reason", &message["stop_reason"]);
-    let ending = Some(&result["type"]).filter(|ending| *ending != "succeeded");
+    let ending = Some(&result["type"]).filter(|_| !message.is_object());
     row.error([&result["error"]["error"]].into_iter().chain(ending));
 }
 

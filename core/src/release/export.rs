@@ -77,7 +77,8 @@ pub fn veritas(contents: &Contents) -> Result<Files> {
     let mut meta = match (quarters().min(), quarters().max()) {
         (Some(first), Some(last)) if first == last => json!({"year": first.year, "quarter": first.number()}),
         (Some(first), Some(last)) => json!({
-            "start_year": first.year, "start_quarter": first.number(), "end_year": last.year, "end_quarter": last.number(),
+            "start_year": first.year, "start_quarter": first.number(),
+            "end_year": last.year, "end_quarter": last.number(),
         }),
         _ => json!({}),
     };
@@ -117,12 +118,14 @@ fn veritas_claim(claim: &Claim, detail: &Detail, gold: &VeritasGold) -> Value {
             && gold.ratings(property).iter().any(|&(_, score)| score == gold.integrity)
     });
     let deciding = detail.decisive_property.as_deref().unwrap_or(deciding.unwrap_or(Property::Veracity).key());
+    let host = claim.fields.get("publisher").filter(|name| name.contains('.') && !name.contains(' '));
+    let site = host.map(|host| format!("https://{host}/"));
     let mut exported = json!({
         "id": id(&claim.id),
         "text": detail.text,
         "date": claim.date.map(|date| format!("{date}T00:00:00")),
         "language": claim.fields.get("language").filter(|language| *language != "unknown"),
-        "review_url": detail.review_url.clone().or_else(|| Some(format!("https://{}/", claim.fields.get("publisher")?))),
+        "review_url": detail.review_url.clone().or(site),
         "media": media.collect::<Vec<_>>(),
         "veracity": rating(Property::Veracity, None, gold.veracity),
         "context_coverage": rating(Property::ContextCoverage, None, gold.context_coverage),
@@ -151,7 +154,8 @@ pub fn livefact(contents: &Contents) -> Result<Files> {
             let evidence = detail.evidence.get(&window).map_or(&[][..], Vec::as_slice);
             let line = json!({
                 "claim_id": claim.id, "event_id": claim.cluster, "claim": detail.text, "context": detail.context,
-                "event_title": detail.event_title, "evidence": evidence, "evidence_count": evidence.len(), "label": label,
+                "event_title": detail.event_title, "evidence": evidence, "evidence_count": evidence.len(),
+                "label": label,
             });
             lines.extend(json_bytes(&line, false)?);
         }

@@ -123,6 +123,8 @@ fn a_row_without_a_model_joins_the_only_one_or_asks() {
 #[test]
 fn a_models_letter_case_or_a_missing_epoch_splits_nothing() {
     run(&labels(), "id,model,epoch,label\nc1,owl,1,Real\nc2,Owl,1,Fake\nc3,owl,,Ambiguous\nc4,,,Real\n").is_clean();
+    run(&labels(), "id,provider,model,label,error\nc1,NORTH,owl,Real,\nc2,north,,,timeout\n")
+        .covers("1 answered, 2 missing, 1 failed");
 }
 
 #[test]

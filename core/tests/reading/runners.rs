@@ -65,7 +65,8 @@ fn staged_results_give_properties_for_each_medium() {
     row["staged"] = json!({
         "pred_veracity_label": null, "gt_veracity_label": "True (certain)",
         "medium_predictions": [{
-            "media_id": 8, "media_type": "image", "pred_authenticity": "Fabricated (certain)", "gt_authenticity": "Pristine",
+            "media_id": 8, "media_type": "image",
+            "pred_authenticity": "Fabricated (certain)", "gt_authenticity": "Pristine",
             "pred_contextualization": "Incorrect (rather certain)", "gt_contextualization": "Incorrect (certain)",
         }],
     });

@@ -102,7 +102,9 @@ fn lm_eval(position: usize, resps: Value, filtered: Value) -> Value {
     let gold = ["Real", "Fake", "Ambiguous", "Fake"][position];
     json!({
         "doc_id": position, "doc": {"id": ANSWERS[position].0, "claim": "A claim", "label": gold}, "target": gold,
-        "arguments": {"gen_args_0": {"arg_1": " Real"}, "gen_args_1": {"arg_1": " Fake"}, "gen_args_2": {"arg_1": " Ambiguous"}},
+        "arguments": {
+            "gen_args_0": {"arg_1": " Real"}, "gen_args_1": {"arg_1": " Fake"}, "gen_args_2": {"arg_1": " Ambiguous"},
+        },
         "resps": resps, "filtered_resps": filtered, "exact_match": 1.0,
     })
 }
