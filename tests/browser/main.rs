@@ -1,1 +1,7 @@
+//! End to end: the real binary, a plain file server and Chromium. `./dev test-browser` sets up what they need.
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod browsing;
+mod local;
+mod scoring;
+mod visit;

@@ -35,7 +35,7 @@ pub enum Request {
     /// Gives [`Upload`]s.
     AddText { text: String },
     /// Gives [`Upload`]s.
-    AddSample { release: String },
+    AddSample,
     /// Gives [`Scored`].
     Score(Job),
     /// Gives a blob: the report, or without a format the per-claim results.

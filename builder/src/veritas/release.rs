@@ -10,8 +10,10 @@ use super::Plan;
 use super::records::{Claim, Rated};
 use crate::pipeline::{Group, Reason, SetDecision, SetStage};
 
+type Likeness = fn(&Claim) -> (Option<&str>, &str);
+
 /// What a pair of claims should share, from the closest match to none.
-const MATCHES: [fn(&Claim) -> (Option<&str>, &str); 4] = [
+const MATCHES: [Likeness; 4] = [
     |claim| (claim.language.as_deref(), &claim.publisher),
     |claim| (claim.language.as_deref(), ""),
     |claim| (None, &claim.publisher),

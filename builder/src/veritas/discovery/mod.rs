@@ -7,8 +7,9 @@ mod schema;
 mod table;
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use claimbench_core::input::text::{Kind, kind_of};
 use claimbench_core::input::unpack;
 use claimbench_core::phrases::{Examples, count};
@@ -23,7 +24,7 @@ use crate::pipeline::{Copies, Intake, Reason, Store};
 use found::{Admission, Found};
 
 /// Takes what a reader finds, with its place in the file.
-type Visit<'a> = &'a mut dyn FnMut(&dyn std::fmt::Display, Found) -> claimbench_core::Result<()>;
+type Visit<'a> = &'a mut dyn FnMut(&dyn Display, Found) -> claimbench_core::Result<()>;
 
 /// What a reader learns about the file as a whole.
 #[derive(Default)]
@@ -32,44 +33,82 @@ struct Remarks {
     next_page: Option<String>,
 }
 
+enum Reading {
+    Done(Remarks),
+    /// It has records, and none is a readable review. The error describes the first.
+    OnlyFaults(Error),
+    Refused(Error),
+}
+
 pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Review>) -> Result<()> {
     let admission = Admission { today: chrono::Utc::now().date_naive(), day_order: plan.config.veritas.day_order() };
-    let mut search = Search { intake, admission, records: 0 };
+    let mut search = Search { intake, admission, reviews: 0, first_fault: None };
     for location in &plan.reviews {
-        let before = search.records;
         match &location.kind {
             location::Kind::Files(files) => search.files(location, files)?,
-            location::Kind::Url(url) => {
-                if !plan.is_offline {
-                    search.fetch(location, url, store)?;
-                }
-                store.each_collected(&location.shown, |place, found| search.admit(location, place, found).map(drop))?;
-            }
-        }
-        match &location.kind {
-            _ if search.records > before => {}
-            location::Kind::Url(_) if plan.is_offline => return Err(location.never_fetched()),
-            _ => search.intake.warn(format!("{}: it holds no reviews.", location.shown)),
+            location::Kind::Url(url) => search.url(location, url, store, plan.is_offline)?,
         }
     }
+    if search.reviews > 0 {
+        return Ok(());
+    }
     let names: Vec<&str> = plan.reviews.iter().map(|location| location.shown.as_str()).collect();
-    ensure!(search.records > 0, "{}: no review was found. Give ClaimReview records with --reviews.", names.join(", "));
-    Ok(())
+    let nothing = || anyhow!("{}: no review was found. Give ClaimReview records with --reviews.", names.join(", "));
+    Err(search.first_fault.map_or_else(nothing, Into::into))
 }
 
 struct Search<'s, 'r, 'a> {
     intake: &'s mut Intake<'r, 'a, Review>,
     admission: Admission,
+    reviews: usize,
+    first_fault: Option<Error>,
+}
+
+/// The drops that are more likely a fault of the file than of a review, and so get a warning.
+#[derive(Default)]
+struct Losses {
     records: usize,
+    undated: usize,
+    ambiguous: usize,
+    unreadable: Examples,
 }
 
 impl Search<'_, '_, '_> {
-    fn admit(&mut self, location: &Location, place: &str, found: Found) -> Result<Option<(Reason, String)>> {
+    fn admit(&mut self, location: &Location, place: &str, found: Found, losses: &mut Losses) -> Result<()> {
+        self.reviews += usize::from(found.fault.is_none());
+        losses.records += 1;
         let (review, rejection) = self.admission.review(found, &location.source.name);
-        let dropped = rejection.as_ref().map(|rejection| (rejection.reason, rejection.detail.clone()));
-        self.records += 1;
-        self.intake.add(place, &review, rejection)?;
-        Ok(dropped)
+        losses.ambiguous +=
+            usize::from(review.date_fault.as_ref().is_some_and(|it| it.reason == Reason::AmbiguousDate));
+        match &rejection {
+            Some(it) if it.reason == Reason::Undated => losses.undated += 1,
+            Some(it) if it.reason == Reason::UnreadableRecord => {
+                losses.unreadable.add(|| format!("{place}, where {}", it.detail))
+            }
+            _ => {}
+        }
+        self.intake.add(place, &review, rejection)
+    }
+
+    fn report(&self, name: &str, losses: &Losses) {
+        if losses.records == 0 {
+            self.intake.warn(format!("{name}: it holds no reviews."));
+        }
+        if let Some(sentence) = losses.unreadable.sentence("record", "dropped as unreadable") {
+            self.intake.warn(sentence);
+        }
+        if losses.ambiguous > 0 {
+            self.intake.warn(format!(
+                "{name}: {} will be dropped, as nothing tells whether a date like 01/02/2024 has the day or the month first. \
+                 Set date_order in claimbench.toml.",
+                count(losses.ambiguous, "record")
+            ));
+        }
+        if losses.undated > 0 {
+            let records = count(losses.undated, "record");
+            self.intake
+                .warn(format!("{name}: {records} dropped as undated. A claim needs a claim date or a review date."));
+        }
     }
 
     fn files(&mut self, location: &Location, given: &[Input]) -> Result<()> {
@@ -81,94 +120,83 @@ impl Search<'_, '_, '_> {
                 Err(error) => return Err(error.into()),
             }
         }
+        if files.is_empty() {
+            self.report(&location.shown, &Losses::default());
+        }
         for file in &files {
             self.intake.now_reading(file.name());
-            match self.file(location, file)? {
+            let mut losses = Losses::default();
+            match read(file, |place, found| self.admit(location, place, found, &mut losses))? {
+                Reading::Done(remarks) => {
+                    remarks.notes.iter().for_each(|note| self.intake.warn(note));
+                    self.report(file.name(), &losses);
+                }
+                Reading::OnlyFaults(error) => {
+                    self.intake.warn(&error);
+                    self.first_fault.get_or_insert(error);
+                }
                 // A folder may hold notes and lists beside its reviews.
-                Err(error) if files.len() > 1 => self.intake.warn(format!("not read: {error}")),
-                read => read?,
+                Reading::Refused(error) if files.len() > 1 => self.intake.warn(format!("not read: {error}")),
+                Reading::Refused(error) => return Err(error.into()),
             }
         }
         Ok(())
     }
 
-    /// The inner error says that the file holds nothing readable. The outer one is the store's.
-    fn file(&mut self, location: &Location, file: &Input) -> Result<Result<(), Error>> {
-        let (mut undated, mut unreadable) = (0, Examples::default());
-        let read = read(file, |place, found| {
-            match self.admit(location, &format!("{}, {place}", file.name()), found)? {
-                Some((Reason::Undated, _)) => undated += 1,
-                Some((Reason::UnreadableRecord, cause)) => unreadable.add(|| format!("{place}, where {cause}")),
-                _ => {}
-            }
-            Ok(())
-        })?;
-        Ok(read.map(|remarks| {
-            remarks.notes.iter().for_each(|note| self.intake.warn(note));
-            if let Some(sentence) = unreadable.sentence("record", "dropped as unreadable") {
-                self.intake.warn(format!("{}: {sentence}", file.name()));
-            }
-            if undated > 0 {
-                let records = count(undated, "record");
-                self.intake.warn(format!(
-                    "{}: {records} dropped as undated. A claim needs a claim date or a review date.",
-                    file.name()
-                ));
-            }
-        }))
+    fn url(&mut self, location: &Location, url: &Url, store: &Store, is_offline: bool) -> Result<()> {
+        if !is_offline {
+            self.fetch(&location.shown, url, store)?;
+        }
+        let mut losses = Losses::default();
+        store.each_collected(&location.shown, |place, found| self.admit(location, place, found, &mut losses))?;
+        if is_offline && losses.records == 0 {
+            return Err(location.never_fetched());
+        }
+        self.report(&location.shown, &losses);
+        Ok(())
     }
 
     /// Adds what the address holds today, page by page, to what was collected from it before.
-    fn fetch(&mut self, location: &Location, url: &Url, store: &Store) -> Result<()> {
-        let mut first = url.clone();
-        if http::is_fact_check_api(url) && url.query_pairs().all(|(name, _)| name != "pageSize") {
-            first = http::with_parameter(url, "pageSize", Some("100"));
-        }
-        let (mut page, mut tokens, mut copies) = (first.clone(), BTreeSet::new(), Copies::default());
+    fn fetch(&self, source: &str, url: &Url, store: &Store) -> Result<()> {
+        let lacks_size = http::is_fact_check_api(url) && url.query_pairs().all(|(name, _)| name != "pageSize");
+        let mut page = if lacks_size { http::with_parameter(url, "pageSize", Some("100")) } else { url.clone() };
+        let (mut tokens, mut copies) = (BTreeSet::new(), Copies::default());
         loop {
-            let name = if tokens.is_empty() {
-                location.shown.clone()
-            } else {
-                format!("{} (page {})", location.shown, tokens.len() + 1)
-            };
+            let name =
+                if tokens.is_empty() { source.to_owned() } else { format!("{source} (page {})", tokens.len() + 1) };
             self.intake.now_reading(&name);
             let mut next_page = None;
             for file in unpack(&[http::download(&page, &name)?.without_size_limit()])? {
-                let place = |place: &dyn std::fmt::Display| format!("{}, {place}", file.name());
-                let remarks =
-                    read(&file, |at, found| store.collect(&location.shown, &place(at), &found, &mut copies))??;
-                remarks.notes.iter().for_each(|note| self.intake.warn(note));
-                next_page = remarks.next_page;
+                match read(&file, |place, found| store.collect(source, place, &found, &mut copies))? {
+                    Reading::Done(remarks) => {
+                        remarks.notes.iter().for_each(|note| self.intake.warn(note));
+                        next_page = remarks.next_page;
+                    }
+                    Reading::OnlyFaults(error) | Reading::Refused(error) => return Err(error.into()),
+                }
             }
             store.commit()?;
             let Some(token) = next_page else { return Ok(()) };
-            page = http::with_parameter(&first, "pageToken", Some(&token));
+            page = http::with_parameter(&page, "pageToken", Some(&token));
             if !tokens.insert(token) {
                 bail!(
-                    "{name}: it points to a page that was already read, so its pages never end. If it is a saved reply, give it as a file."
+                    "{name}: it points to a page that was already read, so its pages never end. \
+                     If it is a saved reply, give it as a file."
                 );
             }
         }
     }
 }
 
-/// The inner error says that the file holds nothing readable. The outer one is `visit`'s.
-///
-/// Faults at the start of a file wait for its first review: without one, the file is refused as a whole.
-fn read(
-    file: &Input,
-    mut visit: impl FnMut(&dyn std::fmt::Display, Found) -> Result<()>,
-) -> Result<Result<Remarks, Error>> {
-    let (mut waiting, mut has_reviews, mut failure) = (Vec::<(String, Found)>::new(), false, None);
-    let mut pass_on = |place: &dyn std::fmt::Display, found: Found| {
-        has_reviews |= found.fault.is_none();
-        if !has_reviews {
-            waiting.push((place.to_string(), found));
-            return Ok(());
+/// An error is `visit`'s own. What is wrong with the file is in the reading.
+fn read(file: &Input, mut visit: impl FnMut(&str, Found) -> Result<()>) -> Result<Reading> {
+    let (mut first_fault, mut has_reviews, mut failure) = (None, false, None);
+    let mut pass_on = |place: &dyn Display, found: Found| {
+        match &found.fault {
+            Some(fault) if first_fault.is_none() => first_fault = Some(Error::new(&fault.detail).at(place)),
+            fault => has_reviews |= fault.is_none(),
         }
-        let visited =
-            waiting.drain(..).try_for_each(|(place, found)| visit(&place, found)).and_then(|()| visit(place, found));
-        visited.map_err(|error| Error::new(failure.insert(error)))
+        visit(&format!("{}, {place}", file.name()), found).map_err(|error| Error::new(failure.insert(error)))
     };
     let outcome = kind_of(file).and_then(|kind| match kind {
         Kind::Empty => Ok(Remarks::default()),
@@ -179,15 +207,17 @@ fn read(
     if let Some(failure) = failure {
         return Err(failure);
     }
-    Ok(match (outcome, waiting.into_iter().next()) {
+    Ok(match (outcome, first_fault) {
         (Err(error), _) if has_reviews => {
-            visit(&"the end", Found::faulty(Reason::UnreadableRecord, "the rest of the file cannot be read"))?;
-            Ok(Remarks { notes: vec![format!("read only in part: {error}")], next_page: None })
+            let rest = Found::faulty(Reason::UnreadableRecord, "the rest of the file cannot be read");
+            visit(&format!("{}, its end", file.name()), rest)?;
+            Reading::Done(Remarks { notes: vec![format!("read only in part: {error}")], next_page: None })
         }
-        (Ok(_), Some((place, Found { fault: Some(fault), .. }))) => Err(Error::new(fault.detail)
-            .in_file(file.name())
-            .at(place)
-            .remedy("No review was found in it. Give ClaimReview records as JSON, JSON-LD, HTML or a table.")),
-        (outcome, _) => outcome,
+        (Err(error), _) => Reading::Refused(error),
+        (Ok(Remarks { next_page: None, .. }), Some(fault)) if !has_reviews => {
+            let remedy = "The file has no readable review; give ClaimReview as JSON, JSON-LD, HTML or a table.";
+            Reading::OnlyFaults(fault.in_file(file.name()).remedy(remedy))
+        }
+        (Ok(remarks), _) => Reading::Done(remarks),
     })
 }

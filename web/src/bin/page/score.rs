@@ -48,6 +48,17 @@ pub fn page(site: Site) -> AnyView {
             site.redirect(|route| route.with("release", &release));
         }
     });
+    // Results start below the fold, so a new run brings its first results into view.
+    let (runs_heading, newest_shown) = (NodeRef::<leptos::html::H2>::new(), StoredValue::new(None));
+    Effect::new(move || {
+        let newest = site.uploads.read_untracked().last().map(|upload| upload.id);
+        if matches!(*scored.read(), Load::Ready(Scored { results: Some(_), .. })) && newest > newest_shown.get_value() {
+            newest_shown.set_value(newest);
+            request_animation_frame(move || {
+                runs_heading.try_get_untracked().flatten().map_or((), |heading| heading.scroll_into_view())
+            });
+        }
+    });
     let has_runs = Memo::new(move |_| !site.uploads.read().is_empty());
     let choices = move || {
         let Load::Ready(overview) = &*overview.read() else { return None };
@@ -67,7 +78,7 @@ pub fn page(site: Site) -> AnyView {
         <h1>"Score predictions"</h1>
         <h2>"1. Release"</h2>
         {picker::release(site, overview)}
-        <h2>"2. Predictions"</h2>
+        <h2 node_ref=runs_heading>"2. Predictions"</h2>
         {runs::adder(site)}
         {runs::list(site, scored)}
         {outcome}

@@ -85,9 +85,7 @@ impl Site {
     }
 
     pub fn add_sample(self) {
-        if let Some(release) = untrack(|| self.release()) {
-            self.add(&Request::AddSample { release }, &Array::new());
-        }
+        self.add(&Request::AddSample, &Array::new());
     }
 
     fn add(self, request: &Request, files: &Array) {

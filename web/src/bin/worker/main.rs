@@ -78,9 +78,7 @@ impl State {
             Request::AddText { text } => {
                 Reply::Json(json!([uploads.add("pasted", vec![Input::from_bytes("the pasted text", text)])]))
             }
-            Request::AddSample { release } => {
-                Reply::Json(json!(uploads.add_sample(&releases.open(&release).await?.release)))
-            }
+            Request::AddSample => Reply::Json(json!(uploads.add_sample())),
             Request::Score(job) => Reply::Json(json!(uploads.score(releases, &job).await?)),
             Request::Export(job, format) => Reply::Bytes(uploads.export(releases, &job, format).await?.into()),
         })

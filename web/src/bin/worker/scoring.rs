@@ -38,8 +38,8 @@ impl Uploads {
     /// A file is a run, but LiveFact files whose names differ only in their setting are one together.
     pub fn add_files(&mut self, files: Vec<Input>, as_one_run: bool, is_livefact: bool) -> Vec<Upload> {
         if as_one_run {
-            let folder = files.first().and_then(|file| file.name().split('/').next()).unwrap_or_default();
-            return vec![self.add(stem(&folder.to_owned()), files)];
+            let folder = files.first().and_then(|file| file.name().split('/').next()).unwrap_or_default().to_owned();
+            return vec![self.add(stem(&folder), files)];
         }
         let mut runs: BTreeMap<(String, &str), Vec<Input>> = BTreeMap::new();
         for file in &files {
@@ -53,19 +53,27 @@ impl Uploads {
         named.map(|(name, files)| self.add(&name, files)).collect()
     }
 
-    pub fn add_sample(&mut self, release: &Release) -> Vec<Upload> {
-        let sample = |(name, skill)| {
-            let file = Input::from_bytes(format!("{name}.csv"), simulated_csv(release, name, skill));
-            Upload { is_simulated: true, ..self.add(name, vec![file]) }
-        };
-        SAMPLE_RUNS.map(sample).into()
+    pub fn add_sample(&mut self) -> Vec<Upload> {
+        SAMPLE_RUNS.map(|(name, _)| Upload { is_simulated: true, ..self.add(name, Vec::new()) }).into()
     }
 
     fn read(&mut self, opened: &Rc<Opened>, upload: &Upload) -> Result<Vec<Run>> {
         let held = self.0.get_mut(upload.id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))?;
         let last =
             held.last.take().filter(|(release, options, _)| Rc::ptr_eq(release, opened) && *options == upload.reading);
-        let read = || read_predictions(&opened.release, &upload.name, &held.files, &upload.reading);
+        let read = || {
+            // The sample is made afresh for each release, so that it fits whichever is open.
+            let sample = SAMPLE_RUNS.into_iter().find(|&(name, _)| upload.is_simulated && name == upload.name);
+            let sample = sample.map(|(name, skill)| {
+                [Input::from_bytes(format!("{name}.csv"), simulated_csv(&opened.release, name, skill))]
+            });
+            read_predictions(
+                &opened.release,
+                &upload.name,
+                sample.as_ref().map_or(&held.files, |files| files),
+                &upload.reading,
+            )
+        };
         let last = last.unwrap_or_else(|| (opened.clone(), upload.reading.clone(), read()));
         let mut runs = held.last.insert(last).2.clone()?;
         if !upload.cutoff.is_empty() {

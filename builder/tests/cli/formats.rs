@@ -1,0 +1,64 @@
+//! What users stored with each format version still opens whole. The fixtures are never rewritten.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::support::Place;
+
+fn with_fixture(version: &str) -> Place {
+    fn copy(folder: &Path, prefix: &str, place: &Place) {
+        for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            let name = format!("{prefix}{}", entry.file_name().to_str().unwrap());
+            if entry.path().is_dir() {
+                copy(&entry.path(), &format!("{name}/"), place)
+            } else {
+                place.write(&name, fs::read(entry.path()).unwrap())
+            }
+        }
+    }
+    let place = Place::new();
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(version), "", &place);
+    place
+}
+
+#[test]
+fn releases_of_format_1_verify_and_score() {
+    let place = with_fixture("format-1");
+    place.run("verify releases").succeeds();
+    let claims = place.claims("releases/veritas-2024-Q1");
+    assert_eq!(
+        (&claims[0]["text"], &claims[0]["integrity"]),
+        (&json!("Gloamford has bought a second tram"), &json!(1.0))
+    );
+    for (release, answers, metric, expected) in [
+        ("veritas-2024-Q1", format!("id,prediction\n{},Compromised", claims[0]["id"]), "mse", 2.5),
+        ("imported-veritas", "id,prediction,veracity\n7,-0.5,-1".to_owned(), "veracity.mse", 0.25),
+        ("imported-livefact", "id,window,prediction\ne1_c1,before,Ambiguous".to_owned(), "reasoning_gap", 1.0),
+        ("imported-labels", "id,prediction\na,yes\nb,yes".to_owned(), "accuracy", 0.5),
+    ] {
+        place.write("run.csv", answers);
+        let report = place.run(&format!("score releases/{release} run.csv --json")).succeeds().json();
+        assert_eq!(report["runs"][0]["metrics"][metric]["value"], expected, "{release}");
+    }
+}
+
+#[test]
+fn a_store_and_settings_of_format_1_explain_and_build() {
+    let place = with_fixture("format-1");
+    fs::create_dir(place.path("work")).unwrap();
+    rusqlite::Connection::open(place.path("work/store.sqlite"))
+        .unwrap()
+        .execute_batch(&place.read("store.sql"))
+        .unwrap();
+    assert!(place.run("explain https://desk.example/3").succeeds().out.contains("dropped as unlisted_publisher"));
+    place.run("build veritas --offline --config claimbench.toml --out out").succeeds();
+    let essentials = |release| {
+        Vec::from_iter(
+            place.claims(release).iter().map(|claim| json!([claim["id"], claim["text"], claim["integrity"]])),
+        )
+    };
+    assert_eq!(essentials("out"), essentials("releases/veritas-2024-Q1"));
+    place.run("verify out --deploy").succeeds();
+}

@@ -1,0 +1,12 @@
+//! Runs the real binary on files and loopback servers that each test sets up.
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod discovery;
+mod formats;
+mod real_data;
+mod releases;
+mod remote;
+mod resuming;
+mod scoring;
+mod stages;
+mod support;

@@ -1,0 +1,61 @@
+//! Builds from public fact-checks. These tests need `CLAIMBENCH_DATA`, since the data may not be redistributed.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::support::{Outcome, Place};
+
+fn data() -> Option<PathBuf> {
+    let folder = std::env::var_os("CLAIMBENCH_DATA").map(PathBuf::from);
+    if folder.is_none() {
+        eprintln!("skipped: CLAIMBENCH_DATA is not set");
+    }
+    folder
+}
+
+#[test]
+fn real_reviews_fill_every_quarter_and_nearly_all_short_ratings_are_known() {
+    let Some(data) = data() else { return };
+    let place = Place::new();
+    let mut command = place.command("build veritas --all --json --out out --reviews");
+    command.arg(data.join("claimreview")).arg("--publishers").arg(data.join("publishers/ifcn_verified_list.txt"));
+    let built = Outcome::of(&mut command).succeeds();
+    assert!(!built.err.contains("not read"), "{}", built.err);
+    let ids: Vec<Value> =
+        built.json()["releases"].as_array().unwrap().iter().map(|release| release["id"].clone()).collect();
+    for quarter in 0..26 {
+        assert!(ids.contains(&format!("veritas-{}-Q{}", 2020 + quarter / 4, 1 + quarter % 4).into()), "{quarter}");
+    }
+    place.run("verify out").succeeds();
+    let claims = place.claims("out");
+    assert_eq!(built.stage("verdicts")["kept"], claims.len());
+    let is_short = |record: &&Value| record["rating"].as_str().unwrap().chars().count() <= 40;
+    let unknown = place.run("explain --dropped unknown_rating --json").succeeds().json()["records"].take();
+    // Copies of one claim each have a history, but reach the verdict stage as one record.
+    let reached = unknown.as_array().unwrap().iter().map(|history| &history["stages"][3]["records"][0]);
+    let unknown = reached.filter(is_short).map(Value::to_string).collect::<std::collections::BTreeSet<_>>().len();
+    let known = claims.iter().filter(is_short).count();
+    eprintln!("{known} of {} short ratings get a score", known + unknown);
+    assert!(known * 100 >= (known + unknown) * 95);
+}
+
+#[test]
+fn every_saved_page_with_markup_yields_its_review() {
+    let Some(data) = data() else { return };
+    let place = Place::new();
+    let mut command = place.command("build veritas --until discovery --publishers sites.txt --reviews");
+    let built = Outcome::of(command.arg(data.join("articles"))).succeeds();
+    let index = std::fs::read_to_string(data.join("articles/INDEX.tsv")).unwrap();
+    let marked: Vec<&str> = index
+        .lines()
+        .skip(1)
+        .filter(|line| line.split('\t').nth(2).is_some_and(|markup| markup != "none"))
+        .filter_map(|line| line.split('\t').next())
+        .collect();
+    assert!(marked.len() > 20);
+    assert_eq!(
+        Vec::from_iter(marked.into_iter().filter(|page| built.err.contains(&format!("/{page}, the page")))),
+        [""; 0]
+    );
+}

@@ -1,0 +1,108 @@
+//! Sources given by URL, served from this computer.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+use tiny_http::{Header, Response, Server};
+
+use crate::discovery::{api_claim, schema_review};
+use crate::support::{Outcome, Place, gzip};
+
+struct Mock {
+    server: Arc<Server>,
+    url: String,
+    /// Each request's path and API key.
+    requests: Arc<Mutex<Vec<(String, String)>>>,
+}
+
+impl Mock {
+    /// Gives these replies in turn, and the last from then on.
+    fn start(replies: Vec<(u16, Vec<u8>)>) -> Self {
+        let (server, requests) = (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::new(Mutex::new(Vec::new())));
+        let mock = Self {
+            url: format!("http://{}", server.server_addr()),
+            server: server.clone(),
+            requests: requests.clone(),
+        };
+        std::thread::spawn(move || {
+            for (number, request) in server.incoming_requests().enumerate() {
+                let key = request.headers().iter().find(|header| header.field.equiv("X-Goog-Api-Key"));
+                requests
+                    .lock()
+                    .unwrap()
+                    .push((request.url().to_owned(), key.map(|it| it.value.to_string()).unwrap_or_default()));
+                let (status, body) = replies[number.min(replies.len() - 1)].clone();
+                let retry = Header::from_bytes("Retry-After", "0").unwrap();
+                request.respond(Response::from_data(body).with_status_code(status).with_header(retry)).unwrap();
+            }
+        });
+        mock
+    }
+}
+
+impl Drop for Mock {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+fn page(claim: &str, token: &str) -> (u16, Vec<u8>) {
+    (200, json!({"claims": [api_claim(claim)], "nextPageToken": token}).to_string().into())
+}
+
+#[test]
+fn the_api_is_paged_through_passing_faults_and_its_key_is_never_written() {
+    let busy = |status| (status, b"busy".to_vec());
+    let mock = Mock::start(vec![
+        page("Gloamford has sold its ferry", "a b+"),
+        busy(429),
+        busy(503),
+        page("Gloamford has bought a tram", ""),
+    ]);
+    let place = Place::new();
+    let mut command = place.build_command(&format!("{}/v1alpha1/claims:search?query=Gloamford", mock.url));
+    let built = Outcome::of(command.env("GOOGLE_FACTCHECK_API_KEY", "s3cret")).succeeds();
+    assert_eq!(place.claims("out").len(), 2);
+    let requests = mock.requests.lock().unwrap();
+    assert_eq!(requests.len(), 4);
+    assert_eq!(
+        requests[3],
+        ("/v1alpha1/claims:search?query=Gloamford&pageSize=100&pageToken=a+b%2B".into(), "s3cret".into())
+    );
+    let written = place.tree("").into_values().chain([built.out.into(), built.err.into()]);
+    assert!(written.into_iter().all(|bytes| !String::from_utf8_lossy(&bytes).contains("s3cret")));
+}
+
+#[test]
+fn a_refusal_and_an_outage_each_end_with_their_own_advice() {
+    let place = Place::new();
+    let refusing = Mock::start(vec![(403, br#"{"error": {"message": "The key s3cret is not valid"}}"#.to_vec())]);
+    let refused = place.build(&format!("{}/claims:search?query=a&key=s3cret", refusing.url));
+    assert!(!refused.ends(2, &["403", "is not valid", "GOOGLE_FACTCHECK_API_KEY"]).err.contains("s3cret"));
+    assert_eq!(refusing.requests.lock().unwrap().len(), 1);
+    let failing = Mock::start(vec![page("Gloamford has sold its ferry", "next"), (500, Vec::new())]);
+    place.build(&format!("{}/claims:search?query=a", failing.url)).ends(1, &["page 2", "500", "--offline"]);
+    let endless = Mock::start(vec![page("Gloamford has sold its ferry", "again")]);
+    place.build(&format!("{}/claims:search?query=a", endless.url)).ends(2, &["never end"]);
+    assert!(!place.path("out").exists());
+}
+
+#[test]
+fn what_a_feed_once_held_stays_and_builds_offline() {
+    let feed =
+        |claim| (200, gzip(json!({"dataFeedElement": [{"item": [schema_review(claim)]}]}).to_string().as_bytes()));
+    let feeds = Mock::start(vec![feed("Gloamford has sold its ferry"), feed("Gloamford has bought a tram")]);
+    let list = Mock::start(vec![(200, b"checks.example\n".to_vec())]);
+    let place = Place::new();
+    let build =
+        format!("build veritas --reviews {}/feed.json.gz --publishers {}/list --out out --json", feeds.url, list.url);
+    place.run(&format!("{build} --offline")).ends(2, &["without --offline"]);
+    let found = |flags| place.run(&format!("{build} {flags}")).succeeds().stage("discovery")["in"].clone();
+    assert_eq!([found(""), found(""), found("")], [1, 2, 2]);
+    let before = place.tree("out");
+    assert_eq!(found("--offline"), 2);
+    assert_eq!(
+        (place.tree("out"), feeds.requests.lock().unwrap().len(), list.requests.lock().unwrap().len()),
+        (before, 3, 3)
+    );
+}

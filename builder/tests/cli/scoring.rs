@@ -1,0 +1,124 @@
+//! `score`, `import` and `export` as commands. The metrics themselves are tested in `core`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Outcome, Place};
+
+/// Four claims, on which `a.csv` errs by 0, 1 and 2 and leaves out the last.
+fn with_official_release() -> Place {
+    let place = Place::new();
+    let claims = [(1, 1.0, "en"), (2, -1.0, "en"), (3, -1.0, "es"), (4, 1.0, "es")].map(|(id, score, language)| {
+        json!({"id": id, "text": "Gloamford has a ferry", "date": format!("2024-0{id}-05"), "language": language,
+               "media": [], "integrity": {"score": score}})
+    });
+    place.write("official/claims.json", json!({"claims": claims}).to_string());
+    place.write("a.csv", "id,prediction\n1,1\n2,-1e-12\n3,Intact\n");
+    place
+}
+
+fn assert_mse(run: &Value, expected: f64) {
+    assert!((run["metrics"]["mse"]["value"].as_f64().unwrap() - expected).abs() < 1e-9, "{run}");
+}
+
+#[test]
+fn flags_reach_the_scorer() {
+    let place = with_official_release();
+    let run =
+        |flags: &str| place.run(&format!("score official a.csv --json {flags}")).succeeds().json()["runs"][0].take();
+    assert_mse(&run(""), 6.0 / 4.0);
+    assert_mse(&run("--missing skip"), 5.0 / 3.0);
+    assert_mse(&run("--where language=es"), 5.0 / 2.0);
+    assert_mse(&run("--by quarter,language")["slices"]["language"][0], 1.0 / 2.0);
+    assert_mse(&run("--cutoff 2024-01-05")["cutoff"]["after"], 6.0 / 3.0);
+    assert!(run("--resamples 50 --seed 7")["signature"].as_str().unwrap().contains("resamples:50|seed:7"));
+    place.run("score official a.csv --where language=fr").ends(2, &["\"en\", \"es\""]);
+}
+
+#[test]
+fn runs_are_told_apart_by_name_and_each_may_have_its_own_cutoff() {
+    let place = with_official_release();
+    for path in ["one/results.csv", "two/results.csv"] {
+        place.write(path, place.read("a.csv"));
+    }
+    let arguments = "score official one/results.csv two/results.csv mine=a.csv --json --cutoff 2024-02-01";
+    let runs = place.run(&format!("{arguments} --cutoff mine=2024-03-01")).succeeds().json()["runs"].take();
+    let summary: Vec<Value> =
+        runs.as_array().unwrap().iter().map(|run| json!([run["name"], run["cutoff"]["date"]])).collect();
+    assert_eq!(
+        json!(summary),
+        json!([["one/results", "2024-02-01"], ["two/results", "2024-02-01"], ["mine", "2024-03-01"]])
+    );
+    place.run(&format!("{arguments} --cutoff mien=2024-03-01")).ends(2, &["no run is called \"mien\""]);
+    place.run(&format!("{arguments} --cutoff 2024-03-01")).ends(2, &["RUN=VALUE"]);
+    let piped =
+        Outcome::of(place.command("score official - --json").stdin(std::fs::File::open(place.path("a.csv")).unwrap()));
+    assert_mse(&piped.succeeds().json()["runs"][0], 1.5);
+}
+
+#[test]
+fn a_question_names_the_flag_that_answers_it() {
+    let place = with_official_release();
+    place.write("two.csv", "id,first,second\n1,Intact,Compromised\n2,Compromised,Intact\n");
+    place.run("score official two.csv").ends(2, &["two.csv", "--answer-column", "\"first\", \"second\""]);
+    assert_mse(
+        &place.run("score official two.csv --answer-column second --json").succeeds().json()["runs"][0],
+        10.0 / 4.0,
+    );
+    place.write("odds.csv", "id,prediction\n1,1\n2,0\n3,0.5\n4,1\n");
+    place.run("score official odds.csv").ends(2, &["--scale", "probability"]);
+    assert_mse(
+        &place.run("score official odds.csv --scale probability --json").succeeds().json()["runs"][0],
+        1.0 / 4.0,
+    );
+}
+
+#[test]
+fn a_run_on_the_wrong_quarter_is_pointed_to_the_right_one() {
+    let place = Place::new();
+    let path = place.run("demo --out out --json").succeeds().json()["releases"][1]["path"].as_str().unwrap().to_owned();
+    let sample = format!("{path}/sample/simulated-strong.csv");
+    place
+        .run(&format!("score out/demo-veritas-2025-Q4 {sample}"))
+        .ends(2, &["nothing was answered", "answers to demo-veritas-2024-Q4"]);
+    place.run(&format!("score out/veritas-2025-Q4 {sample}")).ends(2, &["no such release", "demo-veritas-2025-Q4"]);
+    assert_eq!(
+        place.run(&format!("score out {sample} --json")).succeeds().json()["runs"][0]["coverage"]["expected"],
+        312
+    );
+}
+
+#[test]
+fn reports_go_to_files_in_the_form_that_their_names_say() {
+    let place = with_official_release();
+    for (file, part) in [
+        ("r.tex", "\\toprule"),
+        ("r.html", "<svg"),
+        ("r.md", "| a"),
+        ("r.csv", "a,metrics,,mse,"),
+        ("r.txt", "Coverage"),
+    ] {
+        assert_eq!(place.run(&format!("score official a.csv --out reports/{file}")).succeeds().out, "");
+        assert!(place.read(&format!("reports/{file}")).contains(part), "{file}");
+    }
+    place.run("score official a.csv --per-claim each.csv --charts charts").succeeds();
+    assert_eq!(place.read("each.csv").lines().count(), 5);
+    assert!(place.tree("charts").values().all(|svg| svg.starts_with(b"<svg")));
+    place.run("score official a.csv --out ./a.csv").ends(2, &["overwritten"]);
+}
+
+#[test]
+fn an_import_and_its_export_score_like_the_original() {
+    let place = with_official_release();
+    let imported = place.run("import official --id mine --json").succeeds().json();
+    assert_eq!(imported["releases"][0]["claims"], 4);
+    place.run("verify local/releases").ends(0, &["\"official\""]);
+    place.run("export local/releases/mine --as veritas --out again").succeeds();
+    let metrics =
+        |release| place.run(&format!("score {release} a.csv --json")).succeeds().json()["runs"][0]["metrics"].take();
+    assert_eq!([metrics("local/releases/mine"), metrics("again")], [metrics("official"), metrics("official")]);
+    place.run("export official --as livefact").ends(2, &["no livefact gold"]);
+    place.run("import official --id ../outside").ends(2, &["cannot name a release"]);
+    let template = place.run("export official --as template").succeeds().out;
+    place.write("filled.csv", template.replace(",\n", ",Intact\n"));
+    assert_mse(&place.run("score official filled.csv --json").succeeds().json()["runs"][0], 2.0);
+}

@@ -1,0 +1,113 @@
+//! Scoring on the site's own releases.
+
+use serde_json::{Value, json};
+
+use crate::visit::Visit;
+
+/// Answers of many different values, with a few claims left out.
+fn write_run(visit: &Visit, release: &str, name: &str) {
+    let claims = visit.claimbench(&["export", release, "--as", "jsonl"]);
+    let rows = claims.lines().enumerate().filter(|(number, _)| number % 17 != 3).map(|(number, line)| {
+        let id = serde_json::from_str::<Value>(line).unwrap()["id"].take();
+        format!("{id},{}\n", (number * 37 % 201) as f64 / 100.0 - 1.0)
+    });
+    visit.write(name, format!("id,prediction\n{}", String::from_iter(rows)));
+}
+
+#[tokio::test]
+async fn the_sample_scores_in_one_click_and_is_marked() {
+    let visit = Visit::with_demo().await;
+    visit.open("").await;
+    visit.wait_for_text("demo-veritas-2024-Q3").await;
+    assert!(!visit.requests().iter().any(|request| request.contains("worker")));
+    visit.click("[name=sample]").await;
+    visit.find("[data-metric=mse][data-run=simulated-weak]").await;
+    assert_eq!(visit.find(".runs .tag").await.text().await.unwrap(), "simulated");
+    visit.wait_for_text("everything here is invented").await;
+    assert!(!visit.requests().iter().any(|request| request.contains("/claims/")));
+    visit.select("release-id", "~all").await;
+    visit.wait_for_text("simulated-weak: release:demo-veritas-2024-Q3-to-2025-Q4").await;
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn a_file_finds_its_quarter_and_each_option_gives_the_command_lines_digits() {
+    let (visit, release) = (Visit::with_demo().await, "releases/demo-veritas-2025-Q1");
+    write_run(&visit, release, "mine.csv");
+    visit.open("#/score").await;
+    visit.choose("predictions", &["mine.csv"]).await;
+    visit.assert_scores_like(&[release, "mine.csv"]).await;
+    visit.select("where-language", "en").await;
+    visit.assert_scores_like(&[release, "mine.csv", "--where", "language=en"]).await;
+    visit.select("where-language", "").await;
+    visit.assert_scores_like(&[release, "mine.csv"]).await;
+    visit.select("by", "publisher").await;
+    visit.select("missing", "skip").await;
+    visit.assert_scores_like(&[release, "mine.csv", "--by", "publisher", "--missing", "skip"]).await;
+    visit.select("release-id", "demo-veritas-2024-Q3").await;
+    visit.wait_for_text("These predictions have answers to demo-veritas-2025-Q1").await;
+    assert_eq!(visit.script("return document.querySelectorAll('[data-metric]').length").await, 0);
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn a_dropped_file_of_several_quarters_scores_on_all_of_them() {
+    let visit = Visit::with_demo().await;
+    write_run(&visit, "releases", "long.csv");
+    visit.open("").await;
+    visit.find("table").await;
+    let drop = "const dataTransfer = new DataTransfer();\
+                dataTransfer.items.add(new File([arguments[0]], 'long.csv'));\
+                document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true, cancelable: true}))";
+    visit.browser.execute(drop, vec![json!(std::fs::read_to_string(visit.path("long.csv")).unwrap())]).await.unwrap();
+    visit.assert_scores_like(&["releases", "long.csv"]).await;
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn the_template_can_be_filled_and_pasted_and_an_open_question_is_asked() {
+    let (visit, release) = (Visit::with_demo().await, "releases/demo-veritas-2025-Q4");
+    visit.open("#/score").await;
+    let template = visit.download("template", "demo-veritas-2025-Q4-template.csv").await;
+    assert_eq!(template, visit.claimbench(&["export", release, "--as", "template"]));
+    let rows = template.lines().skip(1).take(5).enumerate().map(|(number, row)| format!("{},0.{number}\n", &row[..16]));
+    let text = format!("id,prediction\n{}", String::from_iter(rows));
+    visit.write("pasted.csv", &text);
+    visit.click(".drop summary").await;
+    visit.find("textarea").await.send_keys(&text).await.unwrap();
+    visit.click("[name=add-pasted]").await;
+    visit.select("answer", "probability").await;
+    let printed = visit.claimbench(&["score", release, "pasted.csv", "--scale", "probability", "--json"]);
+    let expected = serde_json::from_str::<Value>(&printed).unwrap()["runs"][0]["metrics"]["mse"]["value"].to_string();
+    assert_eq!(
+        visit.find("[data-metric=mse][data-run=pasted]").await.attr("data-value").await.unwrap(),
+        Some(expected)
+    );
+    visit.write("empty.json", "{}");
+    visit.choose("predictions", &["empty.json"]).await;
+    assert!(visit.find(".runs .error").await.text().await.unwrap().contains("nothing was answered"));
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn a_release_built_from_real_reviews_gives_the_command_lines_digits() {
+    let Ok(data) = std::env::var("CLAIMBENCH_DATA") else { return eprintln!("skipped: CLAIMBENCH_DATA is not set") };
+    let (visit, release) = (Visit::start().await, "releases/veritas-2020-Q4");
+    let (reviews, publishers) = (format!("{data}/claimreview"), format!("{data}/publishers/ifcn_verified_list.txt"));
+    visit.claimbench(&[
+        "build",
+        "veritas",
+        "--reviews",
+        &reviews,
+        "--publishers",
+        &publishers,
+        "--all",
+        "--out",
+        "releases",
+    ]);
+    write_run(&visit, release, "mine.csv");
+    visit.open("#/score").await;
+    visit.choose("predictions", &["mine.csv"]).await;
+    visit.assert_scores_like(&[release, "mine.csv"]).await;
+    visit.end().await;
+}

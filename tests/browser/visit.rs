@@ -1,0 +1,230 @@
+//! One visitor, in a browser of their own, on a copy of the site under a sub-path.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use fantoccini::elements::Element;
+use fantoccini::wd::WebDriverCompatibleCommand;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tiny_http::{Header, Response, Server};
+
+const SUB_PATH: &str = "/some/sub-path/";
+const PATIENCE: Duration = Duration::from_secs(90);
+
+pub struct Visit {
+    pub browser: Client,
+    folder: TempDir,
+    base: String,
+    requests: Arc<Mutex<Vec<String>>>,
+    _driver: Driver,
+}
+
+/// Closes its browsers when it is dropped, also after a failed assertion.
+struct Driver {
+    process: Child,
+    port: u16,
+}
+
+fn setting(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set. Run these tests with ./dev test-browser."))
+}
+
+impl Driver {
+    fn start() -> Self {
+        let mut process = Command::new(setting("CHROMEDRIVER")).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port =
+            lines.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok());
+        Self { port: port.unwrap(), process }
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        use std::io::{Read, Write};
+        let _ = std::net::TcpStream::connect(("127.0.0.1", self.port)).and_then(|mut stream| {
+            stream.write_all(b"GET /shutdown HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n")?;
+            stream.read(&mut [0; 1024])
+        });
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+/// Knows nothing of the app. Returns the site's address.
+fn serve(site: PathBuf, requests: Arc<Mutex<Vec<String>>>) -> String {
+    let server = Server::http("127.0.0.1:0").unwrap();
+    let base = format!("http://{}{SUB_PATH}", server.server_addr());
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            requests.lock().unwrap().push(format!("{} {}", request.method(), request.url()));
+            let path =
+                request.url().strip_prefix(SUB_PATH).map(|path| if path.is_empty() { "index.html" } else { path });
+            let bytes = path.and_then(|path| {
+                fs::read(site.join(path)).or_else(|_| fs::read(Path::new(&setting("CLAIMBENCH_APP")).join(path))).ok()
+            });
+            let media_type = match path.and_then(|path| path.rsplit('.').next()) {
+                Some("html") => "text/html",
+                Some("css") => "text/css",
+                Some("js") => "text/javascript",
+                Some("wasm") => "application/wasm",
+                Some("svg") => "image/svg+xml",
+                _ => "application/octet-stream",
+            };
+            let status = if bytes.is_some() { 200 } else { 404 };
+            let response = Response::from_data(bytes.unwrap_or_default()).with_status_code(status);
+            let _ = request.respond(response.with_header(Header::from_bytes("Content-Type", media_type).unwrap()));
+        }
+    });
+    base
+}
+
+#[derive(Debug)]
+struct ConsoleLog;
+
+impl WebDriverCompatibleCommand for ConsoleLog {
+    fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
+        base.join(&format!("session/{}/se/log", session.unwrap_or_default()))
+    }
+
+    fn method_and_body(&self, _: &url::Url) -> (http::Method, Option<String>) {
+        (http::Method::POST, Some(json!({"type": "browser"}).to_string()))
+    }
+}
+
+impl Visit {
+    /// The site's releases are whatever is written to `releases` in the visit's folder.
+    pub async fn start() -> Self {
+        let (folder, requests, driver) = (TempDir::new().unwrap(), Arc::default(), Driver::start());
+        let base = serve(folder.path().to_owned(), Arc::clone(&requests));
+        let mut wanted: Value =
+            serde_json::from_slice(&fs::read(setting("WASM_BINDGEN_TEST_WEBDRIVER_JSON")).unwrap()).unwrap();
+        wanted["goog:loggingPrefs"] = json!({"browser": "ALL"});
+        wanted["goog:chromeOptions"]["prefs"] = json!({"download.default_directory": folder.path().join("downloads")});
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities(wanted.as_object().unwrap().clone());
+        let browser = builder.connect(&format!("http://127.0.0.1:{}", driver.port)).await.unwrap();
+        Self { browser, folder, base, requests, _driver: driver }
+    }
+
+    pub async fn with_demo() -> Self {
+        let visit = Self::start().await;
+        visit.claimbench(&["demo", "--out", "releases"]);
+        visit
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn claimbench(&self, arguments: &[&str]) -> String {
+        let output =
+            Command::new(setting("CLAIMBENCH_BIN")).args(arguments).current_dir(self.folder.path()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub async fn open(&self, route: &str) {
+        self.browser.goto(&format!("{}{route}", self.base)).await.unwrap();
+    }
+
+    pub async fn find(&self, css: &str) -> Element {
+        match self
+            .browser
+            .wait()
+            .at_most(PATIENCE)
+            .every(Duration::from_millis(50))
+            .for_element(Locator::Css(css))
+            .await
+        {
+            Ok(element) => element,
+            Err(error) => panic!("{css}: {error}\n{}", self.script("return document.body.innerText").await),
+        }
+    }
+
+    pub async fn click(&self, css: &str) {
+        self.find(css).await.click().await.unwrap();
+    }
+
+    pub async fn select(&self, name: &str, value: &str) {
+        self.find(&format!("select[name='{name}']")).await.select_by_value(value).await.unwrap();
+    }
+
+    pub async fn choose(&self, input: &str, files: &[&str]) {
+        let paths: Vec<String> = files.iter().map(|name| self.path(name).display().to_string()).collect();
+        self.find(&format!("input[name='{input}']")).await.send_keys(&paths.join("\n")).await.unwrap();
+    }
+
+    pub async fn script(&self, script: &str) -> Value {
+        self.browser.execute(script, Vec::new()).await.unwrap()
+    }
+
+    pub async fn wait_for_text(&self, text: &str) {
+        let shown = || async { self.script("return document.body.innerText").await };
+        for _ in 0..PATIENCE.as_millis() / 50 {
+            if shown().await.as_str().unwrap().contains(text) {
+                return;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        panic!("{text:?} never appeared in {}", shown().await);
+    }
+
+    pub async fn download(&self, button: &str, file_name: &str) -> String {
+        self.click(&format!("button[name='{button}']")).await;
+        let path = self.path("downloads").join(file_name);
+        for _ in 0..PATIENCE.as_millis() / 50 {
+            if let Some(text) = fs::read_to_string(&path).ok().filter(|text| !text.is_empty()) {
+                fs::remove_file(path).unwrap();
+                return text;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        panic!("{file_name} was not saved");
+    }
+
+    /// Waits for the results that `claimbench score` gives for these arguments, and compares every digit.
+    pub async fn assert_scores_like(&self, arguments: &[&str]) {
+        let printed = self.claimbench(&[&["score", "--json"], arguments].concat());
+        let report: Value = serde_json::from_str(&printed).unwrap();
+        let mut expected = Vec::new();
+        for run in report["runs"].as_array().unwrap() {
+            self.wait_for_text(&format!("{}: {}", run["name"].as_str().unwrap(), run["signature"].as_str().unwrap()))
+                .await;
+            let metrics = run["metrics"].as_object().unwrap().iter();
+            expected.extend(metrics.map(|(key, metric)| json!([run["name"], key, metric["value"].to_string()])));
+        }
+        let cells = "return [...document.querySelectorAll('[data-metric][data-scope=overall]')]\
+                     .map(({dataset}) => [dataset.run, dataset.metric, dataset.value])";
+        let shown = self.script(cells).await;
+        assert!(
+            expected.iter().all(|cell| shown.as_array().unwrap().contains(cell)),
+            "{shown} lacks some of {expected:?}"
+        );
+        assert_eq!(self.download("results.json", "results.json").await, printed);
+    }
+
+    pub fn requests(&self) -> Vec<String> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    /// The console is empty, and every request only fetched one of the site's files.
+    pub async fn end(self) {
+        assert_eq!(self.browser.issue_cmd(ConsoleLog).await.unwrap(), json!([]));
+        for request in self.requests() {
+            assert!(request.starts_with(&format!("GET {SUB_PATH}")) && !request.contains('?'), "{request}");
+        }
+        self.browser.close().await.unwrap();
+    }
+}
