@@ -28,7 +28,7 @@ pub fn table(header: &[&str], rows: Vec<Vec<Cell>>) -> String {
 pub fn say(message: impl Display) {
     let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
     // With standard error closed there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = io::stderr().write_all((message + "\n").as_bytes());
 }
 
 pub fn warn(message: impl Display) {

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fantoccini::elements::Element;
@@ -13,17 +12,16 @@ use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use tiny_http::{Header, Response, Server};
 
-const SUB_PATH: &str = "/some/sub-path/";
+const SUB_PATH: &str = "some/sub-path/";
+const LOG: &str = "requests.log";
 const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Visit {
     pub browser: Client,
-    folder: TempDir,
-    base: String,
-    requests: Arc<Mutex<Vec<String>>>,
     _driver: Driver,
+    server: Server,
+    root: TempDir,
 }
 
 /// Closes its browsers when it is dropped, also after a failed assertion.
@@ -57,32 +55,26 @@ impl Drop for Driver {
     }
 }
 
-/// Knows nothing of the app. Returns the site's address.
-fn serve(site: PathBuf, requests: Arc<Mutex<Vec<String>>>) -> String {
-    let server = Server::http("127.0.0.1:0").unwrap();
-    let base = format!("http://{}{SUB_PATH}", server.server_addr());
-    std::thread::spawn(move || {
-        for request in server.incoming_requests() {
-            requests.lock().unwrap().push(format!("{} {}", request.method(), request.url()));
-            let path =
-                request.url().strip_prefix(SUB_PATH).map(|path| if path.is_empty() { "index.html" } else { path });
-            let bytes = path.and_then(|path| {
-                fs::read(site.join(path)).or_else(|_| fs::read(Path::new(&setting("CLAIMBENCH_APP")).join(path))).ok()
-            });
-            let media_type = match path.and_then(|path| path.rsplit('.').next()) {
-                Some("html") => "text/html",
-                Some("css") => "text/css",
-                Some("js") => "text/javascript",
-                Some("wasm") => "application/wasm",
-                Some("svg") => "image/svg+xml",
-                _ => "application/octet-stream",
-            };
-            let status = if bytes.is_some() { 200 } else { 404 };
-            let response = Response::from_data(bytes.unwrap_or_default()).with_status_code(status);
-            let _ = request.respond(response.with_header(Header::from_bytes("Content-Type", media_type).unwrap()));
-        }
-    });
-    base
+/// A plain file server, which logs its requests.
+struct Server {
+    process: Child,
+    address: String,
+}
+
+impl Server {
+    fn start(root: &Path) -> Self {
+        let mut command = Command::new(setting("CLAIMBENCH_BIN"));
+        command.args(["serve", "--port", "0", "--log"]).arg(root).stdout(Stdio::piped());
+        let mut process = command.stderr(fs::File::create(root.join(LOG)).unwrap()).spawn().unwrap();
+        let line = BufReader::new(process.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        Self { process, address: line.rsplit(' ').next().unwrap().to_owned() }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
 }
 
 #[derive(Debug)]
@@ -101,16 +93,21 @@ impl WebDriverCompatibleCommand for ConsoleLog {
 impl Visit {
     /// The site's releases are whatever is written to `releases` in the visit's folder.
     pub async fn start() -> Self {
-        let (folder, requests, driver) = (TempDir::new().unwrap(), Arc::default(), Driver::start());
-        let base = serve(folder.path().to_owned(), Arc::clone(&requests));
+        let root = TempDir::new().unwrap();
+        let folder = root.path().join(SUB_PATH);
+        fs::create_dir_all(&folder).unwrap();
+        for file in fs::read_dir(setting("CLAIMBENCH_APP")).unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), folder.join(file.file_name())).unwrap();
+        }
+        let (server, driver) = (Server::start(root.path()), Driver::start());
         let mut wanted: Value =
             serde_json::from_slice(&fs::read(setting("WASM_BINDGEN_TEST_WEBDRIVER_JSON")).unwrap()).unwrap();
         wanted["goog:loggingPrefs"] = json!({"browser": "ALL"});
-        wanted["goog:chromeOptions"]["prefs"] = json!({"download.default_directory": folder.path().join("downloads")});
+        wanted["goog:chromeOptions"]["prefs"] = json!({"download.default_directory": folder.join("downloads")});
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(wanted.as_object().unwrap().clone());
         let browser = builder.connect(&format!("http://127.0.0.1:{}", driver.port)).await.unwrap();
-        Self { browser, folder, base, requests, _driver: driver }
+        Self { browser, _driver: driver, server, root }
     }
 
     pub async fn with_demo() -> Self {
@@ -120,7 +117,7 @@ impl Visit {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.root.path().join(SUB_PATH).join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -130,13 +127,13 @@ impl Visit {
 
     pub fn claimbench(&self, arguments: &[&str]) -> String {
         let output =
-            Command::new(setting("CLAIMBENCH_BIN")).args(arguments).current_dir(self.folder.path()).output().unwrap();
+            Command::new(setting("CLAIMBENCH_BIN")).args(arguments).current_dir(self.path("")).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
 
     pub async fn open(&self, route: &str) {
-        self.browser.goto(&format!("{}{route}", self.base)).await.unwrap();
+        self.browser.goto(&format!("{}{SUB_PATH}{route}", self.server.address)).await.unwrap();
     }
 
     pub async fn find(&self, css: &str) -> Element {
@@ -216,14 +213,14 @@ impl Visit {
     }
 
     pub fn requests(&self) -> Vec<String> {
-        self.requests.lock().unwrap().clone()
+        fs::read_to_string(self.root.path().join(LOG)).unwrap().lines().map(str::to_owned).collect()
     }
 
     /// The console is empty, and every request only fetched one of the site's files.
     pub async fn end(self) {
         assert_eq!(self.browser.issue_cmd(ConsoleLog).await.unwrap(), json!([]));
         for request in self.requests() {
-            assert!(request.starts_with(&format!("GET {SUB_PATH}")) && !request.contains('?'), "{request}");
+            assert!(request.starts_with(&format!("GET /{SUB_PATH}")) && !request.contains('?'), "{request}");
         }
         self.browser.close().await.unwrap();
     }

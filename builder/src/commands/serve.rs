@@ -1,13 +1,15 @@
 //! `claimbench serve`: a plain file server for previews, on the loopback address only.
 
-use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use tiny_http::{Header, Response, Server};
 
 use crate::console;
+
+const MOST_REQUEST_BYTES: u64 = 1 << 16;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -15,25 +17,42 @@ pub struct Arguments {
     /// 0 takes any free port
     #[arg(long, default_value_t = 8080)]
     port: u16,
+    /// Print each request
+    #[arg(long)]
+    log: bool,
 }
 
-pub fn run(Arguments { folder, port }: Arguments) -> Result<()> {
-    let server = Server::http(("127.0.0.1", port))
+pub fn run(Arguments { folder, port, log }: Arguments) -> Result<()> {
+    let listener = TcpListener::bind(("127.0.0.1", port))
         .map_err(|error| anyhow!("port {port} cannot be used ({error}). Choose another with --port."))?;
-    console::print(format!("Serving at http://{}/\n", server.server_addr()))?;
-    for request in server.incoming_requests() {
-        let found = locate(&folder, request.url()).and_then(|path| Some((File::open(&path).ok()?, media_type(&path))));
-        // A browser may hang up at any time.
-        let _ = match found {
-            Some((file, media_type)) => {
-                let headers = [("Content-Type", media_type), ("Cache-Control", "no-cache")];
-                let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
-                request.respond(headers.fold(Response::from_file(file), Response::with_header))
-            }
-            None => request.respond(Response::from_string("Not found").with_status_code(404)),
-        };
+    console::print(format!("Serving at http://{}/\n", listener.local_addr()?))?;
+    // Not tiny_http: when a browser opens several connections at once, its pool can leave one unserved.
+    for connection in listener.incoming().flatten() {
+        let folder = folder.clone();
+        std::thread::spawn(move || respond(&connection, &folder, log));
     }
     Ok(())
+}
+
+/// An error means that the browser hung up.
+fn respond(mut connection: &TcpStream, folder: &Path, log: bool) -> io::Result<()> {
+    let lines = BufReader::new(connection.take(MOST_REQUEST_BYTES)).lines().map_while(Result::ok);
+    let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+    let Some(request) = head.first() else { return Ok(()) };
+    if log {
+        console::say(request);
+    }
+    let path = request.strip_prefix("GET ").and_then(|rest| locate(folder, rest.split(' ').next()?));
+    let (status, media_type, body) = match path.and_then(|path| Some((media_type(&path), std::fs::read(path).ok()?))) {
+        Some((media_type, body)) => ("200 OK", media_type, body),
+        None => ("404 Not Found", "text/plain", b"Not found".to_vec()),
+    };
+    let head = format!(
+        "HTTP/1.1 {status}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\
+         Cache-Control: no-cache\r\nConnection: close\r\n\r\n",
+        body.len()
+    );
+    connection.write_all(&[head.as_bytes(), &body].concat())
 }
 
 fn locate(folder: &Path, url: &str) -> Option<PathBuf> {
