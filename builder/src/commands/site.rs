@@ -22,8 +22,14 @@ pub fn run(Arguments { folders, out }: Arguments) -> Result<()> {
     let mut gathered = Index::default();
     for source in &folders {
         for listing in folder::index(source)?.releases {
-            if gathered.releases.iter().any(|taken| taken.id == listing.id) {
-                crate::console::warn(format!("{}: {} is left out, as its id is taken.", source.display(), listing.id));
+            if let Some(taken) = gathered.releases.iter().find(|taken| taken.id == listing.id) {
+                if taken.newest() != listing.newest() {
+                    crate::console::warn(format!(
+                        "{}: {} is left out, as its id is taken.",
+                        source.display(),
+                        listing.id
+                    ));
+                }
                 continue;
             }
             for revision in &listing.revisions {

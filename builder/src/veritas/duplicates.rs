@@ -40,13 +40,14 @@ impl SetStage for Duplicates<'_> {
 
     fn decide(&self, claims: Vec<Claim>) -> SetDecision<Claim> {
         // By wording, not by id: two wordings with one id must come out as two, for the release to refuse them.
-        let mut copies: BTreeMap<String, Vec<(usize, Claim)>> = BTreeMap::new();
-        for (position, claim) in claims.into_iter().enumerate() {
-            copies.entry(same_claim_key(&claim.text)).or_default().push((position, claim));
+        let mut positions: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (position, claim) in claims.iter().enumerate() {
+            positions.entry(same_claim_key(&claim.text)).or_default().push(position);
         }
-        let mut decision = SetDecision { kept: Vec::new(), dropped: Vec::new() };
-        for copies in copies.into_values() {
-            let (parents, copies): (Vec<usize>, Vec<Claim>) = copies.into_iter().unzip();
+        let mut claims: Vec<Option<Claim>> = claims.into_iter().map(Some).collect();
+        let mut decision = SetDecision { kept: Vec::with_capacity(positions.len()), dropped: Vec::new() };
+        for parents in positions.into_values() {
+            let copies = parents.iter().filter_map(|&parent| claims[parent].take()).collect();
             match self.merge(copies) {
                 Ok(record) => decision.kept.push(Group { record, parents }),
                 Err(ratings) => {

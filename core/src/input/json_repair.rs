@@ -24,7 +24,8 @@ pub fn repair(bytes: &[u8]) -> String {
                 word.len()
             }
             _ => {
-                mended.push(first);
+                // Text pasted from a web page has no-break spaces between its tokens.
+                mended.push(if first == '\u{a0}' { ' ' } else { first });
                 first.len_utf8()
             }
         };

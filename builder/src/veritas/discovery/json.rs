@@ -68,9 +68,7 @@ pub fn search(value: &Value, url: &str, found: &mut Vec<Found>) {
     match value {
         Value::Array(elements) => elements.iter().for_each(|element| search(element, url, found)),
         Value::Object(_) if schema::is_review(value) => found.extend(schema::reviews(value, url)),
-        Value::Object(_) if value.get("claimReview").is_some() && value.get("text").is_some() => {
-            found.extend(api_reviews(value))
-        }
+        Value::Object(_) if is_api_claim(value) => found.extend(api_reviews(value)),
         Value::Object(members) => match flat_review(value) {
             Some(review) => found.push(review),
             None => {
@@ -80,6 +78,11 @@ pub fn search(value: &Value, url: &str, found: &mut Vec<Found>) {
         },
         _ => {}
     }
+}
+
+fn is_api_claim(value: &Value) -> bool {
+    let reviews = each(&value["claimReview"]);
+    !reviews.is_empty() && !reviews.iter().any(schema::is_review) && reviews.iter().all(Value::is_object)
 }
 
 /// A claim of the Fact Check Tools API, once for each of its reviews.

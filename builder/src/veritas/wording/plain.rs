@@ -15,9 +15,19 @@ const CODE_TAGS: &str = "script style";
 
 /// Decodes entities, removes tags and invisible characters, collapses whitespace and composes to NFC.
 pub fn plain_text(raw: &str) -> String {
-    let text = without_tags(&unescaped(raw));
+    let text = without_tags(&unescaped(&without_colours(raw)));
     let visible: String = text.chars().filter(|&c| !is_invisible(c)).nfc().collect();
     visible.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Text copied from a terminal keeps codes such as `ESC[32m`.
+fn without_colours(raw: &str) -> String {
+    let mut pieces = raw.split("\u{1b}[");
+    let start = pieces.next();
+    let rest = pieces.map(|piece| {
+        piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m').unwrap_or(piece)
+    });
+    start.into_iter().chain(rest).collect()
 }
 
 fn unescaped(raw: &str) -> String {
@@ -99,6 +109,11 @@ mod tests {
     #[test]
     fn invisible_marks_go_but_joiners_stay() {
         assert_eq!(plain_text("\u{FEFF} a\u{200B}b\0\u{A0}\n\u{202B}c\u{200C}d\u{200D} "), "ab c\u{200C}d\u{200D}");
+    }
+
+    #[test]
+    fn terminal_colours_go() {
+        assert_eq!(plain_text("\u{1b}[1;32mZorbia\u{1b}[0m won [3m]"), "Zorbia won [3m]");
     }
 
     #[test]
