@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use claimbench_core::Input;
+use claimbench_core::input::is_hidden;
 use claimbench_core::input::text::Text;
 
 /// The files at or below `path`, in order of name. `-` is standard input.
@@ -70,7 +71,7 @@ fn walk(folder: &Path, above: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> Re
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.map_err(|error| unreadable(folder, &error))?;
-    paths.retain(|path| !last_name(path).starts_with('.'));
+    paths.retain(|path| !is_hidden(&last_name(path)));
     paths.sort();
     Ok(paths)
 }

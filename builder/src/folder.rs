@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use claimbench_core::Input;
-use claimbench_core::phrases::some_of;
+use claimbench_core::phrases::{count, grouped, quoted, some_of};
 use claimbench_core::release::manifest::{INDEX_FILE, Index, Listing};
-use claimbench_core::release::stored::Revision;
+use claimbench_core::release::stored::{self, Revision};
+use claimbench_core::{Input, Release};
 use serde::Serialize;
 
+use crate::console;
 use crate::files::{self, unwritable};
 
 const STAGING: &str = ".staging";
@@ -20,6 +21,8 @@ pub struct Published {
     pub path: PathBuf,
     pub claims: usize,
     pub revision: String,
+    /// The revision that was the newest before, if it is another.
+    pub replaces: Option<String>,
     pub notices: Vec<String>,
 }
 
@@ -37,6 +40,19 @@ pub fn write_index(folder: &Path, index: &Index) -> Result<()> {
 pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> {
     let _lock = files::lock(folder)?;
     let mut index = index(folder)?;
+    for Revision { manifest, .. } in revisions {
+        if index
+            .releases
+            .iter()
+            .any(|it| it.id == manifest.id && (it.protocol, it.origin) != (manifest.protocol, manifest.origin))
+        {
+            bail!(
+                "{}: {} is a release of another kind, and cannot be revised by this one. Use another id or folder.",
+                folder.display(),
+                manifest.id
+            );
+        }
+    }
     let staging = folder.join(STAGING);
     let clear = || if staging.exists() { fs::remove_dir_all(&staging).map_err(unwritable(&staging)) } else { Ok(()) };
     let mut published = Vec::new();
@@ -47,6 +63,18 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
             clear()?;
             place(revision, folder, &staging).map_err(unwritable(&path))?;
         }
+        let replaced =
+            index.releases.iter().find(|listing| listing.id == manifest.id && listing.newest() != revision.name);
+        if let Some(old) = replaced.filter(|old| manifest.counts.claims * 10 < old.counts.claims * 9) {
+            console::warn(format!(
+                "{} shrinks from {} to {}. A build uses only the reviews that it is given; the old revision is still at {}.",
+                manifest.id,
+                grouped(old.counts.claims),
+                count(manifest.counts.claims, "claim"),
+                folder.join(old.newest_path()).display()
+            ));
+        }
+        let replaces = replaced.map(|old| old.newest().to_owned());
         index.add(manifest, &revision.name);
         let (id, notices) = (manifest.id.clone(), manifest.notices.clone());
         published.push(Published {
@@ -54,6 +82,7 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
             path,
             claims: manifest.counts.claims,
             revision: revision.name.clone(),
+            replaces,
             notices,
         });
     }
@@ -95,7 +124,7 @@ pub fn release_files(path: &Path) -> Result<Vec<Input>> {
         None if !path.exists() && !listings.is_empty() && path != Path::new("-") => bail!(
             "{}: there is no such release. The folder has {}.",
             path.display(),
-            some_of(listings.iter().map(|listing| &listing.id), 40)
+            some_of(listings.iter().rev().map(|listing| &listing.id), 12)
         ),
         None => files::inputs(path),
     }
@@ -103,4 +132,35 @@ pub fn release_files(path: &Path) -> Result<Vec<Input>> {
 
 pub fn newest_files(folder: &Path, listing: &Listing) -> Result<Vec<Input>> {
     files::inputs(&folder.join(listing.newest_path()))
+}
+
+/// Quarters that were built at different times may share claims. The flag says whether their gold differs.
+pub fn overlap(folder: &Path, index: &Index) -> Option<(String, bool)> {
+    // A quarter that does not open is a fault of its own, which `verify` reports.
+    let open = |listing| Release::open(&newest_files(folder, listing).ok()?).ok();
+    let quarters: Vec<Release> = index.longitudinal().into_iter().filter_map(open).collect();
+    let overlaps = stored::overlaps(&quarters);
+    let worst = overlaps.iter().min_by_key(|overlap| !overlap.is_conflict)?;
+    let ([one, other], claims, id) = (worst.releases, count(overlaps.len(), "claim"), quoted(worst.claim));
+    let effect =
+        if worst.is_conflict { " with different gold, so the quarters cannot be scored as one set" } else { "" };
+    let message = format!(
+        "{}: its quarters repeat {claims}, such as {id} in {one} and {other}{effect}. Build both from the same reviews.",
+        folder.display()
+    );
+    Some((message, worst.is_conflict))
+}
+
+/// Refuses an output that would take the place of something that the command reads.
+pub fn protect<'a>(output: &Path, release: &Path, inputs: impl IntoIterator<Item = &'a Input>) -> Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let index = enclosing(release).map(|(folder, _)| folder.join(INDEX_FILE));
+    let mut read = inputs.into_iter().map(|input| PathBuf::from(input.name())).chain(index);
+    if read.any(|path| path.canonicalize().is_ok_and(|path| path == target)) {
+        bail!(
+            "{}: it is among the files that are read, and would be overwritten. Write to another file.",
+            output.display()
+        );
+    }
+    Ok(())
 }

@@ -61,6 +61,12 @@ async fn a_dropped_file_of_several_quarters_scores_on_all_of_them() {
                 document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true, cancelable: true}))";
     visit.browser.execute(drop, vec![json!(std::fs::read_to_string(visit.path("long.csv")).unwrap())]).await.unwrap();
     visit.assert_scores_like(&["releases", "long.csv"]).await;
+    visit.click("[name=remove]").await;
+    write_run(&visit, "releases/demo-veritas-2024-Q3", "run/early.csv");
+    write_run(&visit, "releases/demo-veritas-2024-Q4", "run/.cache/checkpoint.csv");
+    visit.select("release-id", "demo-veritas-2024-Q3").await;
+    visit.choose("predictions-folder", &["run"]).await;
+    visit.assert_scores_like(&["releases/demo-veritas-2024-Q3", "run"]).await;
     visit.end().await;
 }
 

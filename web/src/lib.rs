@@ -45,7 +45,7 @@ pub enum Request {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub release: Option<String>,
-    /// Whether the user picked the release. If not, the worker looks for the one that the first run fits best.
+    /// Whether the user picked the release. If not, the worker looks for the one that the runs fit best.
     pub is_chosen: bool,
     pub uploads: Vec<Upload>,
     pub options: ScoreOptions,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use claimbench_core::dates::Quarter;
-use claimbench_core::phrases::{count, grouped};
-use claimbench_core::release::manifest::Origin;
+use claimbench_core::phrases::{count, grouped, some_of};
+use claimbench_core::release::manifest::{Listing, Origin};
 use claimbench_core::report::document::Cell;
 use clap::{Args, Subcommand};
 use serde_json::{Map, Value, json};
@@ -91,6 +91,9 @@ pub fn run(Pipeline::Veritas(arguments): Pipeline) -> Result<()> {
 /// Publishes what was built, and reports.
 pub fn finish(Built { funnel, revisions }: &Built, plan: &Plan, out: &Path, as_json: bool) -> Result<()> {
     let releases = if revisions.is_empty() { Vec::new() } else { folder::publish(out, revisions)? };
+    if !releases.is_empty() {
+        warn_of_leftovers(plan, out, &releases)?;
+    }
     if as_json {
         let commonest = funnel.commonest(CASES_IN_JSON).map(|(reason, cases)| {
             let cases = cases.into_iter().map(|(value, count)| json!({"value": value, "count": count}));
@@ -98,7 +101,7 @@ pub fn finish(Built { funnel, revisions }: &Built, plan: &Plan, out: &Path, as_j
         });
         console::say(commonest_text(funnel).trim_end());
         console::print_json(
-            &json!({"stages": funnel.stages(), "releases": releases, "commonest": Map::from_iter(commonest)}),
+            &json!({"stages": funnel.stages(), "releases": releases, "warnings": funnel.warnings, "commonest": Map::from_iter(commonest)}),
         )?;
     } else {
         console::print(format!("{}\n{}", funnel_text(funnel), commonest_text(funnel)))?;
@@ -115,6 +118,24 @@ pub fn finish(Built { funnel, revisions }: &Built, plan: &Plan, out: &Path, as_j
         bail!(Unfinished(format!(
             "no claim is left{period}, so nothing was released. `claimbench explain --dropped` shows why."
         )));
+    }
+    Ok(())
+}
+
+/// A build never removes a release, so what earlier builds left may no longer fit.
+fn warn_of_leftovers(plan: &Plan, out: &Path, built: &[Published]) -> Result<()> {
+    let index = folder::index(out)?;
+    let is_left = |listing: &&Listing| listing.origin == plan.origin && built.iter().all(|it| it.id != listing.id);
+    let left: Vec<&String> = index.releases.iter().rev().filter(is_left).map(|listing| &listing.id).collect();
+    if !left.is_empty() && plan.period.is_none() {
+        console::warn(format!(
+            "{}: this build has no claim for {}. What an earlier one released there stays; to be rid of it, build into an empty folder.",
+            out.display(),
+            some_of(&left, 5)
+        ));
+    }
+    if let Some((message, _)) = left.first().and_then(|_| folder::overlap(out, &index)) {
+        console::warn(message);
     }
     Ok(())
 }
@@ -152,8 +173,8 @@ pub fn print_releases(releases: &[Published]) -> Result<()> {
     }
     let rows = releases.iter().map(|release| {
         // A notice starts with its gist, such as `Unbalanced:`.
-        let gists: Vec<&str> =
-            release.notices.iter().map(|notice| notice.split(':').next().unwrap_or_default()).collect();
+        let gists = release.notices.iter().map(|notice| notice.split(':').next().unwrap_or_default());
+        let gists: Vec<&str> = release.replaces.iter().map(|_| "Revised").chain(gists).collect();
         let path = Cell::text(release.path.to_string_lossy());
         vec![Cell::text(&release.id), Cell::count(release.claims), path, Cell::text(gists.join(", "))]
     });

@@ -32,7 +32,7 @@ pub fn run(Arguments { name, dropped, work, json }: Arguments) -> Result<()> {
     let histories = trail::histories(&Store::open_to_read(&work)?, &wanted)?;
     if let Some(name) = name.filter(|_| histories.is_empty()) {
         bail!(Unfinished(format!(
-            "the last build in {} saw no record with the URL, id or text {}. Check that it is among that build's reviews.",
+            "the last finished build in {} saw no record with the URL, id or text {}. Check that it is among that build's reviews.",
             work.display(),
             quoted(&name)
         )));

@@ -34,13 +34,15 @@ enum Layout {
 }
 
 pub fn run(Arguments { release, layout, out }: Arguments) -> Result<()> {
-    let contents = Contents::open(&folder::release_files(&release)?)?;
-    let to_file =
-        |bytes: &[u8]| out.as_deref().map_or_else(|| console::print(bytes), |path| files::replace(path, bytes));
+    let inputs = folder::release_files(&release)?;
+    let contents = Contents::open(&inputs)?;
+    let write =
+        |path: &Path, bytes: &[u8]| folder::protect(path, &release, &inputs).and_then(|()| files::replace(path, bytes));
+    let to_file = |bytes: &[u8]| out.as_deref().map_or_else(|| console::print(bytes), |path| write(path, bytes));
     let to_folder = |exported: export::Files| {
         let default = format!("{}-{}", contents.release.id(), contents.release.protocol());
         let path = out.as_deref().unwrap_or(Path::new(&default));
-        exported.iter().try_for_each(|(name, bytes)| files::replace(&path.join(name), bytes))?;
+        exported.iter().try_for_each(|(name, bytes)| write(&path.join(name), bytes))?;
         console::say(format!("Wrote {} to {}.", count(exported.len(), "file"), path.display()));
         Ok(())
     };

@@ -101,8 +101,21 @@ enum FormatName {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let release = Release::open(&folder::release_files(&arguments.release)?)?;
-    let mut runs = arguments.read_runs(&release)?;
+    let (format, release_files) = (arguments.format()?, folder::release_files(&arguments.release)?);
+    let given = named(&arguments.runs).into_iter().map(|(name, path)| Ok((name, files::inputs(path)?)));
+    let given: Vec<(String, Vec<Input>)> = given.collect::<Result<_>>()?;
+    for output in [&arguments.out, &arguments.per_claim].into_iter().flatten() {
+        folder::protect(
+            output,
+            &arguments.release,
+            release_files.iter().chain(given.iter().flat_map(|(_, files)| files)),
+        )?;
+    }
+    if let Some(path) = arguments.out.as_ref().filter(|_| arguments.out == arguments.per_claim) {
+        bail!("{}: --out and --per-claim both name it. Give each a file of its own.", path.display());
+    }
+    let release = Release::open(&release_files)?;
+    let mut runs = arguments.read_runs(&release, &given)?;
     let names: Vec<String> = runs.iter().map(|run| run.name().to_owned()).collect();
     for (run, name) in runs.iter_mut().zip(&names) {
         value_for(name, &names, "--cutoff", &arguments.cutoff)?.map_or(Ok(()), |day| run.set_cutoff(day))?;
@@ -117,7 +130,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
         charts.iter().try_for_each(|chart| files::replace(&path.join(&chart.file_name), chart.svg.as_bytes()))?;
         console::say(format!("Wrote {} to {}.", count(charts.len(), "chart"), path.display()));
     }
-    let format = arguments.format();
     // The text report shows its warnings itself. Any other is more likely to be read by a program than a person.
     if format != Format::Text || arguments.out.is_some() {
         report.document().warnings.iter().for_each(console::warn);
@@ -141,16 +153,23 @@ impl Arguments {
         options
     }
 
-    fn format(&self) -> Format {
-        let by_extension = || FormatName::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok();
-        match self.json.then_some(FormatName::Json).or(self.format).or_else(by_extension) {
+    fn format(&self) -> Result<Format> {
+        let extension =
+            self.out.as_ref().and_then(|path| path.extension()?.to_str()).unwrap_or_default().to_lowercase();
+        let by_extension = FormatName::from_str(&extension, true).ok();
+        Ok(match self.json.then_some(FormatName::Json).or(self.format).or(by_extension) {
+            None if ["xlsx", "xls", "tsv", "jsonl", "pdf", "docx", "svg", "png"].contains(&extension.as_str()) => {
+                bail!(
+                    "--out: no report is written as .{extension}. Use .txt, .json, .csv, .md, .tex or .html, or --charts for SVG."
+                )
+            }
             None | Some(FormatName::Text) => Format::Text,
             Some(FormatName::Json) => Format::Json,
             Some(FormatName::Csv) => Format::Csv,
             Some(FormatName::Markdown) => Format::Markdown,
             Some(FormatName::Latex) => Format::Latex,
             Some(FormatName::Html) => Format::Html,
-        }
+        })
     }
 
     fn reading_flags(&self) -> [(Topic, &'static str, &[String]); 5] {
@@ -163,28 +182,18 @@ impl Arguments {
         ]
     }
 
-    fn read_runs(&self, release: &Release) -> Result<Vec<Run>> {
-        let (names, paths): (Vec<String>, Vec<&Path>) = named(&self.runs).into_iter().unzip();
-        let outputs = [&self.out, &self.per_claim].into_iter().flatten().filter_map(|path| path.canonicalize().ok());
-        for output in outputs {
-            if paths
-                .iter()
-                .chain([&self.release.as_path()])
-                .any(|path| path.canonicalize().is_ok_and(|it| it == output))
-            {
-                bail!("{}: it is being scored, and would be overwritten. Write to another file.", output.display());
-            }
-        }
+    fn read_runs(&self, release: &Release, given: &[(String, Vec<Input>)]) -> Result<Vec<Run>> {
+        let names: Vec<String> = given.iter().map(|(name, _)| name.clone()).collect();
         let mut runs = Vec::new();
-        for (name, path) in names.iter().zip(paths) {
-            let (inputs, mut options) = (files::inputs(path)?, ReadOptions::default());
-            let explain = |error, options: &ReadOptions| self.with_advice(error, name, &inputs, options);
+        for (name, inputs) in given {
+            let mut options = ReadOptions::default();
+            let explain = |error, options: &ReadOptions| self.with_advice(error, name, inputs, options);
             for (topic, flag, values) in self.reading_flags() {
                 if let Some(value) = value_for(name, &names, flag, values)? {
                     options.answer(topic, value).map_err(|error| explain(error, &options))?;
                 }
             }
-            runs.extend(read_predictions(release, name, &inputs, &options).map_err(|error| explain(error, &options))?);
+            runs.extend(read_predictions(release, name, inputs, &options).map_err(|error| explain(error, &options))?);
         }
         Ok(runs)
     }

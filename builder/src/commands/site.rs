@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use claimbench_core::release::manifest::Index;
 use clap::Args;
 
@@ -19,6 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folders, out }: Arguments) -> Result<()> {
+    ensure!(!out.exists(), "{}: it exists. Name a new folder.", out.display());
     let mut gathered = Index::default();
     for source in &folders {
         for listing in folder::index(source)?.releases {

@@ -58,6 +58,11 @@ pub fn run(Arguments { path, deploy }: Arguments) -> Result<()> {
 impl Findings {
     fn check_folder(&mut self, path: &Path, index: &Index) -> Result<()> {
         index.releases.iter().try_for_each(|listing| self.check_release(&path.join(&listing.id), listing))?;
+        match folder::overlap(path, index) {
+            Some((message, true)) => self.faults.push(message),
+            Some((message, false)) => console::warn(message),
+            None => {}
+        }
         let ids: Vec<String> = index.releases.iter().map(|listing| listing.id.clone()).collect();
         self.check_unlisted(path, &ids)
     }

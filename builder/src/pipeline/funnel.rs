@@ -9,6 +9,7 @@ use super::{Decision, Reason};
 
 #[derive(Default)]
 pub struct Funnel {
+    pub warnings: Vec<String>,
     stages: Vec<Tally>,
     cases: BTreeMap<Reason, BTreeMap<String, usize>>,
 }

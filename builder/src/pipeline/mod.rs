@@ -1,5 +1,6 @@
 //! What every pipeline shares. A stage only decides; the runner keeps the books, in the store.
 
+pub mod collected;
 mod funnel;
 mod reason;
 mod runner;
@@ -13,4 +14,4 @@ pub use funnel::Funnel;
 pub use reason::{Reason, Rejection};
 pub use runner::{Intake, Runner};
 pub use stage::{Decision, Group, Record, RecordStage, SetDecision, SetStage};
-pub use store::{Copies, Store};
+pub use store::Store;

@@ -12,6 +12,8 @@ pub enum Reason {
     UnreadableRecord,
     /// It is a record of another kind, or a page without the markup
     NotAClaimReview,
+    /// Its source now has another version of the review
+    Superseded,
     /// The claim is empty
     NoClaim,
     /// The rating has no words

@@ -41,8 +41,8 @@ impl<'a> Runner<'a> {
         Ok(Self { store, trail, funnel: Funnel::default(), progress: ProgressBar::hidden() })
     }
 
-    pub fn into_funnel(self) -> Funnel {
-        self.funnel
+    pub fn finish(self) -> Result<Funnel> {
+        self.trail.finish().map(|()| self.funnel)
     }
 
     pub fn load<T: Record>(&self, batch: &Batch<T>) -> Result<Vec<T>> {
@@ -172,7 +172,8 @@ impl<T: Record> Intake<'_, '_, T> {
         self.runner.progress.tick();
     }
 
-    pub fn warn(&self, message: impl std::fmt::Display) {
-        self.runner.progress.suspend(|| crate::console::warn(message));
+    pub fn warn(&mut self, message: impl std::fmt::Display) {
+        self.runner.progress.suspend(|| crate::console::warn(&message));
+        self.runner.funnel.warnings.push(message.to_string());
     }
 }

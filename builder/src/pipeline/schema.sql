@@ -8,14 +8,15 @@ CREATE TABLE outcome (
 ) WITHOUT ROWID;
 
 -- What was fetched. A feed forgets old items, so nothing is ever removed from here.
+-- An item is superseded once a whole fetch has other items with its subject, and no longer this one.
 CREATE TABLE collected (
     source TEXT NOT NULL, hash BLOB NOT NULL, copy INTEGER NOT NULL, place TEXT NOT NULL, item TEXT NOT NULL,
-    UNIQUE (source, hash, copy)
+    subject TEXT, last_fetch INTEGER NOT NULL, is_superseded INTEGER NOT NULL, UNIQUE (source, hash, copy)
 );
 CREATE TABLE document (url TEXT PRIMARY KEY, text TEXT NOT NULL);
 
--- The trail of each pipeline's last build, for `explain`.
-CREATE TABLE stage (id INTEGER PRIMARY KEY, pipeline TEXT NOT NULL, name TEXT NOT NULL);
+-- For `explain`, the trail of each pipeline's last finished build, and of one under way.
+CREATE TABLE stage (id INTEGER PRIMARY KEY, pipeline TEXT NOT NULL, name TEXT NOT NULL, is_finished INTEGER NOT NULL);
 CREATE TABLE origin (stage INTEGER NOT NULL, record INTEGER NOT NULL, place TEXT NOT NULL);
 CREATE TABLE name (stage INTEGER NOT NULL, record INTEGER NOT NULL, name TEXT NOT NULL);
 CREATE TABLE step (

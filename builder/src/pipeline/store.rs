@@ -170,35 +170,6 @@ impl Store {
         self.execute("INSERT OR IGNORE INTO outcome VALUES (?, ?, ?)", values).map(drop)
     }
 
-    /// Adds an item to those fetched from `source`. `copies` counts equal items within one fetch, so that fetching
-    /// again adds nothing.
-    pub fn collect(&self, source: &str, place: &str, item: &impl Serialize, copies: &mut Copies) -> Result<()> {
-        let json = serde_json::to_string(item)?;
-        let hash = short_hash([&json]);
-        let copy = *copies.0.entry(hash).and_modify(|copy| *copy += 1).or_insert(0);
-        self.execute(
-            "INSERT OR IGNORE INTO collected VALUES (?, ?, ?, ?, ?)",
-            params![source, hash, copy, place, json],
-        )?;
-        self.commit_if_due()
-    }
-
-    /// Visits everything ever fetched from `source`, each with its place.
-    pub fn each_collected<T: DeserializeOwned>(
-        &self,
-        source: &str,
-        mut visit: impl FnMut(&str, T) -> Result<()>,
-    ) -> Result<()> {
-        let sql = "SELECT rowid, place, item FROM collected WHERE +source = ? AND rowid > ? ORDER BY rowid LIMIT 1000";
-        let mut after = 0;
-        loop {
-            let page: Vec<(i64, String, String)> = self.all(sql, params![source, after], |row| row.try_into())?;
-            let Some(&(last, ..)) = page.last() else { return Ok(()) };
-            page.iter().try_for_each(|(_, place, item)| visit(place, self.parse(item)?))?;
-            after = last;
-        }
-    }
-
     pub fn document(&self, url: &str) -> Result<Option<String>> {
         self.one("SELECT text FROM document WHERE url = ?", [url], |row| row.get(0))
     }
@@ -209,10 +180,7 @@ impl Store {
     }
 }
 
-#[derive(Default)]
-pub struct Copies(std::collections::HashMap<[u8; 16], u32>);
-
-fn short_hash<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> [u8; 16] {
+pub(super) fn short_hash<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> [u8; 16] {
     let hash = digest::of_parts(parts);
     std::array::from_fn(|position| hash[position])
 }

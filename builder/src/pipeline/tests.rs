@@ -71,7 +71,7 @@ fn build(store: &Store, stage: &Scripted) -> Result<(Vec<u32>, Funnel)> {
     let found = runner
         .discover("find", |intake| [1, 2, 3, 11].iter().try_for_each(|&n| intake.add("here", &Number(n), None)))?;
     let kept = runner.each(stage, &found)?;
-    Ok((runner.load(&kept)?.into_iter().map(|number| number.0).collect(), runner.into_funnel()))
+    Ok((runner.load(&kept)?.into_iter().map(|number| number.0).collect(), runner.finish()?))
 }
 
 #[test]

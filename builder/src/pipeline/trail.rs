@@ -18,18 +18,30 @@ pub(super) struct Trail<'a> {
 
 impl<'a> Trail<'a> {
     pub fn start(store: &'a Store, pipeline: &'static str) -> Result<Self> {
-        for table in ["origin", "name", "step"] {
-            store.execute(
-                &format!("DELETE FROM {table} WHERE stage IN (SELECT id FROM stage WHERE pipeline = ?)"),
-                [pipeline],
+        let trail = Self { store, pipeline, stage: 0 };
+        trail.forget(false).map(|()| trail)
+    }
+
+    /// The trail before this one stays until now, so that a failed build does not take it away.
+    pub fn finish(self) -> Result<()> {
+        self.forget(true)?;
+        self.store.execute("UPDATE stage SET is_finished = TRUE WHERE pipeline = ?", [self.pipeline])?;
+        self.store.commit()
+    }
+
+    fn forget(&self, is_finished: bool) -> Result<()> {
+        let stages = "SELECT id FROM stage WHERE pipeline = ? AND is_finished = ?";
+        for (table, column) in [("origin", "stage"), ("name", "stage"), ("step", "stage"), ("stage", "id")] {
+            self.store.execute(
+                &format!("DELETE FROM {table} WHERE {column} IN ({stages})"),
+                params![self.pipeline, is_finished],
             )?;
         }
-        store.execute("DELETE FROM stage WHERE pipeline = ?", [pipeline])?;
-        Ok(Self { store, pipeline, stage: 0 })
+        Ok(())
     }
 
     pub fn begin(&mut self, stage: &str) -> Result<()> {
-        self.stage = self.store.execute("INSERT INTO stage VALUES (NULL, ?, ?)", [self.pipeline, stage])?;
+        self.stage = self.store.execute("INSERT INTO stage VALUES (NULL, ?, ?, FALSE)", [self.pipeline, stage])?;
         Ok(())
     }
 
@@ -100,7 +112,7 @@ struct Stage {
 pub fn histories(store: &Store, wanted: &Wanted) -> Result<Vec<History>> {
     let mut pipelines: BTreeMap<String, Vec<Stage>> = BTreeMap::new();
     for (pipeline, id, name) in
-        store.all("SELECT pipeline, id, name FROM stage ORDER BY id", [], |row| row.try_into())?
+        store.all("SELECT pipeline, id, name FROM stage WHERE is_finished ORDER BY id", [], |row| row.try_into())?
     {
         pipelines.entry(pipeline).or_default().push(Stage { id, name });
     }

@@ -75,10 +75,10 @@ impl Duplicates<'_> {
                 copies.iter().map(|copy| format!("{} at {}", quoted(&copy.rating), copy.publisher)).collect();
             return Err(Vec::from_iter(ratings).join(", "));
         }
-        // A model may have met the claim from its first appearance on.
-        let date = copies[0].date;
-        let best = (0..copies.len()).min_by_key(|&at| (scores[at].is_none(), copies[at].url.is_none())).unwrap_or(0);
-        Ok(Claim { date, ..copies.swap_remove(best) })
+        // One review stands whole: a date from one and a rating from another would be a label that nobody gave.
+        let rank = |&at: &usize| (scores[at].is_none(), copies[at].date, copies[at].url.is_none());
+        let best = (0..copies.len()).min_by_key(rank).unwrap_or(0);
+        Ok(copies.swap_remove(best))
     }
 }
 

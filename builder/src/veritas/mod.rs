@@ -84,7 +84,7 @@ pub fn build(plan: &Plan, store: &Store) -> Result<Built> {
     };
     let mut runner = Runner::new(store, "veritas")?;
     let released = stages.run(plan, store, &mut runner)?;
-    let funnel = runner.into_funnel();
+    let funnel = runner.finish()?;
     let revisions = if funnel.pending() == 0 { package::revisions(plan, &funnel, released)? } else { Vec::new() };
     Ok(Built { funnel, revisions })
 }

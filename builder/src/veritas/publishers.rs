@@ -43,6 +43,15 @@ impl Publishers {
         }
         // A list may name the publisher by any page of its host, as in `agency.example/en`.
         let is_listed = |listed: &Site| sites.iter().any(|site| site.host == listed.host || site.covers(listed));
+        for (alias, listed) in
+            settings.aliases.iter().filter(|(_, listed)| Site::parse(listed).is_some_and(|it| !is_listed(&it)))
+        {
+            console::warn(format!(
+                "{file}: the alias {} has no effect, as no list has {}.",
+                quoted(alias),
+                quoted(listed)
+            ));
+        }
         aliases.retain(|_, listed| listed.as_ref().is_some_and(is_listed));
         sites.extend(aliases.into_keys());
         let listing = sites.iter().map(|site| format!("{site}\n")).collect();
@@ -105,9 +114,14 @@ fn parse_list(name: &str, text: &str) -> Result<Vec<Site>> {
         if line.starts_with("//") || !line.contains(char::is_alphanumeric) {
             continue;
         }
-        let cells = line.split(|c: char| c.is_whitespace() || ",;|\"'“”‘’[]()\u{200b}".contains(c));
         let before = sites.len();
-        sites.extend(cells.filter_map(|cell| Site::parse(cell.trim_start_matches("*."))));
+        for cell in line.split(|c| "\t,;|\"'“”‘’[]()\u{200b}".contains(c)) {
+            // A site that a note merely mentions is not trusted.
+            let words = cell
+                .split_whitespace()
+                .skip_while(|word| !word.contains(char::is_alphabetic) && Site::parse(word).is_none());
+            sites.extend(words.map_while(|word| Site::parse(word.trim_start_matches("*."))));
+        }
         if sites.len() == before {
             passed_over.add(|| format!("line {}, {}", index + 1, quoted(line)));
         }
@@ -131,7 +145,8 @@ mod tests {
         for text in [
             "a.example\nb.example/facts\n",
             "# trusted\n\n  Www.A.example  # since 2020\nhttps://b.example/facts/",
-            "name,site\nThe A Desk,a.example\n\"B, Inc.\",\"b.example/facts,Qz3/\"\n",
+            "- a.example since 2020\n2. b.example/facts (formerly at spam.example)",
+            "name,site\nThe A Desk,a.example,formerly at spam.example\n\"B, Inc.\",\"b.example/facts,Qz3/\"\n",
             "[\n\"*.a.example\", \"b.example/facts\"\n]",
         ] {
             let sites: Vec<String> = parse_list("list", text).unwrap().iter().map(Site::to_string).collect();

@@ -177,3 +177,30 @@ fn a_file_of_something_else_is_refused_by_name() {
     place.build("absent.json").ends(2, &["absent.json", "no such file"]);
     assert!(!place.path("out").exists());
 }
+
+#[test]
+fn a_gzip_that_is_cut_off_gives_its_whole_rows() {
+    let rows = (0..400).map(|number| row(number * 7919, "False", "2024-01-02", "checks.example"));
+    let (place, packed) = (Place::new(), gzip((HEADER.to_owned() + &String::from_iter(rows)).as_bytes()));
+    place.write("cut.csv.gz", &packed[..packed.len() - 200]);
+    let built = place.build("cut.csv.gz").succeeds();
+    assert!((300..400).contains(&built.stage("discovery")["kept"].as_u64().unwrap()));
+    assert!(built.json()["warnings"][0].as_str().unwrap().contains("read only in part: cut.csv.gz"));
+}
+
+#[test]
+fn reviews_beside_a_list_are_found_and_a_posts_address_is_not_the_reviews() {
+    let place = Place::new();
+    place.write(
+        "in/beside.json",
+        json!({"claims": [api_claim(CLAIM)], "more": [api_claim("Gloamford has sold its ferry")]}).to_string(),
+    );
+    place.write(
+        "in/wide.csv",
+        "text,statement,verdict,date,source_url,site\nThe article,Gloamford has bought a tram,True,2024-01-02,https://posts.example/1,desk.example\n",
+    );
+    place.build("in").succeeds();
+    let claims = place.claims("out");
+    assert_eq!((claims.len(), &claims[0]["text"]), (3, &json!("Gloamford has bought a tram")));
+    assert_eq!((&claims[0]["publisher"], &claims[0]["review_url"]), (&json!("desk.example"), &Value::Null));
+}

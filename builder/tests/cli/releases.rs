@@ -149,3 +149,23 @@ fn the_demo_is_balanced_varied_and_marked() {
     assert_eq!(Vec::from_iter(languages), ["ar", "de", "en", "es", "fr", "hi", "ja"]);
     assert!(!place.path("work").exists());
 }
+
+#[test]
+fn a_build_says_what_it_shrinks_leaves_behind_or_repeats() {
+    let place = Place::new();
+    let build = |rows: &[(usize, &str, &str)]| {
+        let rows = rows.iter().map(|&(number, rating, date)| row(number, rating, date, "desk.example"));
+        place.write("reviews.csv", HEADER.to_owned() + &String::from_iter(rows));
+        place.build("reviews.csv")
+    };
+    let first =
+        build(&[(1, "False", "2024-01-02"), (2, "False", "2024-01-02")]).succeeds().json()["releases"][0].take();
+    let second = build(&[(1, "False", "2024-01-02")]).ends(0, &["veritas-2024-Q1 shrinks from 2 to 1 claim"]);
+    assert_eq!((&first["replaces"], &second.json()["releases"][0]["replaces"]), (&Value::Null, &first["revision"]));
+    let conflict = "in veritas-2024-Q1 and veritas-2024-Q2 with different gold";
+    build(&[(1, "True", "2024-04-02")]).ends(0, &["no claim for \"veritas-2024-Q1\"", conflict]);
+    place.run("verify out").ends(1, &[conflict]);
+    place.run("export out --as jsonl").ends(2, &["veritas-2024-Q1 and veritas-2024-Q2 both hold"]);
+    place.write("labels.csv", "id,claim,label\na,Gloamford has a tram,yes\n");
+    place.run("import labels.csv --out out --id veritas-2024-Q1").ends(2, &["another kind"]);
+}

@@ -6,7 +6,7 @@ use serde_json::json;
 use tiny_http::{Header, Response, Server};
 
 use crate::discovery::{api_claim, schema_review};
-use crate::support::{Outcome, Place, gzip};
+use crate::support::{HEADER, Outcome, Place, gzip, row};
 
 struct Mock {
     server: Arc<Server>,
@@ -89,8 +89,11 @@ fn a_refusal_and_an_outage_each_end_with_their_own_advice() {
 
 #[test]
 fn what_a_feed_once_held_stays_and_builds_offline() {
-    let feed =
-        |claim| (200, gzip(json!({"dataFeedElement": [{"item": [schema_review(claim)]}]}).to_string().as_bytes()));
+    let feed = |claim: &str| {
+        let mut review = schema_review(claim);
+        review["url"] = format!("https://checks.example/{}", claim.len()).into();
+        (200, gzip(json!({"dataFeedElement": [{"item": [review]}]}).to_string().as_bytes()))
+    };
     let feeds = Mock::start(vec![feed("Gloamford has sold its ferry"), feed("Gloamford has bought a tram")]);
     let list = Mock::start(vec![(200, b"checks.example\n".to_vec())]);
     let place = Place::new();
@@ -105,4 +108,27 @@ fn what_a_feed_once_held_stays_and_builds_offline() {
         (place.tree("out"), feeds.requests.lock().unwrap().len(), list.requests.lock().unwrap().len()),
         (before, 3, 3)
     );
+}
+
+#[test]
+fn a_corrected_review_supersedes_its_earlier_version() {
+    let table = |rows: &[(usize, &str)]| {
+        let rows = rows.iter().map(|&(number, rating)| row(number, rating, "2024-01-02", "checks.example"));
+        (200, (HEADER.to_owned() + &String::from_iter(rows)).into_bytes())
+    };
+    let mock = Mock::start(vec![
+        table(&[(1, "False"), (2, "False")]),
+        table(&[(1, "True")]),
+        table(&[(3, "False")]),
+        table(&[(1, "False")]),
+    ]);
+    let place = Place::new();
+    for (ratings, superseded) in
+        [("False False", None), ("True False", Some(1)), ("True False False", Some(1)), ("False False False", Some(1))]
+    {
+        let discovery = place.build(&format!("{}/reviews.csv", mock.url)).succeeds().stage("discovery");
+        let claims = place.claims("out");
+        assert_eq!(Vec::from_iter(claims.iter().map(|claim| claim["rating"].as_str().unwrap())).join(" "), ratings);
+        assert_eq!(discovery["dropped"]["superseded"].as_u64(), superseded);
+    }
 }

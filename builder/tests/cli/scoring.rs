@@ -81,6 +81,7 @@ fn a_run_on_the_wrong_quarter_is_pointed_to_the_right_one() {
         .run(&format!("score out/demo-veritas-2025-Q4 {sample}"))
         .ends(2, &["nothing was answered", "answers to demo-veritas-2024-Q4"]);
     place.run(&format!("score out/veritas-2025-Q4 {sample}")).ends(2, &["no such release", "demo-veritas-2025-Q4"]);
+    place.run(&format!("score out {sample} --json")).ends(0, &["no row for 5 of 6 quarters", "quarter=2024-Q4."]);
     assert_eq!(
         place.run(&format!("score out {sample} --json")).succeeds().json()["runs"][0]["coverage"]["expected"],
         312
@@ -104,6 +105,8 @@ fn reports_go_to_files_in_the_form_that_their_names_say() {
     assert_eq!(place.read("each.csv").lines().count(), 5);
     assert!(place.tree("charts").values().all(|svg| svg.starts_with(b"<svg")));
     place.run("score official a.csv --out ./a.csv").ends(2, &["overwritten"]);
+    place.run("export official --as veritas --out official").ends(2, &["overwritten"]);
+    place.run("score official a.csv --out r.xlsx").ends(2, &[".csv"]);
 }
 
 #[test]

@@ -51,9 +51,10 @@ fn each_flaw_of_a_claim_has_its_own_reason() {
 }
 
 #[test]
-fn copies_merge_at_their_earliest_date_and_conflicts_drop() {
+fn copies_merge_into_the_earliest_with_a_known_rating_and_conflicts_drop() {
     let mut rows = [
         review("Gloamford has sold its only ferry.", "False", "2024-04-09", "https://checks.example/roundup"),
+        review("Gloamford has sold its only ferry!", "Misleading", "2024-08-09", "https://checks.example/again"),
         review("“gloamford has  sold its only ferry”", "Zorp", "2024-03-01", "https://desk.example/ferry"),
         review("Gloamford has bought a second tram", "True", "2024-03-09", "https://checks.example/roundup"),
         review("The tolls of Quillow have doubled", "True", "2024-03-09", "https://checks.example/tolls"),
@@ -61,10 +62,10 @@ fn copies_merge_at_their_earliest_date_and_conflicts_drop() {
     ];
     let place = with_rows(rows.clone());
     let duplicates = place.build("reviews.csv").succeeds().stage("duplicates");
-    assert_eq!((&duplicates["kept"], &duplicates["out"]), (&json!(3), &json!(2)));
+    assert_eq!((&duplicates["kept"], &duplicates["out"]), (&json!(4), &json!(2)));
     assert_eq!(duplicates["dropped"], json!({"conflicting_ratings": 2}));
     let ferry = &place.claims("out")[1];
-    assert_eq!((&ferry["date"], &ferry["rating"]), (&json!("2024-03-01"), &json!("False")));
+    assert_eq!((&ferry["date"], &ferry["rating"]), (&json!("2024-04-09"), &json!("False")));
     rows.reverse();
     let reversed = with_rows(rows);
     reversed.build("reviews.csv").succeeds();
@@ -94,6 +95,8 @@ fn explain_follows_a_record_by_url_id_or_text() {
     ]);
     place.run("explain anything").ends(2, &["--work"]);
     place.build("reviews.csv").succeeds();
+    // A failed build leaves the last finished one's trail.
+    place.build("sites.txt").ends(2, &["sites.txt"]);
     let id = place.claims("out")[0]["id"].as_str().unwrap().to_owned();
     let last_steps = |wanted: &str| {
         let records = place.run(&format!("explain --json {wanted}")).succeeds().json()["records"].take();

@@ -40,7 +40,9 @@ fn unpack_into(input: &Input, depth: usize, files: &mut Vec<Input>) -> Result<()
         let error = Error::new(format!("zips are nested more than {MOST_NESTED_ZIPS} deep, which is the limit"));
         return Err(error.in_file(input.name()).remedy("Unpack the outer ones."));
     }
-    for member in members.into_iter().filter(|member| !member.is_clutter()) {
+    for member in
+        members.into_iter().filter(|member| !member.is_clutter() && !super::is_hidden(path_within(input, member)))
+    {
         if member.has_extension(&["zip", "eval"]) {
             unpack_into(&member, depth + 1, files)?;
         } else {

@@ -135,6 +135,11 @@ impl fmt::Debug for Input {
     }
 }
 
+/// Whether a path, from the folder or zip that the user chose, leads through something hidden such as `.git`.
+pub fn is_hidden(relative_path: &str) -> bool {
+    relative_path.split('/').any(|part| part.starts_with('.') && !matches!(part, "." | ".."))
+}
+
 /// The name without the extensions of data files. Other dots stay, as in `gpt-4.1`.
 pub fn stem(file_name: &str) -> &str {
     const EXTENSIONS: [&str; 12] =

@@ -47,7 +47,12 @@ impl Text {
 
     fn peek(mut rest: Box<dyn Read>) -> Result<Self> {
         let mut head = Vec::new();
-        rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        match rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head) {
+            Err(error) if head.is_empty() => return Err(error.into()),
+            // A reader meets the fault where it lies, as in a longer file, having read all that comes before it.
+            Err(error) => rest = Box::new(Failing(error.into())),
+            Ok(_) => {}
+        }
         Ok(Self { head, guessed_encoding: None, rest })
     }
 
@@ -93,6 +98,14 @@ impl Text {
             Some(_) if lines.take(3).any(|line| line.starts_with(b"{\"") && line.ends_with(b"}")) => Kind::Json,
             Some(_) => Kind::Table,
         }
+    }
+}
+
+struct Failing(Error);
+
+impl Read for Failing {
+    fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+        Err(std::io::Error::other(self.0.clone()))
     }
 }
 

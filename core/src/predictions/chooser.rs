@@ -30,7 +30,7 @@ impl<'a> Chooser<'a> {
         let is_rival = |column: &&Column| match column.role {
             Role::Answer | Role::Label | Role::Reply => true,
             Role::Property(..) => !column.is_predicted(),
-            Role::Unknown => column.answers > 0,
+            Role::Unknown => column.answers > 0 || is_in_other_words(column),
             _ => false,
         };
         let rivals: Vec<&Column> = columns.iter().copied().filter(is_rival).collect();
@@ -106,7 +106,7 @@ impl<'a> Chooser<'a> {
                 match usable_replies.first() {
                     Some(reply) if is_label || self.readings.conflict(gold, reply) => usable_replies,
                     None if is_label && !unusable.is_empty() => unusable,
-                    _ => [vec![gold], replies, self.unnamed()].concat(),
+                    _ => [vec![gold], replies, self.unnamed(), self.all(is_in_other_words)].concat(),
                 }
             }
             (None, None) if !usable_replies.is_empty() => usable_replies,
@@ -197,6 +197,19 @@ impl<'a> Chooser<'a> {
         }
         Ok(wide)
     }
+}
+
+/// Answers that the protocol has no label for, such as `False`. The gold beside them must not stand in.
+fn is_in_other_words(column: &Column) -> bool {
+    const VERDICTS: [&str; 8] = ["true", "false", "real", "fake", "yes", "no", "supported", "refuted"];
+    let is_verdict = |value: &String| VERDICTS.iter().any(|word| value.eq_ignore_ascii_case(word));
+    let is_plausible = match column.role {
+        Role::Answer | Role::Label => true,
+        Role::Unknown => column.first_values.iter().all(is_verdict),
+        _ => false,
+    };
+    // An export's rows have these two of their own.
+    is_plausible && column.filled > 0 && column.answers == 0 && !["rating", "rectified"].contains(&column.name.as_str())
 }
 
 fn overlap(a: Setting, b: Setting) -> bool {

@@ -1,6 +1,6 @@
 //! The files of a revision in claimbench's own format.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use crate::setting::Setting;
 use crate::{Error, Input, Result};
 
 pub const GOLD_FILE: &str = "gold.json";
+const MOST_NAMED_QUARTERS: usize = 8;
 const REVISION_CHARS: usize = 16;
 
 /// By column, which compresses far better than by claim.
@@ -181,6 +182,27 @@ pub fn read_shard(release: &Release, shard: usize, input: &Input) -> Result<Vec<
     })
 }
 
+/// A claim that two quarters hold.
+pub struct Overlap<'a> {
+    pub claim: &'a str,
+    pub releases: [&'a str; 2],
+    pub is_conflict: bool,
+}
+
+pub fn overlaps<'a>(quarters: impl IntoIterator<Item = &'a Release>) -> Vec<Overlap<'a>> {
+    let (mut first_seen, mut overlaps) = (HashMap::new(), Vec::new());
+    for release in quarters {
+        for claim in &release.claims {
+            let &mut (earlier, gold) = first_seen.entry(&claim.id).or_insert((release, &claim.gold));
+            if !std::ptr::eq(earlier, release) {
+                let (releases, is_conflict) = ([earlier.id(), release.id()], !gold.agrees_with(&claim.gold));
+                overlaps.push(Overlap { claim: &claim.id, releases, is_conflict });
+            }
+        }
+    }
+    overlaps
+}
+
 /// Joins quarters into one set. Parts without details give claims with empty ones.
 pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
     let Some(first) = parts.first() else {
@@ -188,6 +210,12 @@ pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
     };
     if parts.len() == 1 {
         return Ok(parts.remove(0));
+    }
+    if let Some(Overlap { claim, releases: [one, other], .. }) =
+        overlaps(parts.iter().map(|part| &part.release)).into_iter().find(|overlap| overlap.is_conflict)
+    {
+        let error = Error::new(format!("{one} and {other} both hold the claim {}, with different gold", quoted(claim)));
+        return Err(error.remedy("Score them one at a time, or build both again from the same reviews."));
     }
     let model = &first.release.manifest;
     let period = span(parts.iter().flat_map(|part| &part.release.claims), quarter);
@@ -208,7 +236,8 @@ pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
     manifest.sources.dedup();
     let notices = noticed.into_iter().map(|(notice, periods)| match periods.len() {
         all if all == parts.len() => notice.clone(),
-        some => format!("In {} ({}): {notice}", count(some, "quarter"), periods.join(", ")),
+        some @ ..=MOST_NAMED_QUARTERS => format!("In {} ({}): {notice}", count(some, "quarter"), periods.join(", ")),
+        many => format!("In {many} of {}: {notice}", count(parts.len(), "quarter")),
     });
     manifest.notices = notices.collect();
     let revisions = digest::of_parts(parts.iter().filter_map(|part| part.release.revision.as_ref()));

@@ -10,6 +10,7 @@ const FEW_RESAMPLES: u32 = 100;
 /// `clusters` holds those that each of the run's metrics rests on.
 pub fn about(run: &RunResult, options: &Options, clusters: &[usize]) -> Vec<String> {
     let mut doubts = unanswered(run, options.missing);
+    doubts.extend(quarters_not_run(run));
     doubts.extend(partly_shifted(run));
     if options.resamples > 0 {
         doubts.extend(intervals(run, options.resamples, clusters));
@@ -40,6 +41,19 @@ fn unanswered(run: &RunResult, missing: Missing) -> Vec<String> {
         doubts.push(format!("It gives {property} for {answered} of {expected}. The others {fate}."));
     }
     doubts
+}
+
+/// A run on some quarters, scored on all, would pass for a very weak one.
+fn quarters_not_run(run: &RunResult) -> Option<String> {
+    let quarters = &run.over_time.as_ref()?.quarters;
+    let (absent, present): (Vec<&Slice>, Vec<&Slice>) =
+        quarters.iter().partition(|own| own.coverage.missing == own.coverage.expected);
+    let claims: usize = absent.iter().map(|own| own.claims).sum();
+    let present: Vec<&str> = present.iter().map(|own| own.value.as_str()).collect();
+    (claims >= FEW_CLUSTERS && !present.is_empty()).then(|| {
+        let (absent, all, present) = (absent.len(), quarters.len(), present.join(","));
+        format!("It has no row for {absent} of {all} quarters. If it was not run on them, filter by quarter={present}.")
+    })
 }
 
 /// The signature does not tell which settings the two means are over.

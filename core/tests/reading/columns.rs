@@ -127,3 +127,13 @@ fn a_row_number_named_id_does_not_beat_the_real_ids() {
     assert_asks(&refusal(&release, text), Topic::IdColumn, &["sample_id", "id"]);
     run_with(&release, &[file("answers.csv", text)], &[(Topic::IdColumn, "sample_id")]).has("accuracy", 1.0);
 }
+
+#[test]
+fn gold_does_not_stand_in_for_answers_in_other_words() {
+    for name in ["verdict", "label", "owl_7b"] {
+        let rows = format!("id,integrity,rating,rectified,{name}\n701,1,True,false,False\n702,-1,False,false,True\n");
+        assert_asks(&refusal(&veritas(), rows), Topic::AnswerColumn, &["integrity", name]);
+    }
+    run(&veritas(), "id,integrity,rating,rectified\n701,1,True,false\n702,-1,False,false\n")
+        .covers("2 answered, 2 missing");
+}

@@ -12,7 +12,7 @@ use crate::veritas::site::web_address;
 /// No fact-check on the web is older. Earlier dates are placeholders such as 1970-01-01, or slips such as 0217.
 const FIRST_YEAR: i32 = 1995;
 /// What tools write for a missing value.
-const BLANKS: [&str; 10] = ["nan", "nat", "null", "none", "n/a", "na", "<na>", "#n/a", "undefined", "-"];
+const BLANKS: [&str; 11] = ["nan", "nat", "null", "none", "n/a", "na", "<na>", "#n/a", "undefined", "unknown", "-"];
 
 /// An empty field is one that the record lacks.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -33,6 +33,13 @@ impl Found {
     pub fn faulty(reason: Reason, detail: impl Into<String>) -> Self {
         Self { fault: Some(reason.because(detail)), ..Self::default() }
     }
+
+    /// As written, if it was written in full. A site's front page is not the address of a review.
+    pub fn review_url(&self) -> Option<String> {
+        let (url, written) = (web_address(&self.url)?, self.url.trim());
+        let is_full = written.starts_with("http") && written.contains("://");
+        (url.path() != "/" || url.query().is_some()).then(|| if is_full { written.to_owned() } else { url.into() })
+    }
 }
 
 pub struct Admission {
@@ -49,12 +56,8 @@ impl Admission {
         let owned = |text: &str| given(text).map(str::to_owned);
         let dates =
             [("claim", &found.claim_date), ("review", &found.review_date)].map(|(whose, text)| self.day(whose, text));
-        // A site's front page is not the address of a review.
-        let (url, front_page) = match web_address(&found.url) {
-            Some(url) if url.path() == "/" && url.query().is_none() => (None, owned(&found.url)),
-            Some(_) if found.url.trim().starts_with("http") && found.url.contains("://") => (owned(&found.url), None),
-            url => (url.map(String::from), None),
-        };
+        let url = found.review_url();
+        let front_page = web_address(&found.url).and_then(|_| owned(&found.url));
         let review = Review {
             text: found.text.trim().to_owned(),
             rating: found.rating.trim().to_owned(),

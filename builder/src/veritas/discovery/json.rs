@@ -1,6 +1,6 @@
 //! Reviews in JSON: feeds, API replies, JSON-LD and flat records, at any depth of wrapping.
 
-use claimbench_core::input::json::{Event, read_json};
+use claimbench_core::input::json::{Event, Members, read_json};
 use claimbench_core::input::records::{Cells, flatten};
 use claimbench_core::phrases::quoted;
 use claimbench_core::{Error, Input, Result};
@@ -17,7 +17,9 @@ const LISTS: [&str; 3] = ["claims", "dataFeedElement", "@graph"];
 
 pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
     let mut remarks = Remarks::default();
-    read_json(file, &|key, _| LISTS.contains(&key), &mut |event| {
+    let streams =
+        |key: &str, before: &Members| LISTS.contains(&key) && !before.iter().any(|(key, _)| key == "claimReviewed");
+    read_json(file, &streams, &mut |event| {
         let (value, place) = match event {
             Event::Item { raw, place, .. } => (raw.parse::<Value>(), place),
             Event::Broken { cause, place } => (Err(cause), place),
@@ -29,7 +31,9 @@ pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
                     return Err(error.remedy("Make the request again."));
                 }
                 if was_streamed {
-                    return Ok(());
+                    let mut found = Vec::new();
+                    search(&object, "", &mut found);
+                    return found.into_iter().try_for_each(|found| visit(&place, found));
                 }
                 (Ok(object), place)
             }
@@ -46,8 +50,20 @@ pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
 
 /// Gives at least one record for the value, unless it is a page without results.
 fn record(value: &Value, found: &mut Vec<Found>) {
-    if let Some(list) = LISTS.iter().find_map(|key| value.get(key)).or(value.is_array().then_some(value)) {
-        return each(list).iter().for_each(|element| record(element, found));
+    if let Value::Array(elements) = value {
+        return elements.iter().for_each(|element| record(element, found));
+    }
+    if let Some(members) =
+        value.as_object().filter(|it| LISTS.iter().any(|key| it.contains_key(*key)) && !schema::is_review(value))
+    {
+        for (key, member) in members {
+            if LISTS.contains(&key.as_str()) {
+                each(member).iter().for_each(|it| record(it, found))
+            } else {
+                search(member, "", found)
+            }
+        }
+        return;
     }
     if value.as_object().is_some_and(|object| object.keys().all(|key| key == "nextPageToken")) {
         return;

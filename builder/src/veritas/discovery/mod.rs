@@ -20,7 +20,8 @@ use super::Plan;
 use super::location::{self, Location};
 use super::records::Review;
 use crate::http;
-use crate::pipeline::{Copies, Intake, Reason, Store};
+use crate::pipeline::collected::{self, Collected, Fetch};
+use crate::pipeline::{Intake, Reason, Store};
 use found::{Admission, Found};
 
 /// Takes what a reader finds, with its place in the file.
@@ -90,7 +91,7 @@ impl Search<'_, '_, '_> {
         self.intake.add(place, &review, rejection)
     }
 
-    fn report(&self, name: &str, losses: &Losses) {
+    fn report(&mut self, name: &str, losses: &Losses) {
         if losses.records == 0 {
             self.intake.warn(format!("{name}: it holds no reviews."));
         }
@@ -148,7 +149,12 @@ impl Search<'_, '_, '_> {
             self.fetch(&location.shown, url, store)?;
         }
         let mut losses = Losses::default();
-        store.each_collected(&location.shown, |place, found| self.admit(location, place, found, &mut losses))?;
+        collected::each(store, &location.shown, |Collected::<Found> { place, mut item, is_superseded }| {
+            if is_superseded {
+                item.fault = Some(Reason::Superseded.because("the source now has another version of this review"));
+            }
+            self.admit(location, &place, item, &mut losses)
+        })?;
         if is_offline && losses.records == 0 {
             return Err(location.never_fetched());
         }
@@ -157,17 +163,17 @@ impl Search<'_, '_, '_> {
     }
 
     /// Adds what the address holds today, page by page, to what was collected from it before.
-    fn fetch(&self, source: &str, url: &Url, store: &Store) -> Result<()> {
+    fn fetch(&mut self, source: &str, url: &Url, store: &Store) -> Result<()> {
         let lacks_size = http::is_fact_check_api(url) && url.query_pairs().all(|(name, _)| name != "pageSize");
         let mut page = if lacks_size { http::with_parameter(url, "pageSize", Some("100")) } else { url.clone() };
-        let (mut tokens, mut copies) = (BTreeSet::new(), Copies::default());
+        let (mut tokens, mut fetch) = (BTreeSet::new(), Fetch::begin(store, source)?);
         loop {
             let name =
                 if tokens.is_empty() { source.to_owned() } else { format!("{source} (page {})", tokens.len() + 1) };
             self.intake.now_reading(&name);
             let mut next_page = None;
             for file in unpack(&[http::download(&page, &name)?.without_size_limit()])? {
-                match read(&file, |place, found| store.collect(source, place, &found, &mut copies))? {
+                match read(&file, |place, found| fetch.add(place, found.review_url().as_deref(), &found))? {
                     Reading::Done(remarks) => {
                         remarks.notes.iter().for_each(|note| self.intake.warn(note));
                         next_page = remarks.next_page;
@@ -175,8 +181,7 @@ impl Search<'_, '_, '_> {
                     Reading::OnlyFaults(error) | Reading::Refused(error) => return Err(error.into()),
                 }
             }
-            store.commit()?;
-            let Some(token) = next_page else { return Ok(()) };
+            let Some(token) = next_page else { return fetch.finish() };
             page = http::with_parameter(&page, "pageToken", Some(&token));
             if !tokens.insert(token) {
                 bail!(

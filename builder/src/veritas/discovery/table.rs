@@ -8,25 +8,27 @@ use claimbench_core::{Error, Input, Result};
 use super::found::{Found, given};
 use super::{Remarks, Visit};
 use crate::pipeline::Reason;
-use crate::veritas::site::web_address;
+use crate::veritas::site::{Site, web_address};
 
 // Each as `column_key` gives it, the most telling first.
-const CLAIM: &str = "claimreviewed claimreviewclaimreviewed claim claimtext text statement";
+const CLAIM: &str = "claimreviewed claimreviewclaimreviewed claim claimtext statement text";
 const RATING: &str = "reviewratingalternatename ratingalternatename alternatename alternativename textualrating \
     claimreviewtextualrating ratingtext ratingname verdict rating ruling reviewrating label";
 const CLAIMANT: &str = "itemreviewedauthorname creativeworkauthorname claimant speaker";
 const CLAIM_DATE: &str = "itemrevieweddatepublished creativeworkdatepublished claimdate statementdate";
 const REVIEW_DATE: &str = "claimreviewdatepublished datepublished reviewdate claimreviewreviewdate \
     reviewpublicationdate factcheckdate publicationdate publisheddate publishdate publishedat published date";
-const URL: &str = "claimreviewurl reviewurl factcheckurl url sourceurl articleurl link";
+const URL: &str = "claimreviewurl reviewurl factcheckurl url articleurl link";
+/// The review's address in Fact Check Explorer's tables, but in others that of the post with the claim.
+const SOURCE_URL: &str = "sourceurl";
 const SITE: &str = "publishersite claimreviewpublishersite site domain host website publisherurl authorurl \
     claimreviewauthorurl publisher author";
 const LANGUAGE: &str = "language languagecode claimreviewlanguagecode inlanguage lang";
 const LICENCE: &str = "sdlicense license licence";
-const FIELDS: [&str; 9] = [CLAIM, RATING, CLAIMANT, CLAIM_DATE, REVIEW_DATE, URL, SITE, LANGUAGE, LICENCE];
+const FIELDS: [&str; 10] = [CLAIM, RATING, CLAIMANT, CLAIM_DATE, REVIEW_DATE, URL, SOURCE_URL, SITE, LANGUAGE, LICENCE];
 
 /// For each of the fields, the positions of the columns that could hold it.
-pub struct Columns([Vec<usize>; 9]);
+pub struct Columns([Vec<usize>; 10]);
 
 impl Columns {
     fn of(names: &[String]) -> Self {
@@ -40,8 +42,12 @@ impl Columns {
 
     pub fn find(names: &[String]) -> Result<Self> {
         let columns = Self::of(names);
-        let [claim, rating, _, _, _, url, site, ..] = &columns.0;
-        let needs = [("`claim`", claim.len()), ("`rating`", rating.len()), ("`url` or `site`", url.len() + site.len())];
+        let [claim, rating, _, _, _, url, source_url, site, ..] = &columns.0;
+        let needs = [
+            ("`claim`", claim.len()),
+            ("`rating`", rating.len()),
+            ("`url` or `site`", url.len() + source_url.len() + site.len()),
+        ];
         let lacking: Vec<&str> = needs.iter().filter(|(_, found)| *found == 0).map(|(name, _)| *name).collect();
         if lacking.is_empty() {
             return Ok(columns);
@@ -55,7 +61,7 @@ impl Columns {
     }
 
     pub fn review(&self, cells: &[String]) -> Found {
-        let [claim, rating, claimant, claim_date, review_date, url, site, language, licence] = self
+        let [claim, rating, claimant, claim_date, review_date, url, source_url, site, language, licence] = self
             .0
             .each_ref()
             .map(|columns| columns.iter().map(|&at| cells.get(at).map_or("", String::as_str)).collect::<Vec<_>>());
@@ -64,6 +70,12 @@ impl Columns {
         let address = |cells: Vec<&str>| {
             cells.into_iter().find(|cell| web_address(cell).is_some()).unwrap_or_default().to_owned()
         };
+        let site = address(site);
+        let is_at_site = |url: &&str| {
+            Site::parse(&site)
+                .is_none_or(|site| Site::parse(url).is_some_and(|url| url.hosts().any(|it| it == site.host)))
+        };
+        let url = if url.is_empty() { source_url.into_iter().filter(is_at_site).collect() } else { url };
         Found {
             text: best(claim),
             rating: best(rating.into_iter().filter(|cell| cell.parse::<f64>().is_err()).collect()),
@@ -71,7 +83,7 @@ impl Columns {
             claim_date: best(claim_date),
             review_date: best(review_date),
             url: address(url),
-            site: address(site),
+            site,
             language: best(language),
             licence: best(licence),
             fault: None,

@@ -31,7 +31,7 @@ fn list(site: Site, ClaimPage { total, page, claims }: ClaimPage) -> AnyView {
     }
     let (first, last) = (page * CLAIMS_PER_PAGE + 1, page * CLAIMS_PER_PAGE + claims.len());
     let route = site.route.get_untracked();
-    let has_media = route.get("release").as_deref() == Some(LOCAL_RELEASE);
+    let has_media = untrack(|| site.release()).as_deref() == Some(LOCAL_RELEASE);
     let pager = || {
         let link = |number: usize, text| view! { <a class="button" href=route.clone().with("page", &number.to_string()).href()>{text}</a> };
         view! {

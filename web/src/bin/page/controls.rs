@@ -69,7 +69,13 @@ pub fn input(
     change: impl Fn(String) + 'static,
 ) -> AnyView {
     let value = Memo::new(move |_| value());
-    let on_change = move |event| change(event_target_value(&event));
+    let on_change = move |event| {
+        let value = event_target_value(&event);
+        // While a year is being typed, it passes through 0002, 0020 and 0202.
+        if kind != "date" || !value.starts_with('0') {
+            change(value);
+        }
+    };
     view! { <label class="field">{label}<input type=kind name=name prop:value=move || value.get() on:change=on_change/></label> }.into_any()
 }
 

@@ -42,6 +42,7 @@ pub fn release(site: Site, overview: RwSignal<Load<Overview>>) -> AnyView {
             {choice}
             {controls::file_button("Open a local release", "release", false, move |files| site.open_local(files))}
             {controls::file_button("Open its folder", "release-folder", true, move |files| site.open_local(files))}
+            <span class="note optional">"or drop a release here"</span>
         </div>
         {controls::loaded(overview, "Opening the release…", move |overview| facts(site, overview))}
     }

@@ -45,7 +45,7 @@ pub fn page(site: Site) -> AnyView {
         if let Load::Ready(Scored { better_release: Some(release), .. }) = scored.get()
             && site.route.read_untracked().get("release").is_none()
         {
-            site.redirect(|route| route.with("release", &release));
+            site.implied_release.set(Some(release));
         }
     });
     // Results start below the fold, so a new run brings its first results into view.
@@ -59,7 +59,7 @@ pub fn page(site: Site) -> AnyView {
             });
         }
     });
-    let has_runs = Memo::new(move |_| !site.uploads.read().is_empty());
+    let has_runs = Memo::new(move |_| !site.uploads.read().is_empty() && !matches!(*overview.read(), Load::Failed(_)));
     let choices = move || {
         let Load::Ready(overview) = &*overview.read() else { return None };
         Some(view! { {picker::filters(site, overview)}{options(site, overview)} })

@@ -17,6 +17,8 @@ pub struct Site {
     pub route: RwSignal<Route>,
     pub index: RwSignal<Load<Index>>,
     pub uploads: RwSignal<Vec<Upload>>,
+    /// What to show when the URL names no release: the one that the runs fit, or a local one.
+    pub implied_release: RwSignal<Option<String>>,
     /// How many times a local release has been opened.
     pub local_version: RwSignal<u32>,
     /// Why the last action failed.
@@ -29,6 +31,7 @@ impl Site {
             route: RwSignal::new(Route::current()),
             index: RwSignal::new(Load::Waiting),
             uploads: RwSignal::default(),
+            implied_release: RwSignal::default(),
             local_version: RwSignal::default(),
             fault: RwSignal::default(),
         };
@@ -54,16 +57,9 @@ impl Site {
         self.show(route);
     }
 
-    /// Without a step in the history, which the back button would only take again.
-    pub fn redirect(self, change: impl FnOnce(Route) -> Route) {
-        let route = change(self.route.get_untracked());
-        let _ = window().location().replace(&route.href());
-        self.show(route);
-    }
-
-    /// The release in the URL, or else the newest.
+    /// The release in the URL, or else the implied one, or else the newest.
     pub fn release(self) -> Option<String> {
-        self.route.read().get("release").or_else(|| {
+        self.route.read().get("release").or_else(|| self.implied_release.get()).or_else(|| {
             let Load::Ready(index) = &*self.index.read() else { return None };
             index.longitudinal().pop().or(index.releases.last()).map(|listing| listing.id.clone())
         })
@@ -72,6 +68,7 @@ impl Site {
     pub fn open_local(self, files: Array) {
         // Its faults come back with the requests that need it.
         drop(client::send::<()>(&Request::SetLocal, &files));
+        self.implied_release.set(Some(LOCAL_RELEASE.to_owned()));
         self.local_version.update(|version| *version += 1);
         self.go(|route| route.with_release(LOCAL_RELEASE));
     }

@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use claimbench_core::Input;
+use claimbench_core::input::is_hidden;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
@@ -19,6 +20,7 @@ pub fn inputs(pairs: &Array) -> Vec<Input> {
         Input::new(pair.get(0).as_string().unwrap_or_default(), open)
     });
     let mut inputs: Vec<Input> = inputs.collect();
+    inputs.retain(|input| !input.name().split_once('/').is_some_and(|(_, within)| is_hidden(within)));
     inputs.sort_by(|a, b| a.name().split('/').cmp(b.name().split('/')));
     inputs
 }
@@ -77,7 +79,7 @@ mod tests {
                 [random.below(3)];
             assert_eq!(ours.seek(to).ok(), reference.seek(to).ok());
             let (mut read, mut expected) = ([0; 300], [0; 300]);
-            assert_eq!((ours.read(&mut read).unwrap(), read), (reference.read(&mut expected).unwrap(), expected));
+            assert_eq!((ours.read(&mut read).ok(), read), (reference.read(&mut expected).ok(), expected));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod browse;
 mod files;
+mod fit;
 mod releases;
 mod scoring;
 

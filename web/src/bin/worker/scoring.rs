@@ -5,17 +5,20 @@ use std::rc::Rc;
 
 use claimbench_core::input::stem;
 use claimbench_core::report::{Format, per_claim_csv};
-use claimbench_core::scoring::coverage::expected_answers;
-use claimbench_core::scoring::selection::Filter;
 use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 use claimbench_core::setting::Setting;
-use claimbench_core::{Error, Input, ReadOptions, Release, Result, Run, charts, read_predictions, score};
-use claimbench_web::{ALL_QUARTERS, Job, LOCAL_RELEASE, Problem, Scored, Upload};
+use claimbench_core::{Error, Input, ReadOptions, Result, Run, charts, read_predictions, score};
+use claimbench_web::{Job, LOCAL_RELEASE, Problem, Scored, Upload};
 
+use crate::fit;
 use crate::releases::{Opened, Releases};
 
 #[derive(Default)]
-pub struct Uploads(Vec<Held>);
+pub struct Uploads {
+    held: Vec<Held>,
+    /// The last search for a better release, so that changing a filter does not repeat it.
+    searched: Option<(Vec<Upload>, Option<String>)>,
+}
 
 struct Held {
     files: Vec<Input>,
@@ -25,9 +28,9 @@ struct Held {
 
 impl Uploads {
     pub fn add(&mut self, name: &str, files: Vec<Input>) -> Upload {
-        self.0.push(Held { files, last: None });
+        self.held.push(Held { files, last: None });
         Upload {
-            id: self.0.len() - 1,
+            id: self.held.len() - 1,
             name: name.to_owned(),
             is_simulated: false,
             reading: ReadOptions::default(),
@@ -58,7 +61,8 @@ impl Uploads {
     }
 
     fn read(&mut self, opened: &Rc<Opened>, upload: &Upload) -> Result<Vec<Run>> {
-        let held = self.0.get_mut(upload.id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))?;
+        let held =
+            self.held.get_mut(upload.id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))?;
         let last =
             held.last.take().filter(|(release, options, _)| Rc::ptr_eq(release, opened) && *options == upload.reading);
         let read = || {
@@ -101,10 +105,10 @@ impl Uploads {
         let opened = open(releases, job).await?;
         let (runs, problems) = self.read_all(&opened, job);
         let mut scored = Scored { problems, ..Scored::default() };
-        let fits_nothing = runs.is_empty() && scored.problems.iter().all(|problem| problem.question.is_none());
-        if fits_nothing || !job.is_chosen && runs.first().is_some_and(|run| run.unknown_ids() > 0) {
-            // The search is a courtesy, so its own faults are not the user's concern.
-            let best = self.best_release(releases, job).await.ok().flatten();
+        let is_misfit = |problem: &Problem| problem.question.is_none();
+        let is_bound = job.is_chosen && job.release.as_deref() == Some(LOCAL_RELEASE);
+        if !is_bound && (scored.problems.iter().any(is_misfit) || runs.iter().any(|run| run.unknown_ids() > 0)) {
+            let best = self.best_release(releases, &job.uploads).await;
             scored.better_release = best.filter(|best| Some(best) != job.release.as_ref());
         }
         if !runs.is_empty() && (job.is_chosen || scored.better_release.is_none()) {
@@ -114,46 +118,14 @@ impl Uploads {
         Ok(scored)
     }
 
-    /// The one release that the first upload answers, or all quarters if it answers several.
-    async fn best_release(&self, releases: &mut Releases, job: &Job) -> Result<Option<String>> {
-        let Some((upload, held)) = job.uploads.first().and_then(|upload| Some((upload, self.0.get(upload.id)?))) else {
-            return Ok(None);
-        };
-        if job.release.as_deref() == Some(LOCAL_RELEASE) {
-            return Ok(None);
+    async fn best_release(&mut self, releases: &mut Releases, uploads: &[Upload]) -> Option<String> {
+        if let Some((_, best)) = self.searched.as_ref().filter(|(searched, _)| searched == uploads) {
+            return best.clone();
         }
-        let read = |release: &Release| read_predictions(release, &upload.name, &held.files, &upload.reading);
-        let fits = |release: &Release| read(release).map_or_else(|error| error.question().is_some(), |_| true);
-        let index = releases.index().await?;
-        let quarters = index.longitudinal();
-        let mut candidates: Vec<_> = index.releases.iter().filter(|listing| !quarters.contains(listing)).collect();
-        if !quarters.is_empty() {
-            let whole = releases.open(ALL_QUARTERS).await?;
-            let (whole, mut answered) = (&whole.release, Vec::new());
-            let runs = read(whole);
-            let everything = Filter::default().select(whole);
-            let replies = runs.iter().flatten().flat_map(|run| expected_answers(whole, run, &everything));
-            let ids: Vec<&str> =
-                replies.filter_map(|(at, _, reply)| reply.map(|_| whole.claims()[at].id.as_str())).collect();
-            for listing in &quarters {
-                let quarter = releases.open(&listing.id).await?;
-                let is_asked = runs.as_ref().is_err_and(|error| error.question().is_some()) && fits(&quarter.release);
-                if is_asked || ids.iter().any(|id| quarter.release.position(id).is_some()) {
-                    answered.push(*listing);
-                }
-            }
-            match answered[..] {
-                [] => {}
-                [only] => candidates.insert(0, only),
-                _ => return Ok(Some(ALL_QUARTERS.to_owned())),
-            }
-        }
-        for listing in candidates {
-            if fits(&releases.open(&listing.id).await?.release) {
-                return Ok(Some(listing.id.clone()));
-            }
-        }
-        Ok(None)
+        let runs = uploads.iter().filter_map(|upload| Some((upload, self.held.get(upload.id)?.files.as_slice())));
+        // The search is a courtesy, so its own faults are not the user's concern.
+        let best = fit::best_release(releases, &Vec::from_iter(runs)).await.ok()?;
+        self.searched.insert((uploads.to_vec(), best)).1.clone()
     }
 
     pub async fn export(&mut self, releases: &mut Releases, job: &Job, format: Option<Format>) -> Result<String> {

@@ -1,0 +1,53 @@
+//! Finds which of the site's releases some predictions were made on.
+
+use std::collections::BTreeSet;
+
+use claimbench_core::scoring::coverage::expected_answers;
+use claimbench_core::scoring::selection::Filter;
+use claimbench_core::{Input, Release, Result, Run, read_predictions};
+use claimbench_web::{ALL_QUARTERS, Upload};
+
+use crate::releases::Releases;
+
+type Files<'a> = (&'a Upload, &'a [Input]);
+
+fn read(release: &Release, (upload, files): &Files) -> Result<Vec<Run>> {
+    read_predictions(release, &upload.name, files, &upload.reading)
+}
+
+/// A file that raises a question has found its claims.
+fn fits(release: &Release, run: &Files) -> bool {
+    read(release, run).map_or_else(|error| error.question().is_some(), |_| true)
+}
+
+/// The one release that the runs answer, or all quarters if they answer several.
+pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result<Option<String>> {
+    let index = releases.index().await?;
+    let (quarters, mut answered) = (index.longitudinal(), Vec::new());
+    if !quarters.is_empty() {
+        // Reading each file once for all quarters is far quicker than once for each.
+        let whole = &releases.open(ALL_QUARTERS).await?.release;
+        let (everything, mut ids, mut asking) = (Filter::default().select(whole), BTreeSet::new(), Vec::new());
+        for files in runs {
+            let read = read(whole, files).inspect_err(|error| asking.extend(error.question().map(|_| files)));
+            let replies = read.iter().flatten().flat_map(|run| expected_answers(whole, run, &everything));
+            ids.extend(replies.filter_map(|(position, _, reply)| reply.map(|_| whole.claims()[position].id.as_str())));
+        }
+        for listing in &quarters {
+            let quarter = &releases.open(&listing.id).await?.release;
+            if quarter.claim_ids().any(|id| ids.contains(id)) || asking.iter().any(|files| fits(quarter, files)) {
+                answered.push(listing.id.clone());
+            }
+        }
+    }
+    if !answered.is_empty() {
+        return Ok(if answered.len() == 1 { answered.pop() } else { Some(ALL_QUARTERS.to_owned()) });
+    }
+    for listing in index.releases.iter().filter(|listing| !quarters.contains(listing)) {
+        let release = &releases.open(&listing.id).await?.release;
+        if runs.iter().any(|files| fits(release, files)) {
+            return Ok(Some(listing.id.clone()));
+        }
+    }
+    Ok(None)
+}
