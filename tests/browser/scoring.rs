@@ -64,7 +64,6 @@ async fn a_dropped_file_of_several_quarters_scores_on_all_of_them() {
     visit.click("[name=remove]").await;
     write_run(&visit, "releases/demo-veritas-2024-Q3", "run/early.csv");
     write_run(&visit, "releases/demo-veritas-2024-Q4", "run/.cache/checkpoint.csv");
-    visit.select("release-id", "demo-veritas-2024-Q3").await;
     visit.choose("predictions-folder", &["run"]).await;
     visit.assert_scores_like(&["releases/demo-veritas-2024-Q3", "run"]).await;
     visit.end().await;

@@ -7,7 +7,9 @@ use crate::support::*;
 
 /// Scores a reply to one claim, beside a usable answer to another.
 fn replying(release: &Release, [id, other]: [&str; 2], reply: &str, usable: &str) -> Scored {
-    run(release, lines([json!({"id": id, "response": reply}), json!({"id": other, "response": usable})]))
+    let rows = lines([json!({"id": id, "response": reply}), json!({"id": other, "response": usable})]);
+    // A failed assertion shows the file's name, and so which reply it was.
+    run_with(release, &[file(&format!("the reply {}", reply.replace('/', "|")), rows)], &[])
 }
 
 #[test]
@@ -27,7 +29,6 @@ fn replies_that_say_fake() {
         "## Verdict:\n\nFake",
         " “FAKE.” ",
     ] {
-        println!("{reply}");
         replying(&labels(), ["c2", "c1"], reply, "Fake").covers("2 answered, 2 missing").has("accuracy", 0.25);
     }
 }
@@ -46,7 +47,6 @@ fn an_answer_is_never_guessed() {
         "{\"evidence\": [{\"label\": \"Fake\"}, {\"lab",
         "",
     ] {
-        println!("{reply}");
         replying(&labels(), ["c2", "c1"], reply, "Fake").covers("1 answered, 2 missing, 1 unparsed");
     }
 }
@@ -73,7 +73,6 @@ fn integrity_is_read_with_its_certainty() {
         (r#"{"integrity": {"score": 0.5}}"#, 1.5),
         ("Verdict: Intact\nCertainty: rather certain", 2.0),
     ] {
-        println!("{reply}");
         // The golds add up to -0.5, and the other answer is -1.
         let bias = (thirds / 3.0 - 1.0 + 0.5) / 4.0;
         replying(&veritas(), ["701", "702"], reply, "-1").covers("2 answered, 2 missing").has("bias", bias);

@@ -8,7 +8,7 @@ use claimbench_core::report::{Format, per_claim_csv};
 use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 use claimbench_core::setting::Setting;
 use claimbench_core::{Error, Input, ReadOptions, Result, Run, charts, read_predictions, score};
-use claimbench_web::{Job, LOCAL_RELEASE, Problem, Scored, Upload};
+use claimbench_web::{ALL_QUARTERS, Job, LOCAL_RELEASE, Problem, Scored, Upload};
 
 use crate::fit;
 use crate::releases::{Opened, Releases};
@@ -107,7 +107,10 @@ impl Uploads {
         let mut scored = Scored { problems, ..Scored::default() };
         let is_misfit = |problem: &Problem| problem.question.is_none();
         let is_bound = job.is_chosen && job.release.as_deref() == Some(LOCAL_RELEASE);
-        if !is_bound && (scored.problems.iter().any(is_misfit) || runs.iter().any(|run| run.unknown_ids() > 0)) {
+        let may_be_too_wide = !job.is_chosen && job.release.as_deref() == Some(ALL_QUARTERS);
+        if may_be_too_wide
+            || !is_bound && (scored.problems.iter().any(is_misfit) || runs.iter().any(|run| run.unknown_ids() > 0))
+        {
             let best = self.best_release(releases, &job.uploads).await;
             scored.better_release = best.filter(|best| Some(best) != job.release.as_ref());
         }
