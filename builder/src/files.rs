@@ -3,11 +3,17 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use claimbench_core::Input;
 use claimbench_core::input::is_hidden;
 use claimbench_core::input::text::Text;
+
+use crate::Unfinished;
+
+/// A build that was just killed holds its lock until its last write has reached the disk.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The files at or below `path`, in order of name. `-` is standard input.
 pub fn inputs(path: &Path) -> Result<Vec<Input>> {
@@ -131,12 +137,16 @@ pub fn lock(folder: &Path) -> Result<File> {
     fs::create_dir_all(folder).map_err(unwritable(folder))?;
     let opened = if cfg!(unix) { File::open(folder) } else { File::create(folder.join(".lock")) };
     let handle = opened.map_err(unwritable(folder))?;
-    match handle.try_lock() {
-        Err(fs::TryLockError::WouldBlock) => bail!(crate::Unfinished(format!(
-            "{}: another claimbench is writing there. Wait for it to end, or use another folder.",
-            folder.display()
-        ))),
-        // Some network file systems have no locks, which is no reason to refuse them.
-        Ok(()) | Err(fs::TryLockError::Error(_)) => Ok(handle),
+    let asked = Instant::now();
+    // Any other error is a file system without locks, which is no reason to refuse it.
+    while let Err(fs::TryLockError::WouldBlock) = handle.try_lock() {
+        if asked.elapsed() > LOCK_PATIENCE {
+            let folder = folder.display();
+            bail!(Unfinished(format!(
+                "{folder}: another claimbench is writing there. Wait for it to end, or use another folder."
+            )));
+        }
+        std::thread::sleep(LOCK_PATIENCE / 100);
     }
+    Ok(handle)
 }
