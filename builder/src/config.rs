@@ -91,8 +91,7 @@ impl Config {
     fn parse(text: &str, path: &Path) -> Result<Self> {
         let name = path.display();
         let invalid = |error: toml::de::Error| {
-            let line =
-                error.span().map_or(1, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1);
+            let line = files::line_at(text, error.span().map_or(0, |span| span.start));
             anyhow!(
                 "{name}, line {line}: {}. `claimbench init` writes a file that shows every setting.",
                 error.message()

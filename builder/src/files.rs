@@ -150,3 +150,8 @@ pub fn lock(folder: &Path) -> Result<File> {
     }
     Ok(handle)
 }
+
+/// The line that a byte of a text is on, from 1.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}

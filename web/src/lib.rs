@@ -1,7 +1,9 @@
-//! Internal. What the page and its worker say to each other.
+//! Internal. What the page and its worker say to each other, and how both fetch releases.
 //!
 //! The worker owns the releases and the runs. The page asks for what it shows, and computes nothing.
 #![doc(hidden)]
+
+pub mod fetch;
 
 use claimbench_core::charts::Chart;
 use claimbench_core::release::Detail;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow, ensure};
+use claimbench_core::input::without_clutter;
 use claimbench_core::phrases::{Examples, quoted};
 
 use super::Plan;
@@ -85,8 +86,7 @@ fn read_list(location: &Location, store: &Store, is_offline: bool) -> Result<Vec
     let name = &location.shown;
     match &location.kind {
         Kind::Files(inputs) => {
-            let inputs = inputs.iter().filter(|input| inputs.len() == 1 || !input.is_clutter());
-            let lists = inputs.map(|input| parse_list(input.name(), &files::text_of(input)?));
+            let lists = without_clutter(inputs).map(|input| parse_list(input.name(), &files::text_of(input)?));
             let sites = lists.collect::<Result<Vec<_>>>()?.concat();
             ensure!(!sites.is_empty(), "{name}: it holds no publisher list. Give a text file with a site a line.");
             Ok(sites)

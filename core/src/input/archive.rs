@@ -9,7 +9,7 @@ use flate2::bufread::DeflateDecoder;
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 use zip::{CompressionMethod, ZipArchive};
 
-use super::{Input, Opener, ReadSeek, too_large};
+use super::{Input, Opener, ReadSeek, too_large, without_clutter};
 use crate::{Error, Result};
 
 /// A zip of a folder of Inspect logs is two deep.
@@ -20,7 +20,7 @@ const MOST_NESTED_ZIPS: usize = 3;
 /// Only members named like archives are looked into, so that a release's thousands of media stay untouched.
 pub fn unpack(inputs: &[Input]) -> Result<Vec<Input>> {
     let mut files = Vec::new();
-    for input in inputs.iter().filter(|input| inputs.len() == 1 || !input.is_clutter()) {
+    for input in without_clutter(inputs) {
         if inputs.len() == 1 || !input.has_extension(&["jpg", "jpeg", "png", "webp", "mp4"]) {
             unpack_into(input, 0, &mut files)?;
         } else {

@@ -135,6 +135,11 @@ impl fmt::Debug for Input {
     }
 }
 
+/// A lone file was named on purpose, whatever it is called.
+pub fn without_clutter(inputs: &[Input]) -> impl Iterator<Item = &Input> {
+    inputs.iter().filter(|input| inputs.len() == 1 || !input.is_clutter())
+}
+
 /// Whether a path, from the folder or zip that the user chose, leads through something hidden such as `.git`.
 pub fn is_hidden(relative_path: &str) -> bool {
     relative_path.split('/').any(|part| part.starts_with('.') && !matches!(part, "." | ".."))

@@ -11,7 +11,7 @@ use std::fmt::Display;
 
 use anyhow::{Result, anyhow, bail};
 use claimbench_core::input::text::{Kind, kind_of};
-use claimbench_core::input::unpack;
+use claimbench_core::input::{unpack, without_clutter};
 use claimbench_core::phrases::{Examples, count};
 use claimbench_core::{Error, Input};
 use url::Url;
@@ -114,7 +114,7 @@ impl Search<'_, '_, '_> {
 
     fn files(&mut self, location: &Location, given: &[Input]) -> Result<()> {
         let mut files = Vec::new();
-        for file in given.iter().filter(|file| given.len() == 1 || !file.is_clutter()) {
+        for file in without_clutter(given) {
             match unpack(&[file.clone().without_size_limit()]) {
                 Ok(members) => files.extend(members),
                 Err(error) if given.len() > 1 => self.intake.warn(format!("not read: {error}")),

@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::text;
 use super::verdict::Verdict;
+use crate::files::line_at;
 
 /// Bounds the memory that one careless pattern can take.
 const MAX_SPELLINGS: usize = 1000;
@@ -117,7 +118,7 @@ pub fn parse(name: &str, toml: &str) -> Result<File> {
 
 impl Source<'_> {
     fn line(&self, offset: usize) -> usize {
-        1 + self.toml.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+        line_at(self.toml, offset)
     }
 
     fn place(&self, offset: usize) -> String {

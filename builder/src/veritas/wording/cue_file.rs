@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::Flaw;
 use super::cue::{Cue, WordLists, parse_phrase};
+use crate::files::line_at;
 
 /// The table whose cues apply to every language.
 pub const ANY_LANGUAGE: &str = "any";
@@ -111,8 +112,7 @@ impl<'a> CueFile<'a> {
 }
 
 fn place(name: &str, source: &str, offset: usize) -> String {
-    let line = 1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-    format!("{name}, line {line}")
+    format!("{name}, line {}", line_at(source, offset))
 }
 
 #[cfg(test)]

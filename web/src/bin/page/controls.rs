@@ -1,5 +1,7 @@
 //! Small pieces that several pages use.
 
+use claimbench_core::phrases::grouped;
+use claimbench_core::release::manifest::Counts;
 use js_sys::Array;
 use leptos::prelude::*;
 
@@ -19,6 +21,11 @@ fn sentence(message: &str) -> String {
 pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// `25 Compromised, 25 Intact`.
+pub fn classes(counts: &Counts) -> String {
+    Vec::from_iter(counts.classes.iter().map(|(class, claims)| format!("{} {class}", grouped(*claims)))).join(", ")
 }
 
 pub fn loaded<T>(

@@ -61,8 +61,6 @@ fn releases(index: Index) -> AnyView {
 }
 
 fn row(listing: &Listing) -> AnyView {
-    let classes: Vec<String> =
-        listing.counts.classes.iter().map(|(class, claims)| format!("{} {class}", grouped(*claims))).collect();
     view! {
         <tr>
             <td>
@@ -70,7 +68,7 @@ fn row(listing: &Listing) -> AnyView {
                 {(listing.origin == Origin::Demo).then(|| view! { " "<span class="tag">"demo"</span> })}
             </td>
             <td class="number">{grouped(listing.counts.claims)}</td>
-            <td class="optional">{classes.join(", ")}</td>
+            <td class="optional">{controls::classes(&listing.counts)}</td>
             <td>{link(Page::Score, &listing.id, "Score".into())}</td>
         </tr>
     }

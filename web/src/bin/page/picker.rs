@@ -50,10 +50,9 @@ pub fn release(site: Site, overview: RwSignal<Load<Overview>>) -> AnyView {
 }
 
 fn facts(site: Site, Overview { manifest, revision, .. }: Overview) -> AnyView {
-    let classes: Vec<String> =
-        manifest.counts.classes.iter().map(|(class, claims)| format!("{} {class}", grouped(*claims))).collect();
     let revision = revision.map(|revision| format!(", revision {revision}")).unwrap_or_default();
-    let summary = format!("{revision}: {} ({}). ", count(manifest.counts.claims, "claim"), classes.join(", "));
+    let summary =
+        format!("{revision}: {} ({}). ", count(manifest.counts.claims, "claim"), controls::classes(&manifest.counts));
     let sources: Vec<String> = manifest
         .sources
         .iter()

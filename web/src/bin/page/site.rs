@@ -1,13 +1,11 @@
 //! What outlives a page: the route, the list of releases and the visitor's runs.
 
-use claimbench_core::Input;
-use claimbench_core::release::manifest::{INDEX_FILE, Index};
-use claimbench_web::{LOCAL_RELEASE, Request, Upload};
+use claimbench_core::release::manifest::Index;
+use claimbench_web::{LOCAL_RELEASE, Request, Upload, fetch};
 use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use web_sys::RequestCache;
 
 use crate::client::{self, Load};
 use crate::route::{Page, Route};
@@ -36,7 +34,9 @@ impl Site {
             fault: RwSignal::default(),
         };
         window_event_listener(ev::hashchange, move |_| site.show(Route::current()));
-        spawn_local(async move { site.index.set(fetch_index().await.map_or_else(Load::Failed, Load::Ready)) });
+        spawn_local(async move {
+            site.index.set(fetch::index().await.map_or_else(|error| Load::Failed(error.to_string()), Load::Ready))
+        });
         site
     }
 
@@ -110,16 +110,4 @@ impl Site {
             self.fault.set(saved.err());
         });
     }
-}
-
-async fn fetch_index() -> Result<Index, String> {
-    let url = format!("releases/{INDEX_FILE}");
-    let failed = |cause: String| format!("{url} cannot be fetched ({cause}). Check the connection and reload.");
-    let request = gloo_net::http::Request::get(&url).cache(RequestCache::NoCache);
-    let response = request.send().await.map_err(|error| failed(error.to_string()))?;
-    if !response.ok() {
-        return Err(failed(format!("the server answered {}", response.status())));
-    }
-    let bytes = response.binary().await.map_err(|error| failed(error.to_string()))?;
-    Index::read(&Input::from_bytes(&url, bytes)).map_err(|error| error.to_string())
 }

@@ -6,14 +6,12 @@ use std::rc::Rc;
 
 use claimbench_core::input::unpack;
 use claimbench_core::phrases::quoted;
-use claimbench_core::release::manifest::{INDEX_FILE, Index, MANIFEST_FILE};
+use claimbench_core::release::manifest::{Index, MANIFEST_FILE};
 use claimbench_core::release::stored::{self, GOLD_FILE};
 use claimbench_core::release::{Contents, Detail};
 use claimbench_core::{Error, Input, Release, Result};
-use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE};
+use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE, fetch};
 use futures::future::try_join_all;
-use gloo_net::http::Request;
-use web_sys::RequestCache;
 
 #[derive(Default)]
 pub struct Releases {
@@ -62,7 +60,7 @@ impl Releases {
     pub async fn index(&mut self) -> Result<Rc<Index>> {
         Ok(match &self.index {
             Some(index) => index.clone(),
-            None => self.index.insert(Rc::new(Index::read(&fetch(INDEX_FILE, RequestCache::NoCache).await?)?)).clone(),
+            None => self.index.insert(Rc::new(fetch::index().await?)).clone(),
         })
     }
 
@@ -94,7 +92,7 @@ impl Releases {
         let lacking = folders.iter().filter(|folder| !self.opened.contains_key(*folder));
         let fetched = lacking.map(|folder| async move {
             let paths = [MANIFEST_FILE, GOLD_FILE].map(|name| format!("{folder}/{name}"));
-            let files = try_join_all(paths.iter().map(|path| fetch(path, RequestCache::Default))).await?;
+            let files = try_join_all(paths.iter().map(|path| fetch::revision_file(path))).await?;
             let texts = Texts::Shards { folder: folder.clone(), fetched: RefCell::default() };
             Ok::<_, Error>((
                 folder.clone(),
@@ -117,18 +115,6 @@ fn folder_of(index: &Index, key: &str) -> Result<String> {
     }
 }
 
-async fn fetch(path: &str, cache: RequestCache) -> Result<Input> {
-    let url = format!("releases/{path}");
-    let failed = |cause: String| {
-        Error::new(format!("it cannot be fetched ({cause})")).in_file(&url).remedy("Check the connection and reload.")
-    };
-    let response = Request::get(&url).cache(cache).send().await.map_err(|error| failed(error.to_string()))?;
-    if !response.ok() {
-        return Err(failed(format!("the server answered {}", response.status())));
-    }
-    Ok(Input::from_bytes(&url, response.binary().await.map_err(|error| failed(error.to_string()))?))
-}
-
 impl Opened {
     /// The texts of the claims at these positions. Only their shards are fetched.
     pub async fn details(&self, positions: &[usize]) -> Result<Vec<Detail>> {
@@ -149,7 +135,7 @@ impl Opened {
         let shards = positions.iter().map(|position| position / self.release.manifest().claims_per_shard);
         let lacking: BTreeSet<usize> = shards.filter(|shard| !fetched.borrow().contains_key(shard)).collect();
         let read = lacking.into_iter().map(|shard| async move {
-            let file = fetch(&format!("{folder}/{}", stored::shard_path(shard)), RequestCache::Default).await?;
+            let file = fetch::revision_file(&format!("{folder}/{}", stored::shard_path(shard))).await?;
             Ok::<_, Error>((shard, stored::read_shard(&self.release, shard, &file)?))
         });
         let read = try_join_all(read).await?;
