@@ -11,7 +11,12 @@ use serde::Deserialize;
 use crate::files;
 
 pub const FILE_NAME: &str = "claimbench.toml";
-pub const TEMPLATE: &str = include_str!("../data/claimbench.toml");
+pub const TEMPLATE: &str = concat!(
+    include_str!("../data/settings/general.toml"),
+    include_str!("../data/settings/livefact.toml"),
+    include_str!("../data/settings/fetching.toml"),
+    include_str!("../data/settings/search.toml"),
+);
 const FORMAT: i64 = 1;
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
@@ -20,6 +25,10 @@ pub struct Config {
     format: Option<i64>,
     pub seed: u64,
     pub veritas: Veritas,
+    pub livefact: crate::livefact::Settings,
+    pub fetch: crate::fetch::Settings,
+    pub media: crate::media::Settings,
+    pub search: crate::evaluation::Settings,
     sources: BTreeMap<String, Terms>,
     /// Where the file is, for messages and for the paths in it.
     #[serde(skip)]

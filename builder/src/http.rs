@@ -2,16 +2,17 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use claimbench_core::Input;
 use claimbench_core::phrases::excerpt;
-use url::{Host, Url};
+use reqwest::redirect::Policy;
+use url::Url;
 
-use crate::{Unfinished, console};
+use crate::{Unfinished, console, net};
 
 const TRIES: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
@@ -50,7 +51,7 @@ pub fn download(url: &Url, name: &str) -> Result<Input> {
     loop {
         attempt += 1;
         let mut file = tempfile::tempfile().context("a temporary file cannot be made. Check TMPDIR")?;
-        match fetch(url, &mut file) {
+        match net::block_on(fetch(url, &mut file)) {
             Ok(()) => {
                 let file = Rc::new(RefCell::new(file));
                 return Ok(Input::new(name, move || Ok(Shared { file: file.clone(), position: 0 })));
@@ -70,9 +71,12 @@ pub fn download(url: &Url, name: &str) -> Result<Input> {
     }
 }
 
-fn fetch(url: &Url, file: &mut File) -> Result<(), Fault> {
+async fn fetch(url: &Url, file: &mut File) -> Result<(), Fault> {
     let key = std::env::var(KEY_VARIABLE).ok().filter(|key| is_fact_check_api(url) && !key.trim().is_empty());
-    let mut request = agent(url, key.is_some()).get(url.as_str());
+    // A redirect would take the key to another host.
+    let client = net::client_for(url).redirect(if key.is_some() { Policy::none() } else { Policy::limited(5) });
+    let client = client.read_timeout(Duration::from_secs(60)).build();
+    let mut request = client.map_err(|error| Fault::Lasting(net::cause(error)))?.get(url.as_str());
     if let Some(key) = &key {
         request = request.header("X-Goog-Api-Key", key.trim());
     }
@@ -80,19 +84,21 @@ fn fetch(url: &Url, file: &mut File) -> Result<(), Fault> {
     let secrets: Vec<String> = secrets.filter(|secret| !secret.is_empty()).collect();
     let redact = |text: String| secrets.iter().fold(text, |text, secret| text.replace(secret.trim(), "<key>"));
     let passing = |cause: String| Fault::Passing { cause: redact(cause), wait: None };
-    let response = request.call().map_err(|error| passing(format!("it cannot be reached ({error})")))?;
-    let status = response.status();
-    let wait = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.trim().parse().ok());
-    let mut body = response.into_body().into_reader();
+    let mut response =
+        request.send().await.map_err(|error| passing(format!("it cannot be reached ({})", net::cause(error))))?;
+    let (status, wait) = (response.status(), net::retry_after(response.headers()));
+    let broke_off = |cause: String| passing(format!("the download broke off ({cause})"));
     match status.as_u16() {
         200..300 => {
-            io::copy(&mut body, file).map(drop).map_err(|error| passing(format!("the download broke off ({error})")))
+            while let Some(chunk) = response.chunk().await.map_err(|error| broke_off(net::cause(error)))? {
+                file.write_all(&chunk).map_err(|error| broke_off(error.to_string()))?;
+            }
+            Ok(())
         }
-        408 | 429 | 500.. => {
-            Err(Fault::Passing { cause: format!("the server answered {status}"), wait: wait.map(Duration::from_secs) })
-        }
+        408 | 429 | 500.. => Err(Fault::Passing { cause: format!("the server answered {status}"), wait }),
         code => {
-            let reply: serde_json::Value = serde_json::from_reader(body.take(1 << 16)).unwrap_or_default();
+            let reply: serde_json::Value =
+                serde_json::from_slice(&response.bytes().await.unwrap_or_default()).unwrap_or_default();
             let message =
                 reply["error"]["message"].as_str().map(|text| format!(" ({})", excerpt(&redact(text.into()), 300)));
             let remedy = match code {
@@ -104,26 +110,6 @@ fn fetch(url: &Url, file: &mut File) -> Result<(), Fault> {
             Err(Fault::Lasting(format!("the server answered {status}{}. {remedy}", message.unwrap_or_default())))
         }
     }
-}
-
-fn agent(url: &Url, carries_key: bool) -> ureq::Agent {
-    let mut config = ureq::Agent::config_builder()
-        .user_agent(concat!("claimbench/", env!("CARGO_PKG_VERSION")))
-        .http_status_as_error(false)
-        .timeout_connect(Some(Duration::from_secs(20)))
-        .timeout_recv_response(Some(Duration::from_secs(60)))
-        .timeout_per_read(Some(Duration::from_secs(60)))
-        // A redirect would take the key to another host.
-        .max_redirects(if carries_key { 0 } else { 5 });
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    if is_local {
-        config = config.proxy(None);
-    }
-    config.build().into()
 }
 
 /// One of several readers of a file, each at its own position.

@@ -1,12 +1,20 @@
 //! The `claimbench` command.
 
+mod audited;
 mod commands;
 mod config;
 mod console;
+mod evaluation;
+mod fetch;
 mod files;
 mod folder;
 mod http;
+mod livefact;
+mod media;
+mod net;
+mod pages;
 mod pipeline;
+mod review;
 mod veritas;
 
 use std::fmt;

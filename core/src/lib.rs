@@ -20,6 +20,8 @@
 mod error;
 
 #[doc(hidden)]
+pub mod audit;
+#[doc(hidden)]
 pub mod charts;
 #[doc(hidden)]
 pub mod dates;
@@ -34,13 +36,19 @@ pub mod phrases;
 #[doc(hidden)]
 pub mod predictions;
 #[doc(hidden)]
+pub mod prompts;
+#[doc(hidden)]
 pub mod release;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
+pub mod review;
+#[doc(hidden)]
 pub mod scoring;
 #[doc(hidden)]
 pub mod setting;
+#[doc(hidden)]
+pub mod similarity;
 
 pub use error::{Error, Question, Result, Topic};
 #[doc(inline)]

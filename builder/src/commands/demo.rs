@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use claimbench_core::Input;
-use claimbench_core::release::manifest::{Origin, Source};
+use claimbench_core::release::manifest::{Origin, Protocol, Source};
 use clap::Args;
 
+use super::build::report::{self, Aim};
 use crate::config::Config;
 use crate::console;
 use crate::pipeline::Store;
@@ -45,7 +46,8 @@ pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
     };
     let store = work.map_or_else(Store::in_memory, |folder| Store::open_to_write(&folder))?;
     let built = veritas::build(&plan, &store)?;
-    super::build::finish(&built, &plan, &out, json)?;
+    let aim = Aim { protocol: Protocol::Veritas, origin: Origin::Demo, period: None, wants_release: true };
+    report::finish(&built, &aim, &out, json)?;
     if let Some(newest) = built.revisions.last() {
         let release = out.join(&newest.manifest.id);
         let samples = release.join(&newest.name).join(veritas::SAMPLE_FOLDER).join("*.csv");

@@ -7,7 +7,7 @@ use claimbench_core::release::manifest::{Origin, Source};
 use claimbench_core::release::{Contents, stored};
 use clap::Args;
 
-use super::build::print_releases;
+use super::build::report::print_releases;
 use crate::config::Config;
 use crate::{console, files, folder};
 

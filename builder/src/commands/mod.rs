@@ -1,13 +1,19 @@
 //! The command line. Each command's flags stand beside its code.
 
+mod audit;
 mod build;
+mod collect;
 mod demo;
 mod explain;
 mod export;
 mod import;
 mod init;
+mod prompts;
+mod review;
+mod run;
 mod score;
 mod serve;
+mod shift;
 mod site;
 mod verify;
 
@@ -18,7 +24,7 @@ const PUBLIC_RELEASES: &str = "public/releases";
 const LOCAL_RELEASES: &str = "local/releases";
 const WORK: &str = "work";
 
-/// Builds fact-checking benchmarks from fresh fact-checks, and scores predictions on them.
+/// Builds fact-checking benchmarks from fresh fact-checks and news, and scores predictions on them.
 ///
 /// Exit status: 0 done, 1 a check failed or work is unfinished, 2 bad input or usage.
 #[derive(Parser)]
@@ -26,13 +32,25 @@ const WORK: &str = "work";
 pub enum Command {
     /// Build releases from a fictional sample, without a network
     Demo(demo::Arguments),
-    /// Build releases from fact-checks
+    /// Build releases from fact-checks or news
     #[command(subcommand)]
     Build(build::Pipeline),
+    /// Add today's headlines to the work store, for `build livefact`
+    Collect(collect::Arguments),
+    /// Let people check a build's labels
+    Review(review::Arguments),
+    /// Add an entity-shifted set to an official LiveFact month
+    Shift(shift::Arguments),
     /// Show what the last build did with a record, stage by stage
     Explain(explain::Arguments),
+    /// Write a release's prompts, without gold, for a model or a batch API
+    Prompts(prompts::Arguments),
+    /// Get a model's predictions on a release
+    Run(run::Arguments),
     /// Score predictions on a release
     Score(score::Arguments),
+    /// Look for shortcuts, leaks and other faults in a release
+    Audit(audit::Arguments),
     /// Convert an official release to claimbench's format
     Import(import::Arguments),
     /// Write a release for other tools
@@ -60,6 +78,12 @@ impl Command {
             Self::Export(arguments) => export::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Init(arguments) => init::run(arguments),
+            Self::Audit(arguments) => audit::run(arguments),
+            Self::Collect(arguments) => collect::run(arguments),
+            Self::Prompts(arguments) => prompts::run(arguments),
+            Self::Review(arguments) => review::run(arguments),
+            Self::Run(arguments) => run::run(arguments),
+            Self::Shift(arguments) => shift::run(arguments),
             Self::Site(arguments) => site::run(arguments),
             Self::Serve(arguments) => serve::run(arguments),
         }

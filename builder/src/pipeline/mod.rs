@@ -12,6 +12,12 @@ pub mod trail;
 
 pub use funnel::Funnel;
 pub use reason::{Reason, Rejection};
-pub use runner::{Intake, Runner};
+pub use runner::{Batch, Intake, Runner};
 pub use stage::{Decision, Group, Record, RecordStage, SetDecision, SetStage};
 pub use store::Store;
+
+/// What a pipeline leaves to be published.
+pub struct Built {
+    pub funnel: Funnel,
+    pub revisions: Vec<claimbench_core::release::stored::Revision>,
+}

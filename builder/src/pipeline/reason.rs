@@ -42,6 +42,32 @@ pub enum Reason {
     ConflictingRatings,
     /// The lexicon does not know the rating
     UnknownRating,
+    /// It has no URL, so its article cannot be read
+    NoUrl,
+    /// robots.txt or the rule on private addresses forbids fetching its page
+    ForbiddenPage,
+    /// Its page is gone, closed to visitors or too large
+    PageGone,
+    /// Its page has too little or too much main text
+    NoArticle,
+    /// No post in which the claim was made could be retrieved
+    NoAppearance,
+    /// The claim has too many words
+    TooLong,
+    /// A model refused the request, or never gave a valid reply
+    NoUsableReply,
+    /// Too few raters gave a valid reply
+    TooFewRaters,
+    /// The raters' scores lie too far apart
+    RatersDisagree,
+    /// Another claim says nearly the same
+    NearDuplicate,
+    /// The model found no true claim to make of it
+    Unrectifiable,
+    /// The rectified claim failed a check, or was not rated Intact
+    FaultyRectification,
+    /// The claim that it was rectified from, or into, is released
+    TwinReleased,
     /// It is not in the period that was asked for
     OtherPeriod,
     /// The quarter is balanced without it

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::store::{RecipeId, RecordId};
 use super::trail::Trail;
 use super::{Decision, Funnel, Group, Record, RecordStage, Rejection, SetDecision, SetStage, Store};
+use crate::net;
 
 /// The records between two stages. They stay in the store, so memory holds only their ids.
 pub struct Batch<T> {
@@ -71,13 +72,17 @@ impl<'a> Runner<'a> {
         // In the order of the input, whichever decision comes first.
         let decisions = futures::stream::iter(decisions).buffered(stage.concurrency());
         let mut outputs = Vec::new();
-        let decided = futures::executor::block_on_stream(Box::pin(decisions)).try_for_each(|(input, decision)| {
-            let (decision, period) = (decision?, store.period(input)?);
-            if let Decision::Keep(records) = &decision {
-                self.funnel.count_outputs(period.as_deref(), records.len());
-                outputs.extend(records);
+        let decided = net::block_on(async {
+            let mut decisions = std::pin::pin!(decisions);
+            while let Some((input, decision)) = decisions.next().await {
+                let (decision, period) = (decision?, store.period(input)?);
+                if let Decision::Keep(records) = &decision {
+                    self.funnel.count_outputs(period.as_deref(), records.len());
+                    outputs.extend(records);
+                }
+                self.book(input, period.as_deref(), &decision)?;
             }
-            self.book(input, period.as_deref(), &decision)
+            Ok(())
         });
         self.end(decided, false).map(|()| Batch::of(outputs))
     }

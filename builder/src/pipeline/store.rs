@@ -15,7 +15,9 @@ use super::{Decision, Record};
 use crate::{Unfinished, files};
 
 const FILE_NAME: &str = "store.sqlite";
-const FORMAT: i64 = 1;
+/// What takes a store from each format to the next, starting from nothing.
+const MIGRATIONS: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+const FORMAT: usize = MIGRATIONS.len();
 /// "clmb", which tells a store from any other SQLite file.
 const APPLICATION_ID: i64 = 0x636c_6d62;
 /// The most work that a killed build loses.
@@ -51,7 +53,7 @@ impl Store {
             || anyhow!("{}: no build has used this folder. Name the build's folder with --work.", folder.display());
         ensure!(path.is_file(), absent());
         let store = Self::connect(Connection::open(&path), path, None)?;
-        ensure!(!store.is_new()?, absent());
+        ensure!(store.format()? > 0, absent());
         Ok(store)
     }
 
@@ -60,12 +62,12 @@ impl Store {
         Ok(Self { connection, path, last_commit: Cell::new(Instant::now()), _lock: lock })
     }
 
-    /// An error if it is neither new nor a store that this version reads.
-    fn is_new(&self) -> Result<bool> {
+    /// 0 if it is new, and an error if it is not a store that this version reads.
+    fn format(&self) -> Result<usize> {
         let number = |sql| Ok::<_, anyhow::Error>(self.one(sql, [], |row| row.get::<_, i64>(0))?.unwrap_or(0));
-        let (name, format) = (self.path.display(), number("PRAGMA user_version")?);
+        let (name, format) = (self.path.display(), number("PRAGMA user_version")? as usize);
         if number("SELECT count(*) FROM sqlite_schema")? == 0 {
-            return Ok(true);
+            return Ok(0);
         }
         ensure!(
             number("PRAGMA application_id")? == APPLICATION_ID,
@@ -76,14 +78,14 @@ impl Store {
                 "{name}: it has format {format}, and this claimbench reads up to format {FORMAT}. Update claimbench."
             );
         }
-        Ok(false)
+        Ok(format)
     }
 
     fn for_writing(self) -> Result<Self> {
-        let is_new = self.is_new()?;
+        let format = self.format()?;
         self.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -64000; BEGIN")?;
-        if is_new {
-            self.batch(include_str!("schema.sql"))?;
+        if format < FORMAT {
+            MIGRATIONS[format..].iter().try_for_each(|sql| self.batch(sql))?;
             self.batch(&format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"))?;
             self.commit()?;
         }
@@ -176,6 +178,24 @@ impl Store {
 
     pub fn keep_document(&self, url: &str, text: &str) -> Result<()> {
         self.execute("INSERT OR REPLACE INTO document VALUES (?, ?)", [url, text])?;
+        self.commit()
+    }
+
+    pub fn kept<T: DeserializeOwned>(&self, kind: &str, key: &str) -> Result<Option<T>> {
+        let sql = "SELECT json FROM kept WHERE kind = ? AND key = ?";
+        self.one(sql, [kind, key], |row| row.get::<_, String>(0))?.map(|json| self.parse(&json)).transpose()
+    }
+
+    /// In order of key.
+    pub fn all_kept<T: DeserializeOwned>(&self, kind: &str) -> Result<Vec<T>> {
+        let found =
+            self.all("SELECT json FROM kept WHERE kind = ? ORDER BY key", [kind], |row| row.get::<_, String>(0))?;
+        found.iter().map(|json| self.parse(json)).collect()
+    }
+
+    /// It is committed at once, so that a killed build never pays for it again.
+    pub fn keep(&self, kind: &str, key: &str, value: &impl Serialize) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", [kind, key, &serde_json::to_string(value)?])?;
         self.commit()
     }
 }

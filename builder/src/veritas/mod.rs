@@ -18,12 +18,11 @@ use std::path::Path;
 use anyhow::Result;
 use claimbench_core::dates::Quarter;
 use claimbench_core::release::manifest::Origin;
-use claimbench_core::release::stored::Revision;
 use clap::ValueEnum;
 
 use crate::config::Config;
 use crate::files;
-use crate::pipeline::{Funnel, Runner, Store};
+use crate::pipeline::{Built, Runner, Store};
 pub use location::{DATA_COMMONS_FEED, Location};
 pub use package::SAMPLE_FOLDER;
 use records::Rated;
@@ -48,11 +47,6 @@ pub struct Plan<'a> {
     pub is_offline: bool,
     pub origin: Origin,
     pub config: &'a Config,
-}
-
-pub struct Built {
-    pub funnel: Funnel,
-    pub revisions: Vec<Revision>,
 }
 
 /// A maintainer's additions to one of the built-in data files.

@@ -1,12 +1,16 @@
 //! Runs the real binary on files and loopback servers that each test sets up.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod auditing;
 mod discovery;
 mod formats;
+mod livefact;
 mod real_data;
 mod releases;
 mod remote;
 mod resuming;
+mod reviewing;
+mod running;
 mod scoring;
 mod stages;
 mod support;

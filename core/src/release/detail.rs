@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::integrity::Score;
 use crate::setting::Window;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +26,16 @@ pub struct Detail {
     /// By property, such as `veracity` or `authenticity of image:812`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub justifications: BTreeMap<String, String>,
-    /// By reference, relative to the official release's `claims.json`.
+    /// What each rater of an ensemble said, by the keys of `justifications`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub raters: BTreeMap<String, Vec<Rating>>,
+    /// Where the claim was made.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub appearances: Vec<Appearance>,
+    /// By reference.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub media_files: BTreeMap<String, MediaFile>,
+    /// By reference, relative to the official release's `claims.json` or to the root of our media archive.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub media_paths: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,6 +44,59 @@ pub struct Detail {
     pub event_title: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub evidence: BTreeMap<Window, Vec<Evidence>>,
+    /// The `article_id`s of the evidence that the claim was written from. They would tell a model its label.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rests_on: Vec<String>,
+    /// How many people's answers its gold rests on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewers: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shifted: Option<Shifted>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rating {
+    pub rater: String,
+    pub score: Score,
+    pub justification: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+}
+
+/// At least one of the two is known.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Appearance {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub archive: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MediaFile {
+    pub sha256: String,
+    /// Where it was fetched from.
+    pub url: String,
+    /// The path of a JPEG in the revision, if the maintainer chose to publish one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thumbnail: Option<String>,
+    /// How it was fabricated, as at least half of the raters said.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+}
+
+/// The same claim with fictional names. Its gold is the original's.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shifted {
+    pub text: String,
+    pub context: Option<String>,
+    pub event_title: Option<String>,
+    pub evidence: BTreeMap<Window, Vec<Evidence>>,
+    /// Each form of a real name in the event, and what stands in its place.
+    pub names: BTreeMap<String, String>,
 }
 
 impl Detail {

@@ -19,7 +19,7 @@ use chrono::NaiveDate;
 use crate::dates::Quarter;
 use crate::phrases::{count, quoted};
 use crate::{Error, Input, Result, digest};
-pub use detail::{Detail, Evidence};
+pub use detail::{Appearance, Detail, Evidence, MediaFile, Rating, Shifted};
 pub use gold::{Gold, LIVEFACT_LABELS, LivefactGold, Medium, VeritasGold};
 use manifest::{Counts, Manifest, Protocol};
 

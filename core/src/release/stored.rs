@@ -13,6 +13,7 @@ use crate::setting::Setting;
 use crate::{Error, Input, Result};
 
 pub const GOLD_FILE: &str = "gold.json";
+pub const THUMBNAIL_FOLDER: &str = "thumbnails/";
 const MOST_NAMED_QUARTERS: usize = 8;
 const REVISION_CHARS: usize = 16;
 
@@ -128,7 +129,7 @@ pub fn read_gold(manifest_file: &Input, gold: &Input) -> Result<Release> {
     })
 }
 
-/// Git on Windows checks text files out with CRLF. No file of a revision holds a CR of its own.
+/// Git on Windows checks text files out with CRLF. No text file of a revision holds a CR of its own.
 fn read_lf(input: &Input) -> Result<Vec<u8>> {
     let mut bytes = input.read_all()?;
     bytes.retain(|&byte| byte != b'\r');
@@ -137,7 +138,7 @@ fn read_lf(input: &Input) -> Result<Vec<u8>> {
 
 /// The bytes of one of the revision's files, if they are the ones that the manifest lists.
 pub fn checked(manifest: &Manifest, path: &str, input: &Input) -> Result<Vec<u8>> {
-    let bytes = read_lf(input)?;
+    let bytes = if path.starts_with(THUMBNAIL_FOLDER) { input.read_all()? } else { read_lf(input)? };
     if manifest.files.get(path) != Some(&sha256_hex(&bytes)) {
         return Err(damaged("this file does not have the SHA-256 that the manifest lists").in_file(input.name()));
     }

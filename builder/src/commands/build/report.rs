@@ -1,98 +1,33 @@
-//! `claimbench build`.
+//! Publishes what a build made, and says what became of its records.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
-use claimbench_core::dates::Quarter;
 use claimbench_core::phrases::{count, grouped, some_of};
-use claimbench_core::release::manifest::{Listing, Origin};
+use claimbench_core::release::manifest::{Listing, Origin, Protocol};
 use claimbench_core::report::document::Cell;
-use clap::{Args, Subcommand};
 use serde_json::{Map, Value, json};
 
-use crate::config::Config;
 use crate::folder::{self, Published};
-use crate::pipeline::{Funnel, Store};
-use crate::veritas::{self, Built, Location, Plan, StageName};
+use crate::pipeline::{Built, Funnel};
 use crate::{Unfinished, console};
 
 const CASES_SHOWN: usize = 15;
 const CASES_IN_JSON: usize = 100;
 
-#[derive(Subcommand)]
-pub enum Pipeline {
-    /// Quarterly releases from ClaimReview records, labelled by their publishers' ratings
-    Veritas(VeritasArguments),
+/// What a build was asked for.
+pub struct Aim {
+    pub protocol: Protocol,
+    pub origin: Origin,
+    pub period: Option<String>,
+    /// Not if it was to stop at an earlier stage.
+    pub wants_release: bool,
 }
 
-#[derive(Args)]
-pub struct VeritasArguments {
-    /// Files, folders or URLs of ClaimReview records [default: the Data Commons feed]
-    #[arg(long, value_name = "PATH|URL", num_args = 1..)]
-    reviews: Vec<String>,
-    /// Lists of trusted sites [default: IFCN's signatories]
-    #[arg(long, value_name = "PATH|URL", num_args = 1..)]
-    publishers: Vec<String>,
-    /// Build only this quarter, such as 2024-Q4 [default: every quarter in the input]
-    #[arg(long)]
-    period: Option<Quarter>,
-    /// Keep every eligible claim: no balancing and no cap
-    #[arg(long)]
-    all: bool,
-    /// Stop after this stage
-    #[arg(long, value_name = "STAGE", value_enum, default_value = "release")]
-    until: StageName,
-    /// The releases folder
-    #[arg(long, value_name = "DIR", default_value = super::PUBLIC_RELEASES)]
-    out: PathBuf,
-    /// The folder of the work store, which lets a build resume and `explain` answer
-    #[arg(long, value_name = "DIR", default_value = super::WORK)]
-    work: PathBuf,
-    /// The settings [default: claimbench.toml, if there is one]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Decides which claims a quarter takes [default: 0]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Fetch nothing, and use what the work store holds from each URL
-    #[arg(long)]
-    offline: bool,
-    /// Print the funnel and the releases as JSON
-    #[arg(long)]
-    json: bool,
-}
-
-pub fn run(Pipeline::Veritas(arguments): Pipeline) -> Result<()> {
-    let config = Config::load(arguments.config.as_deref())?;
-    let locate = |given: &[String], configured: &[String]| -> Result<Vec<Location>> {
-        if given.is_empty() {
-            configured.iter().map(|text| Location::find(text, &config.resolve(text), &config)).collect()
-        } else {
-            given.iter().map(|text| Location::find(text, Path::new(text), &config)).collect()
-        }
-    };
-    let plan = Plan {
-        reviews: locate(&arguments.reviews, &config.veritas.reviews)?,
-        publishers: locate(&arguments.publishers, &config.veritas.publishers)?,
-        period: arguments.period,
-        keeps_all: arguments.all,
-        until: arguments.until,
-        seed: arguments.seed.unwrap_or(config.seed),
-        is_offline: arguments.offline,
-        origin: Origin::Built,
-        config: &config,
-    };
-    // A damaged index should stop the build before its work, not after.
-    folder::index(&arguments.out)?;
-    let built = veritas::build(&plan, &Store::open_to_write(&arguments.work)?)?;
-    finish(&built, &plan, &arguments.out, arguments.json)
-}
-
-/// Publishes what was built, and reports.
-pub fn finish(Built { funnel, revisions }: &Built, plan: &Plan, out: &Path, as_json: bool) -> Result<()> {
+pub fn finish(Built { funnel, revisions }: &Built, aim: &Aim, out: &Path, as_json: bool) -> Result<()> {
     let releases = if revisions.is_empty() { Vec::new() } else { folder::publish(out, revisions)? };
     if !releases.is_empty() {
-        warn_of_leftovers(plan, out, &releases)?;
+        warn_of_leftovers(aim, out, &releases)?;
     }
     if as_json {
         let commonest = funnel.commonest(CASES_IN_JSON).map(|(reason, cases)| {
@@ -113,8 +48,8 @@ pub fn finish(Built { funnel, revisions }: &Built, plan: &Plan, out: &Path, as_j
             count(funnel.pending(), "record")
         )));
     }
-    if releases.is_empty() && plan.until == StageName::Release {
-        let period = plan.period.map(|quarter| format!(" in {quarter}")).unwrap_or_default();
+    if releases.is_empty() && aim.wants_release {
+        let period = aim.period.as_ref().map(|period| format!(" in {period}")).unwrap_or_default();
         bail!(Unfinished(format!(
             "no claim is left{period}, so nothing was released. `claimbench explain --dropped` shows why."
         )));
@@ -123,11 +58,13 @@ pub fn finish(Built { funnel, revisions }: &Built, plan: &Plan, out: &Path, as_j
 }
 
 /// A build never removes a release, so what earlier builds left may no longer fit.
-fn warn_of_leftovers(plan: &Plan, out: &Path, built: &[Published]) -> Result<()> {
+fn warn_of_leftovers(aim: &Aim, out: &Path, built: &[Published]) -> Result<()> {
     let index = folder::index(out)?;
-    let is_left = |listing: &&Listing| listing.origin == plan.origin && built.iter().all(|it| it.id != listing.id);
+    let is_left = |listing: &&Listing| {
+        (listing.protocol, listing.origin) == (aim.protocol, aim.origin) && built.iter().all(|it| it.id != listing.id)
+    };
     let left: Vec<&String> = index.releases.iter().rev().filter(is_left).map(|listing| &listing.id).collect();
-    if !left.is_empty() && plan.period.is_none() {
+    if !left.is_empty() && aim.period.is_none() {
         console::warn(format!(
             "{}: this build has no claim for {}. What an earlier one released there stays; to be rid of it, build into an empty folder.",
             out.display(),

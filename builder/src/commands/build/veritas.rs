@@ -1,0 +1,69 @@
+//! `claimbench build veritas`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use claimbench_core::dates::Quarter;
+use claimbench_core::release::manifest::{Origin, Protocol};
+use clap::Args;
+
+use super::Shared;
+use super::report::{self, Aim};
+use crate::config::Config;
+use crate::folder;
+use crate::pipeline::Store;
+use crate::veritas::{self, Location, Plan, StageName};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Files, folders or URLs of ClaimReview records [default: the Data Commons feed]
+    #[arg(long, value_name = "PATH|URL", num_args = 1..)]
+    reviews: Vec<String>,
+    /// Lists of trusted sites [default: IFCN's signatories]
+    #[arg(long, value_name = "PATH|URL", num_args = 1..)]
+    publishers: Vec<String>,
+    /// Build only this quarter, such as 2024-Q4 [default: every quarter in the input]
+    #[arg(long)]
+    period: Option<Quarter>,
+    /// Keep every eligible claim: no balancing and no cap
+    #[arg(long)]
+    all: bool,
+    /// Stop after this stage
+    #[arg(long, value_name = "STAGE", value_enum, default_value = "release")]
+    until: StageName,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let shared = &arguments.shared;
+    let config = Config::load(shared.config.as_deref())?;
+    let locate = |given: &[String], configured: &[String]| -> Result<Vec<Location>> {
+        if given.is_empty() {
+            configured.iter().map(|text| Location::find(text, &config.resolve(text), &config)).collect()
+        } else {
+            given.iter().map(|text| Location::find(text, Path::new(text), &config)).collect()
+        }
+    };
+    let plan = Plan {
+        reviews: locate(&arguments.reviews, &config.veritas.reviews)?,
+        publishers: locate(&arguments.publishers, &config.veritas.publishers)?,
+        period: arguments.period,
+        keeps_all: arguments.all,
+        until: arguments.until,
+        seed: shared.seed.unwrap_or(config.seed),
+        is_offline: shared.offline,
+        origin: Origin::Built,
+        config: &config,
+    };
+    // A damaged index should stop the build before its work, not after.
+    folder::index(&shared.out)?;
+    let built = veritas::build(&plan, &Store::open_to_write(&shared.work)?)?;
+    let aim = Aim {
+        protocol: Protocol::Veritas,
+        origin: plan.origin,
+        period: plan.period.map(|quarter| quarter.to_string()),
+        wants_release: plan.until == StageName::Release,
+    };
+    report::finish(&built, &aim, &shared.out, shared.json)
+}

@@ -1,0 +1,7 @@
+//! Fetches addresses that were found in data.
+
+use serde::Deserialize;
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {}

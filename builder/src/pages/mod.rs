@@ -1,0 +1,1 @@
+//! What web pages say: articles, posts and their archives.

@@ -1,0 +1,1 @@
+//! `build livefact`, `collect` and `shift`.

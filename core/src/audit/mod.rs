@@ -1,0 +1,1 @@
+//! Internal. Looks for shortcuts and leaks in a release.

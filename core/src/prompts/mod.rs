@@ -1,0 +1,1 @@
+//! Internal. Gold-free prompts for a release.

@@ -1,0 +1,1 @@
+//! Internal. People's review: bundles, decisions and agreement.

@@ -1,0 +1,1 @@
+//! Internal. Finds texts that say nearly the same.

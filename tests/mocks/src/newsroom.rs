@@ -1,0 +1,1 @@
+//! A fictional month of news, and scripted replies that take it through the LiveFact stages.
