@@ -9,11 +9,13 @@ use claimbench_core::release::manifest::Source;
 use serde::Deserialize;
 
 use crate::files;
+use crate::models::settings::{ModelSettings, Providers, Roles};
 
 pub const FILE_NAME: &str = "claimbench.toml";
 pub const TEMPLATE: &str = concat!(
     include_str!("../data/settings/general.toml"),
     include_str!("../data/settings/livefact.toml"),
+    include_str!("../data/settings/models.toml"),
     include_str!("../data/settings/fetching.toml"),
     include_str!("../data/settings/search.toml"),
 );
@@ -29,6 +31,9 @@ pub struct Config {
     pub fetch: crate::fetch::Settings,
     pub media: crate::media::Settings,
     pub search: crate::evaluation::Settings,
+    pub roles: Roles,
+    pub models: BTreeMap<String, ModelSettings>,
+    pub providers: Providers,
     sources: BTreeMap<String, Terms>,
     /// Where the file is, for messages and for the paths in it.
     #[serde(skip)]

@@ -11,6 +11,7 @@ mod folder;
 mod http;
 mod livefact;
 mod media;
+mod models;
 mod net;
 mod pages;
 mod pipeline;

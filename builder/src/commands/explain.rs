@@ -58,7 +58,7 @@ fn describe(history: &History) -> String {
             Outcome::Dropped { reason, detail } => format!("dropped as {}: {}\n", reason.name(), excerpt(detail, 400)),
             Outcome::Pending { detail } => format!("pending: {}\n", excerpt(detail, 400)),
         };
-        text += &format!("  {:<12}{outcome}", step.stage);
+        text += &format!("  {:<11} {outcome}", step.stage);
     }
     text + "\n"
 }

@@ -11,22 +11,29 @@ use super::{Decision, Reason};
 pub struct Funnel {
     pub warnings: Vec<String>,
     stages: Vec<Tally>,
+    current: usize,
+    causes_of_pending: BTreeMap<String, usize>,
     cases: BTreeMap<Reason, BTreeMap<String, usize>>,
 }
 
 struct Tally {
     all: StageCount,
+    merges: bool,
     by_period: BTreeMap<String, StageCount>,
 }
 
 impl Funnel {
-    pub(super) fn begin(&mut self, name: &str) {
-        let all = StageCount { name: name.to_owned(), out: Some(0), ..StageCount::default() };
-        self.stages.push(Tally { all, by_period: BTreeMap::new() });
+    /// A stage that is entered again goes on counting.
+    pub(super) fn begin(&mut self, name: &str, merges: bool) {
+        self.current = self.stages.iter().position(|tally| tally.all.name == name).unwrap_or(self.stages.len());
+        if self.current == self.stages.len() {
+            let all = StageCount { name: name.to_owned(), ..StageCount::default() };
+            self.stages.push(Tally { all, merges, by_period: BTreeMap::new() });
+        }
     }
 
     fn update(&mut self, period: Option<&str>, change: impl Fn(&mut StageCount)) {
-        let Some(tally) = self.stages.last_mut() else { return };
+        let Some(tally) = self.stages.get_mut(self.current) else { return };
         change(&mut tally.all);
         if let Some(period) = period {
             change(tally.by_period.entry(period.to_owned()).or_default());
@@ -42,6 +49,9 @@ impl Funnel {
                 Decision::Pending(_) => count.pending += 1,
             }
         });
+        if let Decision::Pending(cause) = decision {
+            *self.causes_of_pending.entry(excerpt(cause, 200)).or_default() += 1;
+        }
         if let Decision::Drop(rejection) = decision
             && rejection.reason.advice().is_some()
         {
@@ -53,24 +63,13 @@ impl Funnel {
         self.update(period, |count| *count.out.get_or_insert(0) += outputs);
     }
 
-    /// `out` is given only by a stage that merges or multiplies records.
-    pub(super) fn end(&mut self, merges: bool) {
-        if let Some(Tally { all, .. }) = self.stages.last_mut() {
-            all.out.take_if(|out| !merges && *out == all.kept);
-        }
-    }
-
     pub fn stages(&self) -> Vec<StageCount> {
-        self.stages.iter().map(|tally| tally.all.clone()).collect()
+        self.stages.iter().map(|tally| tally.shown(tally.all.clone())).collect()
     }
 
     /// Counts only the records of one period, so that a release does not change when another period's input does.
     pub fn of_period(&self, period: &str) -> Vec<StageCount> {
-        let counts = self.stages.iter().map(|Tally { all, by_period }| {
-            let count = by_period.get(period).cloned().unwrap_or_default();
-            StageCount { name: all.name.clone(), out: all.out.map(|_| count.out.unwrap_or(0)), ..count }
-        });
-        counts.collect()
+        self.stages.iter().map(|tally| tally.shown(tally.by_period.get(period).cloned().unwrap_or_default())).collect()
     }
 
     pub fn pending(&self) -> usize {
@@ -79,11 +78,25 @@ impl Funnel {
 
     /// For each reason that a maintainer can remove, its commonest cases.
     pub fn commonest(&self, most: usize) -> impl Iterator<Item = (Reason, Vec<(&str, usize)>)> {
-        self.cases.iter().map(move |(&reason, cases)| {
-            let mut cases: Vec<(&str, usize)> = cases.iter().map(|(case, &count)| (case.as_str(), count)).collect();
-            cases.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-            cases.truncate(most);
-            (reason, cases)
-        })
+        self.cases.iter().map(move |(&reason, cases)| (reason, commonest(cases, most)))
     }
+
+    pub fn causes_of_pending(&self, most: usize) -> Vec<(&str, usize)> {
+        commonest(&self.causes_of_pending, most)
+    }
+}
+
+impl Tally {
+    /// `out` is given only by a stage that merges or multiplies records.
+    fn shown(&self, count: StageCount) -> StageCount {
+        let has_out = self.merges || self.all.out.unwrap_or(0) != self.all.kept;
+        StageCount { name: self.all.name.clone(), out: has_out.then_some(count.out.unwrap_or(0)), ..count }
+    }
+}
+
+fn commonest(cases: &BTreeMap<String, usize>, most: usize) -> Vec<(&str, usize)> {
+    let mut cases: Vec<(&str, usize)> = cases.iter().map(|(case, &count)| (case.as_str(), count)).collect();
+    cases.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    cases.truncate(most);
+    cases
 }

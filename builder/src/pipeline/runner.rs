@@ -8,13 +8,20 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::store::{RecipeId, RecordId};
 use super::trail::Trail;
-use super::{Decision, Funnel, Group, Record, RecordStage, Rejection, SetDecision, SetStage, Store};
+use super::{Decision, Funnel, Group, Halt, Record, RecordStage, Rejection, SetDecision, SetStage, Store};
 use crate::net;
 
 /// The records between two stages. They stay in the store, so memory holds only their ids.
 pub struct Batch<T> {
     ids: Vec<RecordId>,
     kind: PhantomData<T>,
+}
+
+/// A record in memory, for a pipeline that chooses which records a stage gets next.
+#[derive(Clone)]
+pub struct Held<T> {
+    id: RecordId,
+    pub record: T,
 }
 
 pub struct Runner<'a> {
@@ -36,6 +43,12 @@ impl<T> Batch<T> {
     }
 }
 
+impl<'h, T> FromIterator<&'h Held<T>> for Batch<T> {
+    fn from_iter<I: IntoIterator<Item = &'h Held<T>>>(records: I) -> Self {
+        Self::of(records.into_iter().map(|held| held.id).collect())
+    }
+}
+
 impl<'a> Runner<'a> {
     pub fn new(store: &'a Store, pipeline: &'static str) -> Result<Self> {
         let trail = Trail::start(store, pipeline)?;
@@ -44,6 +57,19 @@ impl<'a> Runner<'a> {
 
     pub fn finish(self) -> Result<Funnel> {
         self.trail.finish().map(|()| self.funnel)
+    }
+
+    /// For a dry run, which leaves `explain` the trail of the last real build.
+    pub fn abandon(self) -> Funnel {
+        self.funnel
+    }
+
+    pub fn funnel(&self) -> &Funnel {
+        &self.funnel
+    }
+
+    pub fn hold<T: Record>(&self, batch: &Batch<T>) -> Result<Vec<Held<T>>> {
+        batch.ids.iter().map(|&id| Ok(Held { id, record: self.store.get(id)? })).collect()
     }
 
     pub fn load<T: Record>(&self, batch: &Batch<T>) -> Result<Vec<T>> {
@@ -56,39 +82,64 @@ impl<'a> Runner<'a> {
         name: &'static str,
         find: impl FnOnce(&mut Intake<T>) -> Result<()>,
     ) -> Result<Batch<T>> {
-        self.begin(name, None)?;
+        self.begin(name, None, false)?;
         let mut intake = Intake { runner: self, found: Batch::of(Vec::new()) };
         let searched = find(&mut intake);
         let found = intake.found;
-        self.end(searched, false).map(|()| found)
+        self.end(searched).map(|()| found)
     }
 
+    /// A stage may be run several times, on different records, and counts as one.
     pub fn each<S: RecordStage>(&mut self, stage: &S, inputs: &Batch<S::In>) -> Result<Batch<S::Out>> {
-        self.begin(S::NAME, Some(inputs.ids.len()))?;
+        self.begin(S::NAME, Some(inputs.ids.len()), false)?;
         let (store, version) = (self.store, S::VERSION.to_string());
         let recipe = store.recipe(&[vec![S::NAME, &version], stage.settings()].concat())?;
-        let decisions =
-            inputs.ids.iter().map(|&input| async move { (input, decide(store, stage, recipe, input).await) });
-        // In the order of the input, whichever decision comes first.
-        let decisions = futures::stream::iter(decisions).buffered(stage.concurrency());
+        let decisions = inputs
+            .ids
+            .iter()
+            .enumerate()
+            .map(|(position, &input)| async move { (position, input, decide(store, stage, recipe, input).await) });
+        // One slow record must not hold up the rest, nor decide the order of the outputs.
+        let decisions = futures::stream::iter(decisions).buffer_unordered(stage.concurrency());
         let mut outputs = Vec::new();
         let decided = net::block_on(async {
             let mut decisions = std::pin::pin!(decisions);
-            while let Some((input, decision)) = decisions.next().await {
+            while let Some((position, input, decision)) = decisions.next().await {
                 let (decision, period) = (decision?, store.period(input)?);
                 if let Decision::Keep(records) = &decision {
                     self.funnel.count_outputs(period.as_deref(), records.len());
-                    outputs.extend(records);
+                    outputs.extend(records.iter().map(|&record| (position, record)));
                 }
                 self.book(input, period.as_deref(), &decision)?;
             }
             Ok(())
         });
-        self.end(decided, false).map(|()| Batch::of(outputs))
+        outputs.sort_by_key(|&(position, _)| position);
+        self.end(decided).map(|()| Batch::of(outputs.into_iter().map(|(_, record)| record).collect()))
+    }
+
+    /// Books what a stage decided on records that it leaves unchanged, and gives back those that it kept.
+    pub fn sort<T: Record>(
+        &mut self,
+        name: &'static str,
+        decided: impl IntoIterator<Item = (Held<T>, Result<(), Halt>)>,
+    ) -> Result<Vec<Held<T>>> {
+        self.begin(name, None, false)?;
+        let mut kept = Vec::new();
+        for (held, outcome) in decided {
+            let (decision, period) = (Halt::decision(outcome.map(|()| held.id))?, held.record.period());
+            self.book(held.id, period.as_deref(), &decision)?;
+            if let Decision::Keep(_) = decision {
+                self.trail.name(held.id, held.record.name())?;
+                self.funnel.count_outputs(period.as_deref(), 1);
+                kept.push(held);
+            }
+        }
+        self.end(Ok(())).map(|()| kept)
     }
 
     pub fn all<S: SetStage>(&mut self, stage: &S, inputs: &Batch<S::In>) -> Result<Batch<S::Out>> {
-        self.begin(S::NAME, Some(inputs.ids.len()))?;
+        self.begin(S::NAME, Some(inputs.ids.len()), S::MERGES)?;
         let records = self.load(inputs)?;
         let periods: Vec<Option<String>> = records.iter().map(Record::period).collect();
         let SetDecision { kept, dropped } = stage.decide(records);
@@ -109,18 +160,18 @@ impl<'a> Runner<'a> {
         for (position, rejection) in dropped {
             self.book(inputs.ids[position], periods[position].as_deref(), &Decision::Drop(rejection))?;
         }
-        self.end(Ok(()), S::MERGES).map(|()| Batch::of(outputs))
+        self.end(Ok(())).map(|()| Batch::of(outputs))
     }
 
-    fn begin(&mut self, name: &'static str, records: Option<usize>) -> Result<()> {
+    fn begin(&mut self, name: &'static str, records: Option<usize>, merges: bool) -> Result<()> {
         let (bar, template) = match records {
             Some(records) => {
-                (ProgressBar::new(records as u64), "{prefix:<11}{bar:40} {human_pos}/{human_len}, {eta} left")
+                (ProgressBar::new(records as u64), "{prefix:<16}{bar:40} {human_pos}/{human_len}, {eta} left")
             }
-            None => (ProgressBar::no_length(), "{prefix:<11}{spinner} {human_pos} {wide_msg}"),
+            None => (ProgressBar::no_length(), "{prefix:<16}{spinner} {human_pos} {wide_msg}"),
         };
         self.progress = bar.with_style(ProgressStyle::with_template(template)?).with_prefix(name);
-        self.funnel.begin(name);
+        self.funnel.begin(name, merges);
         self.trail.begin(name)
     }
 
@@ -132,9 +183,8 @@ impl<'a> Runner<'a> {
     }
 
     /// What was decided before an error is kept too.
-    fn end(&mut self, outcome: Result<()>, merges: bool) -> Result<()> {
+    fn end(&mut self, outcome: Result<()>) -> Result<()> {
         self.progress.finish_and_clear();
-        self.funnel.end(merges);
         outcome.and(self.store.commit())
     }
 }

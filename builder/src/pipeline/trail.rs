@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::store::RecordId;
-use super::{Decision, Reason, Store};
+use super::{Decision, Reason, Record, Store};
 
 pub(super) struct Trail<'a> {
     store: &'a Store,
@@ -41,7 +41,11 @@ impl<'a> Trail<'a> {
     }
 
     pub fn begin(&mut self, stage: &str) -> Result<()> {
-        self.stage = self.store.execute("INSERT INTO stage VALUES (NULL, ?, ?, FALSE)", [self.pipeline, stage])?;
+        let sql = "SELECT id FROM stage WHERE pipeline = ? AND name = ? AND NOT is_finished";
+        self.stage = match self.store.one(sql, [self.pipeline, stage], |row| row.get(0))? {
+            Some(entered_before) => entered_before,
+            None => self.store.execute("INSERT INTO stage VALUES (NULL, ?, ?, FALSE)", [self.pipeline, stage])?,
+        };
         Ok(())
     }
 
@@ -73,6 +77,13 @@ fn plain_name(name: &str) -> String {
         |pair: &&str| pair.is_empty() || ["utm_", "fbclid=", "gclid="].iter().any(|key| pair.starts_with(key));
     let parts = path.split('/').filter(|part| !part.is_empty());
     parts.chain(query.split('&').filter(|pair| !is_tracking(pair))).collect::<Vec<_>>().join("/")
+}
+
+/// The records that entered a stage in the last finished build.
+pub fn inputs<T: Record>(store: &Store, pipeline: &str, stage: &str) -> Result<Vec<T>> {
+    let sql =
+        "SELECT DISTINCT input FROM step JOIN stage ON id = stage WHERE pipeline = ? AND name = ? AND is_finished";
+    store.all(sql, [pipeline, stage], |row| row.get(0).map(RecordId))?.into_iter().map(|id| store.get(id)).collect()
 }
 
 /// One record as it was found, and what each stage that it reached decided.

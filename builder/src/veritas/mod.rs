@@ -80,7 +80,7 @@ pub fn build(plan: &Plan, store: &Store) -> Result<Built> {
     let released = stages.run(plan, store, &mut runner)?;
     let funnel = runner.finish()?;
     let revisions = if funnel.pending() == 0 { package::revisions(plan, &funnel, released)? } else { Vec::new() };
-    Ok(Built { funnel, revisions })
+    Ok(Built { funnel, revisions, bill: None })
 }
 
 struct Stages {

@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, reason = "a mock that fails should fail its test")]
 
 pub mod newsroom;
+mod provider;
 mod server;
 
+pub use provider::{Api, Asked, INPUT_TOKENS, OUTPUT_TOKENS, Said, provider, provider_settings};
 pub use server::{Request, Response, Server};

@@ -9,6 +9,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 
+use crate::models::Spending;
+
 #[derive(Subcommand)]
 pub enum Pipeline {
     /// Quarterly releases from ClaimReview records, labelled by models or by their publishers' ratings
@@ -32,12 +34,27 @@ struct Shared {
     /// Decides which claims a quarter takes [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Fetch nothing, and use what the work store holds from each URL
+    /// Call no model, and estimate the calls, tokens and cost that are left
+    #[arg(long)]
+    dry_run: bool,
+    /// The most that this build may spend, in the currency of the models' prices
+    #[arg(long, value_name = "AMOUNT")]
+    budget: Option<f64>,
+    /// Release even if records are pending, such as those of a site that never answers
+    #[arg(long)]
+    allow_pending: bool,
+    /// Fetch nothing and call no model, and use what the work store holds
     #[arg(long)]
     offline: bool,
     /// Print the funnel and the releases as JSON
     #[arg(long)]
     json: bool,
+}
+
+impl Shared {
+    fn spending(&self) -> Spending {
+        Spending { budget: self.budget, is_dry_run: self.dry_run, is_offline: self.offline }
+    }
 }
 
 pub fn run(pipeline: Pipeline) -> Result<()> {

@@ -9,6 +9,7 @@ use claimbench_core::report::document::Cell;
 use serde_json::{Map, Value, json};
 
 use crate::folder::{self, Published};
+use crate::models::Bill;
 use crate::pipeline::{Built, Funnel};
 use crate::{Unfinished, console};
 
@@ -24,7 +25,7 @@ pub struct Aim {
     pub wants_release: bool,
 }
 
-pub fn finish(Built { funnel, revisions }: &Built, aim: &Aim, out: &Path, as_json: bool) -> Result<()> {
+pub fn finish(Built { funnel, revisions, bill }: &Built, aim: &Aim, out: &Path, as_json: bool) -> Result<()> {
     let releases = if revisions.is_empty() { Vec::new() } else { folder::publish(out, revisions)? };
     if !releases.is_empty() {
         warn_of_leftovers(aim, out, &releases)?;
@@ -34,18 +35,30 @@ pub fn finish(Built { funnel, revisions }: &Built, aim: &Aim, out: &Path, as_jso
             let cases = cases.into_iter().map(|(value, count)| json!({"value": value, "count": count}));
             (reason.name(), Value::from_iter(cases))
         });
-        console::say(commonest_text(funnel).trim_end());
-        console::print_json(
-            &json!({"stages": funnel.stages(), "releases": releases, "warnings": funnel.warnings, "commonest": Map::from_iter(commonest)}),
-        )?;
+        let mut report = json!({
+            "stages": funnel.stages(), "releases": releases, "warnings": funnel.warnings,
+            "commonest": Map::from_iter(commonest),
+        });
+        if let Some(bill) = bill {
+            report[if bill.is_estimate { "estimate" } else { "costs" }] = json!(bill.stages);
+        }
+        console::say(format!("{}{}", commonest_text(funnel), models_text(funnel, bill.as_ref())).trim_end());
+        console::print_json(&report)?;
     } else {
-        console::print(format!("{}\n{}", funnel_text(funnel), commonest_text(funnel)))?;
+        let (funnel_text, commonest_text) = (funnel_text(funnel), commonest_text(funnel));
+        console::print(format!("{funnel_text}\n{commonest_text}{}", models_text(funnel, bill.as_ref())))?;
         print_releases(&releases)?;
     }
-    if funnel.pending() > 0 {
+    if bill.as_ref().is_some_and(|bill| bill.is_estimate) {
+        return Ok(());
+    }
+    let pending = count(funnel.pending(), "record");
+    if let Some(cause) = bill.as_ref().and_then(|bill| bill.stopped.as_ref()) {
+        bail!(Unfinished(format!("{cause}. {pending} pending, and nothing was released. All replies are kept.")));
+    }
+    if funnel.pending() > 0 && releases.is_empty() {
         bail!(Unfinished(format!(
-            "{} pending, so nothing was released. Build again.",
-            count(funnel.pending(), "record")
+            "{pending} pending, so nothing was released. Build again, or add --allow-pending to do without them."
         )));
     }
     if releases.is_empty() && aim.wants_release {
@@ -102,6 +115,15 @@ fn commonest_text(funnel: &Funnel) -> String {
         console::table(&["Records", reason.advice().unwrap_or_default()], rows.collect()) + "\n"
     });
     lists.collect()
+}
+
+/// Why records are pending, and what the models cost.
+fn models_text(funnel: &Funnel, bill: Option<&Bill>) -> String {
+    let causes = funnel.causes_of_pending(CASES_SHOWN);
+    let is_shown = !causes.is_empty() && bill.is_none_or(|bill| !bill.is_estimate);
+    let rows = causes.into_iter().map(|(cause, count)| vec![Cell::count(count), Cell::text(cause)]).collect();
+    let tables = is_shown.then(|| console::table(&["Pending", "Commonest causes"], rows));
+    tables.into_iter().chain(bill.map(Bill::table)).map(|table| table + "\n").collect()
 }
 
 pub fn print_releases(releases: &[Published]) -> Result<()> {

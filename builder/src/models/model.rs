@@ -1,0 +1,64 @@
+//! One model, as the maintainer set it up.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use anyhow::{Result, ensure};
+use claimbench_core::digest;
+use serde_json::json;
+
+use super::message::{Request, Tokens};
+use super::provider::Provider;
+use super::settings::ModelSettings;
+
+pub struct Model {
+    /// What the maintainer calls it.
+    pub name: String,
+    /// What the provider calls it.
+    pub id: String,
+    pub settings: ModelSettings,
+    /// Everything that could change a reply. It leaves out the address and the prices, which may change freely.
+    pub fingerprint: String,
+    pub(super) provider: Rc<Provider>,
+    /// How many calls in a row have failed for good.
+    pub(super) failures: Cell<u32>,
+}
+
+impl Model {
+    pub(super) fn new(name: &str, settings: &ModelSettings, provider: Rc<Provider>) -> Result<Self> {
+        let prices = [settings.input_price, settings.output_price];
+        ensure!(
+            prices.iter().flatten().chain(&settings.temperature).all(|number| number.is_finite() && *number >= 0.0),
+            "its prices and temperature must be 0 or more."
+        );
+        ensure!(settings.max_tokens != Some(0), "max_tokens leaves no room for a reply. Raise it, or leave it out.");
+        let id = settings.id.clone().unwrap_or_else(|| name.to_owned());
+        let fingerprint = json!([provider.name, id, settings.temperature, settings.structured_output, settings.extra]);
+        let (name, settings) = (name.to_owned(), settings.clone());
+        Ok(Self { name, id, settings, fingerprint: fingerprint.to_string(), provider, failures: Cell::new(0) })
+    }
+
+    pub fn max_tokens(&self, request: &Request) -> u32 {
+        request.max_tokens.or(self.settings.max_tokens).unwrap_or(if self.settings.reasoning { 16_384 } else { 2048 })
+    }
+
+    pub fn is_priced(&self) -> bool {
+        self.cost(Tokens { input: 1, output: 1 }).is_some_and(|cost| cost > 0.0)
+    }
+
+    /// Nothing if it has no price.
+    pub fn cost(&self, Tokens { input, output }: Tokens) -> Option<f64> {
+        let ModelSettings { input_price, output_price, .. } = self.settings;
+        let cost = input as f64 * input_price.unwrap_or(0.0) + output as f64 * output_price.unwrap_or(0.0);
+        input_price.or(output_price).map(|_| cost / 1e6)
+    }
+
+    /// How many of its calls may be under way at once.
+    pub fn concurrency(&self) -> usize {
+        self.provider.settings.concurrency
+    }
+
+    pub(super) fn key_of(&self, request: &str) -> String {
+        digest::hex(&digest::of_parts([&self.fingerprint, request]))
+    }
+}

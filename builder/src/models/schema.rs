@@ -1,0 +1,80 @@
+//! The few kinds of JSON schema that every provider accepts, and the check that a reply keeps to one.
+
+use claimbench_core::phrases::some_of;
+use serde_json::{Map, Value, json};
+
+pub fn text() -> Value {
+    json!({"type": "string"})
+}
+
+pub fn flag() -> Value {
+    json!({"type": "boolean"})
+}
+
+pub fn integer() -> Value {
+    json!({"type": "integer"})
+}
+
+pub fn one_of(words: &[&str]) -> Value {
+    json!({"type": "string", "enum": words})
+}
+
+pub fn list(items: Value) -> Value {
+    json!({"type": "array", "items": items})
+}
+
+/// Every field is required. A model writes them in this order, so put reasons before conclusions.
+pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    let names: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
+    let properties: Map<String, Value> = fields.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
+    json!({"type": "object", "properties": properties, "required": names, "additionalProperties": false})
+}
+
+/// The error is worded for the model. `place` names the value in it.
+pub(super) fn check(value: &Value, schema: &Value, place: &str) -> Result<(), String> {
+    match (schema["type"].as_str().unwrap_or_default(), value) {
+        ("object", Value::Object(fields)) => {
+            if let Some(name) = fields.keys().find(|name| schema["properties"].get(name).is_none()) {
+                return Err(format!("{place} has a field that the schema lacks: {}", some_of([name], 1)));
+            }
+            schema["properties"].as_object().into_iter().flatten().try_for_each(|(name, schema)| {
+                check(
+                    fields.get(name).ok_or_else(|| format!("{place} lacks \"{name}\""))?,
+                    schema,
+                    &format!("\"{name}\""),
+                )
+            })
+        }
+        ("array", Value::Array(items)) => {
+            items.iter().try_for_each(|item| check(item, &schema["items"], &format!("an item of {place}")))
+        }
+        ("string", Value::String(_)) => match schema["enum"].as_array() {
+            Some(words) if !words.contains(value) => Err(format!("{place} must be one of {}", schema["enum"])),
+            _ => Ok(()),
+        },
+        ("boolean", Value::Bool(_)) => Ok(()),
+        ("integer", Value::Number(number)) if !number.is_f64() => Ok(()),
+        (kind, _) => Err(format!("{place} must be of type {kind}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_value_of_the_exact_shape_passes() {
+        let schema = object([("tags", list(one_of(&["a", "b"]))), ("sure", flag()), ("rank", integer())]);
+        assert_eq!(check(&json!({"rank": 2, "sure": true, "tags": ["b"]}), &schema, "it"), Ok(()));
+        for (value, fault) in [
+            (json!([]), "it must be of type object"),
+            (json!({"tags": [], "sure": true}), "it lacks \"rank\""),
+            (json!({"tags": [], "sure": "true", "rank": 2}), "\"sure\" must be of type boolean"),
+            (json!({"tags": [], "sure": true, "rank": 2.5}), "\"rank\" must be of type integer"),
+            (json!({"tags": ["c"], "sure": true, "rank": 2}), "an item of \"tags\" must be one of [\"a\",\"b\"]"),
+            (json!({"tags": [], "sure": true, "rank": 2, "x": 1}), "it has a field that the schema lacks: \"x\""),
+        ] {
+            assert_eq!(check(&value, &schema, "it"), Err(fault.to_owned()));
+        }
+    }
+}
