@@ -6,16 +6,19 @@ use claimbench_core::input::Place;
 use claimbench_core::input::json::Raw;
 use claimbench_core::input::text::{Text, lenient_utf8};
 use claimbench_core::{Error, Input, Result};
-use scraper::{ElementRef, Html, Selector};
+use dom_query::NodeRef;
 use serde_json::{Map, Value};
 
 use super::found::Found;
 use super::{Remarks, Visit, json};
+use crate::pages::markup::{self, select};
 use crate::pipeline::Reason;
 
 const MOST_PAGE_BYTES: u64 = 20_000_000;
 /// Real markup nests an item three deep.
 const MOST_ITEM_DEPTH: usize = 8;
+/// The properties whose value is where their element links to. Any other's is its words, also if it is a link.
+const ADDRESSES: [&str; 5] = ["appearance", "archivedAt", "firstAppearance", "mainEntityOfPage", "sameAs"];
 const END_OF_SCRIPT: &[u8] = b"</script>";
 
 pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
@@ -76,45 +79,76 @@ fn read_page(reader: impl Read, visit: Visit) -> Result<()> {
     if reader.take(MOST_PAGE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_PAGE_BYTES {
         return Err(Error::new("the page is larger than 20 MB, which is the limit").remedy("Save it as HTML only."));
     }
-    let page = Html::parse_document(&lenient_utf8(&bytes));
-    let select = |css| {
-        let selector = Selector::parse(css).map_err(Error::new)?;
-        Ok::<Vec<ElementRef>, Error>(page.select(&selector).collect())
-    };
-    let own_addresses = select("link[rel=canonical], meta[property='og:url']")?;
-    let url =
-        own_addresses.iter().find_map(|element| element.attr("href").or(element.attr("content"))).unwrap_or_default();
-    let scripts = select("script[type*='ld+json' i]")?;
-    let mut found: Vec<Found> =
-        scripts.iter().flat_map(|element| script(&element.text().collect::<String>(), url)).collect();
-    for element in select("[itemscope][itemtype*=ClaimReview]")? {
-        json::search(&microdata(element, 0), url, &mut found);
-    }
+    let mut found = reviews_in(&lenient_utf8(&bytes), "");
     found.resize_with(found.len().max(1), || Found::faulty(Reason::NotAClaimReview, "there is no ClaimReview markup"));
     found.into_iter().try_for_each(|found| visit(&"the page", found))
 }
 
+/// `url` is the page's address. If it is empty, the page's own word is taken.
+pub fn reviews_in(html: &str, url: &str) -> Vec<Found> {
+    let page = markup::parse(html);
+    let own_addresses = select(&page, "link[rel=canonical], meta[property='og:url']");
+    let stated = own_addresses.iter().find_map(|element| element.attr("href").or(element.attr("content")));
+    let url = if url.is_empty() { stated.as_deref().unwrap_or_default() } else { url };
+    let scripts = select(&page, "script[type*='ld+json' i]");
+    let mut found: Vec<Found> = scripts.iter().flat_map(|element| script(&element.text(), url)).collect();
+    for element in select(&page, "[itemscope][itemtype*=ClaimReview]") {
+        json::search(&microdata(element, 0), url, &mut found);
+    }
+    found
+}
+
 /// An item as the JSON-LD that says the same.
-fn microdata(item: ElementRef, depth: usize) -> Value {
-    let mut object = Map::from_iter([("@type".to_owned(), item.attr("itemtype").unwrap_or_default().into())]);
-    let mut unvisited: Vec<ElementRef> = item.children().rev().filter_map(ElementRef::wrap).collect();
+fn microdata(item: NodeRef, depth: usize) -> Value {
+    let mut object = Map::from_iter([("@type".to_owned(), item.attr_or("itemtype", "").to_string().into())]);
+    let mut unvisited: Vec<NodeRef> = item.children_it(true).filter(NodeRef::is_element).collect();
     while let Some(element) = unvisited.pop() {
-        let is_item = element.attr("itemscope").is_some();
-        for name in element.attr("itemprop").unwrap_or_default().split_whitespace().filter(|_| depth < MOST_ITEM_DEPTH)
-        {
-            let attribute = ["content", "datetime"]
-                .iter()
-                .chain(name.ends_with("url").then_some(&"href"))
-                .find_map(|key| element.attr(key));
-            let text = || attribute.map_or_else(|| element.text().collect(), str::to_owned).into();
-            let value = if is_item { microdata(element, depth + 1) } else { text() };
+        let is_item = element.has_attr("itemscope");
+        for name in element.attr_or("itemprop", "").split_whitespace().filter(|_| depth < MOST_ITEM_DEPTH) {
+            let is_address = name.ends_with("url") || name.ends_with("Url") || ADDRESSES.contains(&name);
+            let keys = ["content", "datetime"].into_iter().chain(["href", "src"].into_iter().filter(|_| is_address));
+            let text = || keys.clone().find_map(|key| element.attr(key)).unwrap_or_else(|| element.text()).to_string();
+            let value = if is_item { microdata(element, depth + 1) } else { text().into() };
             if let Value::Array(values) = object.entry(name).or_insert(Value::Array(Vec::new())) {
                 values.push(value);
             }
         }
         if !is_item {
-            unvisited.extend(element.children().rev().filter_map(ElementRef::wrap));
+            unvisited.extend(element.children_it(true).filter(NodeRef::is_element));
         }
     }
     Value::Object(object)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PAGE: &str = r#"<link rel=canonical href="https://checks.example/moons">
+        <div itemscope itemtype="https://schema.org/ClaimReview">
+          <a itemprop=claimReviewed href="/tag/moons">Examplia has two moons</a>
+          <p itemprop=reviewRating itemscope><meta itemprop=alternateName content=False></p>
+          <div itemprop=itemReviewed itemscope>
+            <a itemprop=appearance href="https://posts.example/1">a post</a>
+            <iframe itemprop=appearance src="https://posts.example/2"></iframe>
+            <link itemprop=archivedAt href="https://copies.example/1">
+          </div>
+        </div>"#;
+
+    #[test]
+    fn a_review_has_the_address_that_is_given_or_else_the_pages_own() {
+        for (given, url) in [("", "https://checks.example/moons"), ("https://a.example/b", "https://a.example/b")] {
+            let [found] = &reviews_in(PAGE, given)[..] else { panic!("not one review") };
+            assert_eq!([&found.text, &found.rating, &found.url], ["Examplia has two moons", "False", url]);
+        }
+        assert!(reviews_in("<p>No markup", "").is_empty());
+    }
+
+    #[test]
+    fn an_appearance_in_microdata_is_where_it_links_to() {
+        let page = markup::parse(PAGE);
+        let claim = &microdata(select(&page, "[itemscope]")[0], 0)["itemReviewed"][0];
+        assert_eq!(claim["appearance"], serde_json::json!(["https://posts.example/1", "https://posts.example/2"]));
+        assert_eq!(claim["archivedAt"][0], "https://copies.example/1");
+    }
 }

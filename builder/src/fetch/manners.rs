@@ -1,0 +1,81 @@
+//! What a host asks of its visitors: robots.txt, and pauses between requests.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use texting_robots::Robot;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
+use url::Url;
+
+use super::Failure;
+
+/// A host that asks for a longer pause is left for another run.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const LONGEST_CRAWL_DELAY: f32 = 30.0;
+
+/// Spaces the requests to one host.
+pub struct Pace {
+    pub gap: Cell<Duration>,
+    next: Cell<Instant>,
+    queue: Mutex<()>,
+}
+
+impl Pace {
+    pub fn new(gap: Duration) -> Self {
+        Self { gap: gap.into(), next: Instant::now().into(), queue: Mutex::default() }
+    }
+
+    /// Waits for the host's next turn, and then for `ready`. The pause after it starts only when both have come.
+    pub async fn turn<T>(&self, host: &str, ready: impl Future<Output = T>) -> Result<T, Failure> {
+        let _first_in_line = self.queue.lock().await;
+        // A reply to another request may lengthen the pause meanwhile.
+        while let Some(wait) = self.next.get().checked_duration_since(Instant::now()).filter(|it| !it.is_zero()) {
+            if wait > LONGEST_WAIT {
+                return Err(Failure::Passing(format!("{host} asks to be left alone for {} seconds", wait.as_secs())));
+            }
+            sleep_until(self.next.get()).await;
+        }
+        let ready = ready.await;
+        self.pause(self.gap.get());
+        Ok(ready)
+    }
+
+    pub fn pause(&self, length: Duration) {
+        self.next.set(self.next.get().max(Instant::now() + length.min(Duration::from_secs(86_400))));
+    }
+
+    /// Our own pause after a fault, which doubles with each.
+    pub fn back_off(&self, faults: u32) {
+        self.pause((self.gap.get() * (1 << faults)).min(LONGEST_WAIT));
+    }
+
+    pub fn obey(&self, robots: &Robots) {
+        let asked = robots.0.as_ref().and_then(|robot| robot.delay).filter(|&seconds| seconds > 0.0);
+        if let Some(delay) = asked.map(|seconds| Duration::from_secs_f32(seconds.min(LONGEST_CRAWL_DELAY))) {
+            self.gap.set(self.gap.get().max(delay));
+            self.pause(delay);
+        }
+    }
+}
+
+/// A site's robots.txt, if it has one.
+#[derive(Default)]
+pub struct Robots(Option<Robot>);
+
+impl Robots {
+    /// RFC 9309 has crawlers read at least 500 KiB.
+    pub const MOST_BYTES: u64 = 512 * 1024;
+
+    pub fn read(bytes: &[u8], site: &str) -> Result<Self, Failure> {
+        let unreadable = |_| Failure::Forbidden(format!("the robots.txt of {site} cannot be understood"));
+        Robot::new("claimbench", bytes).map(|robot| Self(Some(robot))).map_err(unreadable)
+    }
+
+    pub fn check(&self, url: &Url) -> Result<(), Failure> {
+        if self.0.as_ref().is_none_or(|robot| robot.allowed(url.as_str())) {
+            return Ok(());
+        }
+        Err(Failure::Forbidden(format!("the robots.txt of {} forbids it", url.authority())))
+    }
+}

@@ -1,0 +1,126 @@
+//! Folders of pages and media that stand in for the network.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use claimbench_core::Error;
+use claimbench_core::digest::{hex, of_parts};
+use claimbench_core::input::table::{Look, column_key, read_table};
+use claimbench_core::input::text::{Kind, Text};
+use claimbench_core::phrases::{Examples, quoted};
+use url::Url;
+
+use super::{Download, Failure, download, too_large};
+use crate::pages::markup;
+use crate::{console, files};
+
+const COLUMNS: [&str; 2] = ["file", "url"];
+
+#[derive(Default)]
+pub struct Saved(BTreeMap<String, PathBuf>);
+
+/// What two spellings of one address share.
+fn key(url: &Url) -> String {
+    let is_tracker = |pair: &&str| ["utm_", "itm_", "fbclid=", "gclid="].iter().any(|start| pair.starts_with(start));
+    let pairs = url.query().unwrap_or_default().split('&').filter(|pair| !is_tracker(pair));
+    let rest = format!("{}?{}", url.path().trim_end_matches('/'), pairs.collect::<Vec<_>>().join("&"));
+    let mut pieces = rest.split('%');
+    let start = format!("{}{}", url.authority().trim_start_matches("www."), pieces.next().unwrap_or_default());
+    pieces.fold(start, |key, piece| {
+        let (digits, rest) = piece.split_at_checked(2).unwrap_or((piece, ""));
+        format!("{key}%{}{rest}", digits.to_ascii_uppercase())
+    })
+}
+
+fn address(text: &str) -> Option<Url> {
+    Url::parse(text.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()))
+}
+
+impl Saved {
+    /// Where two folders have an address, the first counts.
+    pub fn add(&mut self, folder: &Path) -> Result<()> {
+        if folder.is_file() {
+            bail!("{}: it is a file. Name the folder of the saved pages.", folder.display());
+        }
+        let is_index = |path: &PathBuf| {
+            let name = files::last_name(path).to_lowercase();
+            ["index.tsv", "index.csv"].contains(&name.trim_end_matches(".gz"))
+        };
+        let (indexes, others): (Vec<_>, Vec<_>) = files::below(folder)?.into_iter().partition(is_index);
+        let mut listed = BTreeMap::new();
+        for index in &indexes {
+            read_index(index, &mut listed)?;
+        }
+        let known: std::collections::BTreeSet<PathBuf> = listed.values().cloned().collect();
+        for (key, path) in listed {
+            self.0.entry(key).or_insert(path);
+        }
+        let mut nameless = Examples::default();
+        for path in others.iter().filter(|path| !known.contains(*path)) {
+            let input = files::input(path);
+            if !input.has_extension(&["html", "htm", "xhtml"]) {
+                continue;
+            }
+            let html = download::decode(&unpacked(path, input.read_all()?), "");
+            let addresses: Vec<Url> = markup::own_addresses(&html).iter().filter_map(|url| address(url)).collect();
+            if addresses.is_empty() {
+                nameless.add(|| path.display().to_string());
+            }
+            for url in addresses {
+                self.0.entry(key(&url)).or_insert_with(|| path.clone());
+            }
+        }
+        if let Some(sentence) = nameless.sentence("saved page", "left out for lack of a canonical address") {
+            console::warn(format!("{sentence} Give the addresses in an INDEX.tsv, with the columns file and url."));
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, url: &Url) -> bool {
+        self.0.contains_key(&key(url))
+    }
+
+    pub fn read(&self, url: &Url, most_bytes: u64) -> Option<Result<Download, Failure>> {
+        let path = self.0.get(&key(url))?;
+        if fs::metadata(path).is_ok_and(|file| file.len() > most_bytes) {
+            return Some(Err(too_large(most_bytes)));
+        }
+        let unreadable = |error| Failure::Passing(format!("{} cannot be read ({error})", path.display()));
+        Some(fs::read(path).map_err(unreadable).map(|bytes| Download::new(url.clone(), unpacked(path, bytes))))
+    }
+
+    /// The addresses and the files' sizes, which are the same on any computer.
+    pub fn fingerprint(&self) -> String {
+        let size = |path| fs::metadata(path).map_or(0, |file| file.len());
+        hex(&of_parts(self.0.iter().map(|(key, path)| format!("{key} {}", size(path)))))
+    }
+}
+
+/// A page may have been saved gzipped, as it was sent.
+fn unpacked(path: &Path, bytes: Vec<u8>) -> Vec<u8> {
+    let page = bytes.starts_with(&[0x1f, 0x8b]).then(|| Text::open(&files::input(path)).ok()).flatten();
+    page.filter(|text| text.kind() == Kind::Markup).and_then(|text| text.into_string().ok()).map_or(bytes, Into::into)
+}
+
+fn read_index(index: &Path, listed: &mut BTreeMap<String, PathBuf>) -> Result<()> {
+    let place = |names: &[String], column: &str| names.iter().position(|name| column_key(name) == column);
+    let judge = |cells: &[String]| Look::Names(COLUMNS.iter().filter_map(|column| place(cells, column)).count());
+    read_table(&files::input(index), &judge, &mut |row| {
+        let [Some(file), Some(url)] = COLUMNS.map(|column| place(row.columns, column)) else {
+            return Err(Error::new("it lacks the column file or url").remedy("Name both in its first line."));
+        };
+        let [file, url] = [file, url].map(|column| row.cells.get(column).map_or("", String::as_str));
+        let path = index.with_file_name("").join(file.replace('\\', "/"));
+        let fault = match (&row.fault, address(url)) {
+            (Some(fault), _) => fault.clone(),
+            (_, None) => format!("{} is not an http(s) address", quoted(url)),
+            _ if !path.is_file() => format!("there is no file {}", quoted(file)),
+            (_, Some(address)) if *listed.entry(key(&address)).or_insert(path.clone()) == path => return Ok(()),
+            _ => format!("{} is listed before, with another file", quoted(url)),
+        };
+        Err(Error::new(fault).at(&row.place).remedy("Mend or remove the row."))
+    })?;
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Against saved pages and servers on this computer.
