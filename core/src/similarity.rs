@@ -107,6 +107,14 @@ impl Groups {
         let (one, other) = (self.of(one), self.of(other));
         self.0[one.max(other)] = one.min(other);
     }
+
+    /// Each set in ascending order, and the sets in order of their lowest.
+    pub fn members(mut self) -> Vec<Vec<usize>> {
+        let mut sets = vec![Vec::new(); self.0.len()];
+        (0..sets.len()).for_each(|position| sets[self.of(position)].push(position));
+        sets.retain(|set| !set.is_empty());
+        sets
+    }
 }
 
 /// A map whose keys are hashes already.

@@ -134,6 +134,12 @@ fn over_time(report: &Report) -> Option<Chart> {
             canvas.line(&[(x(day), PLOT_TOP), (x(day), PLOT_BOTTOM)], colour(series), 1.5, true);
             canvas.text((x(day), PLOT_TOP - 9.0), "middle", colour(series), "cutoff");
         }
+        if let Some(rise) = run.change_point.as_ref().and_then(|point| point.rise.as_ref()) {
+            let [day, before, after] = [x(day_number(rise.date)), axis.pixel(rise.before), axis.pixel(rise.after)];
+            let step = [(PLOT_LEFT, before), (day, before), (day, after), (PLOT_RIGHT, after)];
+            canvas.line(&step, colour(series), 2.0, true);
+            canvas.text((day, before.min(after) - 12.0), "end", colour(series), "error rises");
+        }
     }
     let height = canvas.legend(PLOT_BOTTOM + 40.0, &run_names(report));
     let lines = if first.trailing.len() > 1 {

@@ -24,6 +24,8 @@ pub struct Record<'a> {
     pub place: Place,
     pub cells: Cells<'a>,
     pub fault: Option<String>,
+    /// What the cells were made from, with the lists that they leave out.
+    pub json: Option<&'a Value>,
 }
 
 impl Record<'_> {
@@ -73,7 +75,7 @@ pub fn read_records(input: &Input, expected: &dyn Expectations, visit: Visit) ->
         Kind::Table => {
             let table = table::read_table(input, &|row| expected.look(row), &mut |row| {
                 let cells = row.columns.iter().zip(row.cells).map(|(name, text)| (name.into(), text.into())).collect();
-                visit(Record { place: row.place, cells, fault: row.fault })
+                visit(Record { place: row.place, cells, fault: row.fault, json: None })
             })?;
             Ok(Remarks { notes: table.notes, ..Remarks::default() })
         }
@@ -230,7 +232,7 @@ impl Unfolder<'_> {
 
     fn record(&mut self, key: Option<&str>, value: &Value, owner: &Members, place: Place) -> Result<()> {
         let is_first = std::mem::take(&mut self.is_first);
-        let mut cells = Cells::new();
+        let (mut cells, mut named) = (Cells::new(), None);
         match value {
             _ if let Some(of_tool) = self.expected.tool_cells(value, owner) => cells = of_tool,
             Value::Object(_) => flatten("", value, 0, &mut cells),
@@ -242,6 +244,8 @@ impl Unfolder<'_> {
                 }
                 let names = self.header.clone().unwrap_or_else(|| numbered_columns(row.len()));
                 names.iter().zip(row).for_each(|(name, cell)| flatten(name, cell, 1, &mut cells));
+                named =
+                    row.iter().any(is_column).then(|| names.into_iter().zip(row.iter().cloned()).collect::<Value>());
             }
             _ => flatten(VALUE_COLUMN, value, 1, &mut cells),
         }
@@ -252,7 +256,7 @@ impl Unfolder<'_> {
                 cells.push((name.clone().into(), text.into()));
             }
         }
-        (self.visit)(Record { place, cells, fault: None })
+        (self.visit)(Record { place, cells, fault: None, json: named.as_ref().or(Some(value)) })
     }
 }
 

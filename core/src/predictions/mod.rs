@@ -7,6 +7,7 @@ mod answer;
 mod assemble;
 mod chooser;
 mod ending;
+mod evidence;
 mod files;
 mod layout;
 mod profile;
@@ -26,6 +27,7 @@ use crate::release::manifest::Protocol;
 use crate::setting::{Setting, Window};
 use crate::{Error, Input, Release, Result, Topic};
 pub use answer::{Answer, Outcome};
+pub use evidence::Exposure;
 use layout::Layout;
 pub use run::{ColumnsUsed, Reply, Run, Sheet};
 

@@ -1,5 +1,6 @@
 //! The second pass over a file: each row's claim, setting and outcome.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::answer::{Answer, Outcome, Vocabulary};
@@ -10,7 +11,9 @@ use super::profile::Target;
 use super::readings::contradicts;
 use super::roles::Role;
 use super::run::{ColumnsUsed, PropertyAnswer, Reply};
-use super::which_window;
+use super::{evidence, which_window};
+use crate::audit::fact_checkers::FactCheckers;
+use crate::audit::last_day;
 use crate::input::records::{Record, read_records};
 use crate::input::table::column_key;
 use crate::integrity::Score;
@@ -85,6 +88,7 @@ impl Gathered {
         let (mut oddities, mut from_name) = (Oddities::default(), Setting::default());
         let no_column = [(String::new(), Setting::default())];
         let answers = if layout.answers.is_empty() { &no_column[..] } else { &layout.answers };
+        let checkers = LazyCell::new(|| FactCheckers::of(release));
         let remarks = read_records(file, &target, &mut |record| {
             let row = RowReader { record: &record, layout, target };
             if let Some(fault) = &record.fault {
@@ -96,6 +100,7 @@ impl Gathered {
                 rows.unknown_ids.push(excerpt(id, 80));
                 return Ok(());
             };
+            let listed = evidence::listed(&record);
             for (column, of_column) in answers {
                 let mut setting = Setting::default();
                 if has_settings {
@@ -122,7 +127,11 @@ impl Gathered {
                 if answers.len() > 1 && record.get(column).is_empty() && ending(&record, layout).is_none() {
                     continue;
                 }
-                let reply = row.reply(column, &mut oddities);
+                let mut reply = row.reply(column, &mut oddities);
+                reply.evidence = listed.as_ref().map(|items| {
+                    let last = release.claims[claim].date.and_then(|day| last_day(day, setting.window));
+                    evidence::exposure(items, last, &checkers)
+                });
                 row.check_gold(&release.claims[claim].gold, setting, &reply, &mut oddities);
                 self.entries += 1;
                 rows.entries.push(Entry { order: self.entries, claim, setting, reply });

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Outcome};
+use super::{Answer, Exposure, Outcome};
 use crate::dates::parse_date;
 use crate::integrity::{Property, Score};
 use crate::phrases::quoted;
@@ -39,6 +39,8 @@ pub struct Reply {
     pub properties: Vec<PropertyAnswer>,
     /// How many other rows there were for this answer.
     pub duplicates: usize,
+    /// Only if the row lists its evidence.
+    pub evidence: Option<Exposure>,
 }
 
 #[derive(Debug, Clone)]
@@ -100,7 +102,7 @@ impl Sheet {
 
 impl Reply {
     pub fn of(outcome: Outcome) -> Self {
-        Self { outcome, text: String::new(), properties: Vec::new(), duplicates: 0 }
+        Self { outcome, text: String::new(), properties: Vec::new(), duplicates: 0, evidence: None }
     }
 
     pub fn property(&self, property: Property, medium: Option<&str>) -> Option<Score> {

@@ -68,7 +68,7 @@ pub fn read_averitec(file: &Input) -> Result<Contents> {
     let mut manifest =
         Manifest::imported(&format!("averitec-{}", file.stem()), Protocol::Labels, None, "AVeriTeC layout");
     manifest.notices.extend(undated.sentence("unreadable date", "left out"));
-    Contents::new(manifest, AVERITEC_LABELS.map(str::to_owned).into(), rows)
+    Contents::in_file_order(manifest, AVERITEC_LABELS.map(str::to_owned).into(), rows)
 }
 
 struct GoldTable;
@@ -121,7 +121,8 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
             "it is not a release that claimbench knows; its columns are {}",
             some_of(&names, 12)
         ))
-        .remedy("A table needs the columns id, claim and label. The release comes first, then the predictions."));
+        .remedy("A table needs the columns id, claim and label. The release comes first, then the predictions.")
+        .other_content());
     };
     if matching(LABEL).len() > 1 {
         manifest.notices.push(format!(
@@ -173,7 +174,7 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
         ));
     }
     manifest.notices.extend(unlabelled.sentence("claim", "without a label left out"));
-    let mut contents = Contents::new(manifest, labels, rows)?;
+    let mut contents = Contents::in_file_order(manifest, labels, rows)?;
     let notice = lone_labels(&contents.release);
     contents.manifest_mut().notices.extend(notice);
     Ok(contents)

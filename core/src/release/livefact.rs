@@ -24,6 +24,9 @@ struct Row {
 }
 
 struct Gathered {
+    /// How many claims came before it.
+    row: usize,
+    other_evidence: Vec<(String, Window, Vec<Evidence>)>,
     event: String,
     gold: LivefactGold,
     detail: Detail,
@@ -39,9 +42,12 @@ pub fn read(files: &[&Input]) -> Result<Contents> {
         each_claim(file, &mut |raw, _| add(raw.parse().map_err(unusable)?, window, mode, &mut gathered))?;
     }
     let notices = gaps(&gathered);
+    let mut gathered = Vec::from_iter(gathered);
+    gathered.sort_by_key(|(_, claim)| claim.row);
+    let other_evidence = gathered.iter_mut().flat_map(|(_, claim)| std::mem::take(&mut claim.other_evidence)).collect();
     let rows: Vec<(Claim, Detail)> = gathered
         .into_iter()
-        .map(|(id, Gathered { event, gold, detail })| {
+        .map(|(id, Gathered { event, gold, detail, .. })| {
             let date = ids::livefact_day(&event);
             (Claim { id, cluster: Some(event), date, fields: BTreeMap::new(), gold: Gold::Livefact(gold) }, detail)
         })
@@ -49,7 +55,9 @@ pub fn read(files: &[&Input]) -> Result<Contents> {
     let period = span(rows.iter().map(|(claim, _)| claim), month);
     let manifest =
         Manifest { notices, ..Manifest::imported("livefact", Protocol::Livefact, period, "LiveFact layout") };
-    Contents::new(manifest, LIVEFACT_LABELS.map(str::to_owned).into(), rows)
+    let mut contents = Contents::in_file_order(manifest, LIVEFACT_LABELS.map(str::to_owned).into(), rows)?;
+    contents.release.as_given.other_evidence = other_evidence;
+    Ok(contents)
 }
 
 fn add(row: Row, window: Window, mode: Mode, gathered: &mut BTreeMap<String, Gathered>) -> Result<()> {
@@ -60,12 +68,20 @@ fn add(row: Row, window: Window, mode: Mode, gathered: &mut BTreeMap<String, Gat
     let (Some(id), Some(event)) = (id_of(&row.claim_id), id_of(&row.event_id)) else {
         return Err(unusable("the claim lacks its claim_id or event_id"));
     };
+    let claims_before = gathered.len();
     let entry = gathered.entry(id.clone()).or_insert_with(|| Gathered {
+        row: claims_before,
+        other_evidence: Vec::new(),
         event,
         gold: LivefactGold::default(),
         detail: Detail { text: row.claim, context: row.context, event_title: row.event_title, ..Detail::default() },
     });
-    entry.detail.evidence.entry(window).or_insert(row.evidence.unwrap_or_default());
+    let evidence = row.evidence.unwrap_or_default();
+    match entry.detail.evidence.get(&window) {
+        None => entry.detail.evidence.extend([(window, evidence)]),
+        Some(first) if *first != evidence => entry.other_evidence.push((id.clone(), window, evidence)),
+        Some(_) => {}
+    }
     let label = label as u16;
     if entry.gold.0[mode as usize][window as usize].replace(label).is_some_and(|earlier| earlier != label) {
         return Err(unusable(format!("the claim {} occurs twice with different labels", quoted(&id))));

@@ -18,6 +18,7 @@ use chrono::NaiveDate;
 
 use crate::dates::Quarter;
 use crate::phrases::{count, quoted};
+use crate::setting::Window;
 use crate::{Error, Input, Result, digest};
 pub use detail::{Appearance, Detail, Evidence, MediaFile, Rating, Shifted};
 pub use gold::{Gold, LIVEFACT_LABELS, LivefactGold, Medium, VeritasGold};
@@ -67,6 +68,16 @@ pub struct Release {
     positions: HashMap<String, usize>,
     /// By [`ids::loose`], and nothing where that is the same for two claims.
     loose_positions: HashMap<String, Option<usize>>,
+    pub(crate) as_given: AsGiven,
+}
+
+/// What only the audit needs of a release in an official layout, and a revision does not keep.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct AsGiven {
+    /// The claims' positions in the order of the files' rows.
+    pub order: Vec<usize>,
+    /// By claim, the evidence of a LiveFact window where a second file has other than the first.
+    pub other_evidence: Vec<(String, Window, Vec<Evidence>)>,
 }
 
 /// A release with its claims' texts, in the same order.
@@ -129,7 +140,8 @@ impl Release {
         for (position, claim) in claims.iter().enumerate() {
             loose_positions.entry(ids::loose(&claim.id)).and_modify(|shared| *shared = None).or_insert(Some(position));
         }
-        Ok(Self { manifest, revision: None, gold_hash, labels, claims, positions, loose_positions })
+        let as_given = AsGiven::default();
+        Ok(Self { manifest, revision: None, gold_hash, labels, claims, positions, loose_positions, as_given })
     }
 
     #[doc(hidden)]
@@ -214,6 +226,16 @@ impl Contents {
             manifest.notices.push(format!("Each claim counts once: {repeats} of an id merged."));
         }
         Ok(Self { release: Release::assemble(manifest, labels, claims, None)?, details })
+    }
+
+    /// The same for rows that were read from files, whose order is remembered.
+    fn in_file_order(manifest: Manifest, labels: Vec<String>, rows: Vec<(Claim, Detail)>) -> Result<Self> {
+        let ids: Vec<String> = rows.iter().map(|(claim, _)| claim.id.clone()).collect();
+        let mut contents = Self::new(manifest, labels, rows)?;
+        let mut is_seen = vec![false; contents.details.len()];
+        let order = ids.iter().filter_map(|id| contents.release.positions.get(id).copied());
+        contents.release.as_given.order = order.filter(|&at| !std::mem::replace(&mut is_seen[at], true)).collect();
+        Ok(contents)
     }
 
     pub fn manifest_mut(&mut self) -> &mut Manifest {

@@ -60,7 +60,7 @@ fn open_stored(files: &BTreeMap<&str, &Input>, revisions: &[&str], wanted: Wante
         if parts.len() > 1 && !is_set {
             let error =
                 Error::new(format!("it holds several revisions and no {INDEX_FILE} to say which is the newest"));
-            return Err(error.remedy(format!("Open one of {}.", some_of(revisions, 5))));
+            return Err(error.remedy(format!("Open one of {}.", some_of(revisions, 5))).other_content());
         }
         return stored::longitudinal(parts);
     };
@@ -106,19 +106,24 @@ fn open_official(files: &[Input]) -> Result<Contents> {
     let mut contents = match candidates.as_slice() {
         [only] if [MANIFEST_FILE, GOLD_FILE, INDEX_FILE].contains(&only.file_name()) && all_are(Layout::Table) => {
             labels::read_table(only).map_err(|_| {
-                Error::new("it holds no claims by itself").remedy("Open the folder of a release that has been built.")
+                Error::new("it holds no claims by itself")
+                    .remedy("Open the folder of a release that has been built.")
+                    .other_content()
             })
         }
         _ if all_are(Layout::Veritas) => veritas::read(&candidates, files),
         _ if all_are(Layout::Livefact) => livefact::read(&candidates),
         [only] if all_are(Layout::Averitec) => labels::read_averitec(only),
         [only] => labels::read_table(only),
-        [] => Err(Error::new("it holds no release").remedy(
-            "Give a claimbench release, VeriTaS's claims.json or zip, LiveFact's JSONL files, AVeriTeC's JSON, \
+        [] => Err(Error::new("it holds no release")
+            .remedy(
+                "Give a claimbench release, VeriTaS's claims.json or zip, LiveFact's JSONL files, AVeriTeC's JSON, \
              or a table of id, claim and label.",
-        )),
+            )
+            .other_content()),
         several => Err(Error::new("it holds several files that could each be a release")
-            .remedy(format!("Open one of {}.", some_of(several.iter().map(|file| file.name()), 5)))),
+            .remedy(format!("Open one of {}.", some_of(several.iter().map(|file| file.name()), 5)))
+            .other_content()),
     }?;
     // A quarter under another name must not drop out unnoticed.
     let is_left_out = |file: &&Input| {

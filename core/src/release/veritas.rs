@@ -39,7 +39,7 @@ pub fn read(claim_files: &[&Input], all_files: &[Input]) -> Result<Contents> {
     }
     manifest.notices.sort();
     manifest.notices.dedup();
-    Contents::new(manifest, Vec::new(), rows)
+    Contents::in_file_order(manifest, Vec::new(), rows)
 }
 
 /// A claim names its twin, which may or may not name it back. Those that are linked get the lowest of their names.

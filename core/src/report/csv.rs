@@ -1,6 +1,6 @@
 //! Results as CSV: every number of a report, and every answer of a run.
 
-use super::{ClassResult, Confusion, Metrics, Report, Slice};
+use super::{ChangePoint, ClassResult, Confusion, Metrics, Report, Slice};
 use crate::integrity::Score;
 use crate::predictions::Answer;
 use crate::release::{Claim, Release};
@@ -56,6 +56,16 @@ impl Rows<'_> {
         self.metrics(section, &scope, &slice.metrics);
     }
 
+    fn change_point(&mut self, ChangePoint { metric, p, rise, .. }: &ChangePoint) {
+        let scope = rise.as_ref().map_or("none".to_owned(), |rise| format!("after minus up to {}", rise.date));
+        let difference = Estimate { value: rise.as_ref().map(|rise| rise.after - rise.before), ..Estimate::default() };
+        self.add("change_point", &scope, metric, difference, Some(*p));
+        if let Some(rise) = rise {
+            self.value("change_point", &format!("up to {}", rise.date), metric, rise.before);
+            self.value("change_point", &format!("after {}", rise.date), metric, rise.after);
+        }
+    }
+
     fn classes(&mut self, name: &str, confusion: &Confusion) {
         for ClassResult { label, precision, recall, f1, support } in &confusion.per_class {
             let values = [("precision", *precision), ("recall", *recall), ("f1", *f1), ("support", *support as f64)];
@@ -86,6 +96,13 @@ pub fn long_table(report: &Report) -> String {
         if let Some(cutoff) = &run.cutoff {
             [&cutoff.before, &cutoff.after].into_iter().for_each(|side| rows.slice("cutoff", "date", side));
             rows.metrics("cutoff", "after minus before", &cutoff.difference);
+        }
+        run.change_point.iter().for_each(|point| rows.change_point(point));
+        if let Some(used) = &run.evidence {
+            used.counts().into_iter().for_each(|(key, _, count)| rows.value("evidence", "", key, count as f64));
+            [&used.without_leaks, &used.with_leaks]
+                .into_iter()
+                .for_each(|side| rows.slice("evidence", "evidence", side));
         }
         for comparison in report.comparisons.iter().filter(|comparison| comparison.a == run.name) {
             rows.add(

@@ -11,6 +11,9 @@ pub struct Document {
     pub title: String,
     /// Where the labels came from, and how the runs were scored.
     pub facts: Vec<String>,
+    /// Only an audit has any. They stand before the warnings.
+    #[serde(default)]
+    pub errors: Vec<String>,
     pub warnings: Vec<String>,
     /// Coverage comes first, and the warnings belong right after it.
     pub tables: Vec<Table>,
@@ -51,6 +54,11 @@ pub struct MetricTag {
 const UNDEFINED: &str = "n/a";
 
 impl Table {
+    pub fn new(title: &str, note: &str, header: impl IntoIterator<Item: Into<String>>, rows: Vec<Vec<Cell>>) -> Self {
+        let header = header.into_iter().map(Into::into).collect();
+        Self { title: title.into(), note: note.into(), header, rows, is_detail: false }
+    }
+
     pub fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.is_number))
     }

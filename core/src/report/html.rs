@@ -8,7 +8,8 @@ const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;color:#1c2330;max-w
 h2{font-size:1.1rem;margin:2rem 0 .5rem}.scroll{overflow-x:auto}table{border-collapse:collapse}\
 th,td{padding:.3rem .7rem;border-bottom:1px solid #d9dee7;text-align:left}\
 .number{text-align:right;font-variant-numeric:tabular-nums}td.number{white-space:nowrap}small,.note{color:#566074}\
-.warnings{background:#fff6e0;padding:.7rem 2rem}li{overflow-wrap:anywhere}svg{max-width:100%;height:auto;margin:1rem 0}";
+.warnings,.errors{background:#fff6e0;padding:.7rem 2rem}.errors{background:#fde8e8}\
+li{overflow-wrap:anywhere}svg{max-width:100%;height:auto;margin:1rem 0}";
 
 /// For text and attributes in HTML and SVG. XML forbids control characters even as references.
 pub fn escape_markup(text: &str) -> String {
@@ -38,6 +39,7 @@ pub fn page(document: &Document, charts: &[Chart]) -> String {
     );
     let (details, main): (Vec<&Table>, Vec<&Table>) = document.tables.iter().partition(|table| table.is_detail);
     html.extend(main.iter().take(1).map(|one| table(one)));
+    html += &list("Errors", "errors", &document.errors);
     html += &list("Warnings", "warnings", &document.warnings);
     html.extend(main.iter().skip(1).map(|one| table(one)));
     html.extend((!charts.is_empty()).then_some("<h2>Charts</h2>\n"));

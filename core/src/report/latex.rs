@@ -12,8 +12,9 @@ const MOST_CELL_CHARS: usize = 40;
 
 /// `subject` goes into each caption, so that a table still says what it is about when it is pasted alone.
 pub fn tables(document: &Document, subject: &str) -> String {
-    let remarks =
-        [&document.title].into_iter().chain(&document.facts).chain(&document.warnings).chain(&document.signatures);
+    let remarks = [&document.title]
+        .into_iter()
+        .chain([&document.facts, &document.errors, &document.warnings, &document.signatures].into_iter().flatten());
     let mut text = String::from("% Needs \\usepackage{booktabs}.\n");
     text.extend(remarks.map(|remark| format!("% {}\n", elided(remark, 10_000).replace('^', "^ "))));
     for (position, float) in document.tables.iter().flat_map(|table| floats(table, subject)).enumerate() {

@@ -1,5 +1,6 @@
 //! Internal, but for [`Report`]. The results of scoring, and the forms that they are shown in.
 
+mod contamination;
 mod csv;
 pub mod document;
 pub(crate) mod fit;
@@ -17,6 +18,7 @@ use crate::release::Release;
 use crate::release::manifest::{LabelSource, Origin, Protocol};
 use crate::scoring::coverage::Coverage;
 use crate::scoring::{Estimate, Missing};
+pub(crate) use contamination::{ChangePoint, EvidenceUse, OtherRun, Rise};
 pub use csv::{csv_text, per_claim_csv};
 pub use html::escape_markup;
 pub use plain::text_table;
@@ -85,6 +87,19 @@ impl Report {
         let skipped = (self.options.missing == Missing::Skip && has_gaps).then_some("answered claims only");
         let parts = [&self.release.id].into_iter().chain(&self.options.filter).map(String::as_str);
         parts.chain(skipped).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl document::Document {
+    /// Nothing for the formats that hold data rather than a layout.
+    pub(crate) fn render(&self, format: Format) -> Option<String> {
+        match format {
+            Format::Json | Format::Csv => None,
+            Format::Text => Some(plain::text(self)),
+            Format::Markdown => Some(plain::markdown(self)),
+            Format::Latex => Some(latex::tables(self, &self.title)),
+            Format::Html => Some(html::page(self, &[])),
+        }
     }
 }
 
@@ -170,6 +185,10 @@ pub(crate) struct RunResult {
     pub over_time: Option<OverTime>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cutoff: Option<Cutoff>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change_point: Option<ChangePoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<EvidenceUse>,
 }
 
 impl RunResult {

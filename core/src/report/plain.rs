@@ -18,7 +18,7 @@ fn assemble(
     let list = |heading, lines: &[String]| if lines.is_empty() { String::new() } else { list(heading, lines) };
     let mut parts = vec![title];
     parts.extend(document.tables.iter().take(1).map(table));
-    parts.push(list("Warnings", &document.warnings));
+    parts.extend([list("Errors", &document.errors), list("Warnings", &document.warnings)]);
     parts.extend(document.tables.iter().skip(1).map(table));
     parts.extend([list("Columns used", &document.columns_used), list("Signatures", &document.signatures)]);
     parts.retain(|part| !part.is_empty());

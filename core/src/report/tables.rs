@@ -1,5 +1,6 @@
 //! Lays a report out as a document.
 
+use super::contamination::{change_points, evidence, without_leaks};
 use super::document::{Cell, Document, Table};
 use super::metric_names::{self, lower_is_better, scope_name};
 use super::{Comparison, Confusion, Metrics, Report, RunResult, Slice};
@@ -16,6 +17,7 @@ pub fn document(report: &Report) -> Document {
     let fields = runs.first().map_or(&[][..], |run| &run.slices.0);
     tables.extend(fields.iter().map(|(field, _)| slices(report, field)));
     tables.extend(runs.iter().filter_map(cutoff));
+    tables.extend([change_points, evidence, without_leaks].map(|table| table(report)));
     tables.push(quarters(report));
     tables.extend(runs.iter().flat_map(|run| {
         run.confusion.0.iter().map(|(name, matrix)| confusion(&run.name, name, matrix, options.missing))
@@ -36,20 +38,11 @@ pub fn document(report: &Report) -> Document {
     Document {
         title: format!("{} ({}, {claims})", release.id, release.protocol.key()),
         facts,
+        errors: Vec::new(),
         warnings: release.notices.iter().cloned().chain(of_runs).collect(),
         tables,
         columns_used: runs.iter().flat_map(columns_used).collect(),
         signatures: runs.iter().map(|run| format!("{}: {}", run.name, run.signature)).collect(),
-    }
-}
-
-fn table<H: Into<String>>(title: &str, note: &str, header: impl IntoIterator<Item = H>, rows: Vec<Vec<Cell>>) -> Table {
-    Table {
-        title: title.into(),
-        note: note.into(),
-        header: header.into_iter().map(Into::into).collect(),
-        rows,
-        is_detail: false,
     }
 }
 
@@ -78,7 +71,7 @@ fn coverage(report: &Report) -> Table {
         (Missing::Penalize, Protocol::Veritas) => "An unanswered claim counts as wrong, and as 0 in MSE and MAE.",
         (Missing::Penalize, _) => "An unanswered claim counts as wrong.",
     };
-    table("Coverage", note, header, report.runs.iter().map(row).collect())
+    Table::new("Coverage", note, header, report.runs.iter().map(row).collect())
 }
 
 /// A column's heading, its run and scope, and its values.
@@ -94,7 +87,7 @@ fn by_metric(title: &str, note: &str, columns: &[Column]) -> Table {
         let cells = columns.iter().map(|(run, scope, metrics)| Cell::metric(key, metrics.get(key), run, scope));
         [Cell::metric_name(key)].into_iter().chain(cells).collect()
     };
-    table(
+    Table::new(
         title,
         note,
         ["Metric"].into_iter().chain(columns.iter().map(|(run, ..)| *run)),
@@ -132,7 +125,7 @@ fn properties(report: &Report) -> Table {
         names.into_iter().chain(counts).chain([Cell::metric(&key, value.as_ref(), &run.name, scope)]).collect()
     });
     let header = ["Run", "Property", "Gold ratings", "Answered", "MSE, answered only"];
-    table("Coverage of properties", "", header, rows.collect())
+    Table::new("Coverage of properties", "", header, rows.collect())
 }
 
 fn answered_only(report: &Report) -> Table {
@@ -143,7 +136,7 @@ fn answered_only(report: &Report) -> Table {
         [Cell::text(run)].into_iter().chain(metric_cells(headline, metrics, run, scope)).collect()
     };
     let header = ["Run".to_owned()].into_iter().chain(headline.iter().map(|key| metric_names::name(key)));
-    table(
+    Table::new(
         "Answered claims only",
         "Not comparable between runs that answered different claims.",
         header,
@@ -151,7 +144,7 @@ fn answered_only(report: &Report) -> Table {
     )
 }
 
-fn headline_keys(protocol: Protocol) -> &'static [&'static str] {
+pub fn headline_keys(protocol: Protocol) -> &'static [&'static str] {
     match protocol {
         Protocol::Veritas => &["mse", "mae", "accuracy_3", "accuracy_7"],
         Protocol::Livefact => &["overall", "reasoning_gap", "cls.before.accuracy", "inf.before.accuracy"],
@@ -159,7 +152,7 @@ fn headline_keys(protocol: Protocol) -> &'static [&'static str] {
     }
 }
 
-fn metric_cells(keys: &[&str], metrics: &Metrics, run: &str, scope: &str) -> Vec<Cell> {
+pub fn metric_cells(keys: &[&str], metrics: &Metrics, run: &str, scope: &str) -> Vec<Cell> {
     keys.iter().map(|key| Cell::metric(key, metrics.get(key), run, scope)).collect()
 }
 
@@ -176,7 +169,7 @@ fn behaviour(report: &Report) -> Table {
     if report.options.resamples == 0 {
         note += " Without intervals, no run is called Uncertainty Aware or Overconfident.";
     }
-    table("Behaviour", &note, ["Run", "Behaviour", "Reasoning gap"], rows)
+    Table::new("Behaviour", &note, ["Run", "Behaviour", "Reasoning gap"], rows)
 }
 
 fn comparisons(report: &Report) -> Table {
@@ -203,7 +196,7 @@ fn comparisons(report: &Report) -> Table {
     let metric =
         report.comparisons.first().map(|comparison| metric_names::name(&comparison.metric)).unwrap_or_default();
     let paired = if skips_any(report) { "Paired on the claims that both answered." } else { "Paired by claim." };
-    table(
+    Table::new(
         "Comparisons",
         &format!("{paired} Only p has Holm's correction; a difference is clear if p is under 0.05."),
         ["A", "B", &format!("{metric}, A minus B"), "p", "Reading"],
@@ -224,7 +217,7 @@ fn slice_table(title: &str, field: &str, keys: &[&str], mut slices: Vec<(&str, &
         .map(str::to_owned)
         .into_iter()
         .chain(keys.iter().map(|key| metric_names::name(key)));
-    table(title, "", header, slices.into_iter().map(row).collect())
+    Table::new(title, "", header, slices.into_iter().map(row).collect())
 }
 
 fn slices(report: &Report, field: &str) -> Table {
@@ -266,7 +259,7 @@ fn cutoff(run: &RunResult) -> Option<Table> {
         vec![Cell::metric_name(key), before, after, Cell::estimate(key, *difference, true)]
     }));
     let header = ["Metric", &cutoff.before.value, &cutoff.after.value, "After minus before"];
-    Some(table(
+    Some(Table::new(
         &format!("Cutoff of {}", run.name),
         "A change in the claims' difficulty looks the same as contamination.",
         header,
@@ -286,5 +279,5 @@ fn confusion(run: &str, name: &str, confusion: &Confusion, missing: Missing) -> 
         Missing::Penalize => "Rows are the gold and columns the answers.",
         Missing::Skip => "Rows are the gold and columns the answers. Recall and F1 leave out the unanswered.",
     };
-    Table { is_detail: true, ..table(&title, note, header, rows.collect()) }
+    Table { is_detail: true, ..Table::new(&title, note, header, rows.collect()) }
 }

@@ -81,6 +81,7 @@ fn intervals(run: &RunResult, resamples: u32, clusters: &[usize]) -> Vec<String>
                 run.slices.0.iter().flat_map(|(field, slices)| slices.iter().map(move |own| (field.as_str(), own)));
             let quarters = run.over_time.iter().flat_map(|curve| &curve.quarters).map(|own| ("quarter", own));
             let sides = run.cutoff.iter().flat_map(|cutoff| [&cutoff.before, &cutoff.after]);
+            let sides = sides.chain(run.evidence.iter().flat_map(|used| [&used.without_leaks, &used.with_leaks]));
             let mut parts: Vec<String> = thin.map(|((key, _), _)| key.clone()).collect();
             parts.extend(sides.filter(|side| is_thin(side)).map(|side| side.value.clone()));
             let slices = slices.chain(quarters.filter(|_| run.slices.get("quarter").is_none()));

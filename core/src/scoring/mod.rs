@@ -1,10 +1,12 @@
 //! Internal, but for what the crate's root re-exports. Computes the metrics and their statistics.
 
 mod bootstrap;
+mod change_point;
 mod contrasts;
 pub mod coverage;
 mod doubts;
 pub mod draw;
+mod evidence;
 mod labels;
 mod livefact;
 mod measure;
@@ -94,7 +96,8 @@ pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<
     let slice_plan = if options.slice_intervals { plan } else { Resampling::NONE };
     let scorer = Scorer::new(release, claims, &summary, plan);
     let names = distinct_names(runs);
-    let results = runs.iter().zip(&names).map(|(run, name)| scorer.result(run, name, &by, slice_plan));
+    let results = runs.iter().zip(&names).zip(change_point::of_runs(&scorer, runs, &names));
+    let results = results.map(|((run, name), change_point)| scorer.result(run, name, &by, slice_plan, change_point));
     let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| Baseline {
         metrics: scorer.values(Subject { beside: runs, ..scorer.subject(&run) }),
         slices: scorer.slices(&run, &by, Resampling::NONE),

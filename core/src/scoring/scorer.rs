@@ -1,16 +1,22 @@
 //! Everything that is reported about one run.
 
+use chrono::NaiveDate;
+
 use super::bootstrap::{ClusterSums, Resampling, Terms};
 use super::coverage::Coverage;
 use super::measure::{ConfusionSpec, Measure, Subject, share};
-use super::{Missing, contrasts, doubts, livefact, selection, signature, veritas};
+use super::{Missing, contrasts, doubts, evidence, livefact, selection, signature, veritas};
 use crate::release::manifest::Protocol;
 use crate::report::{
-    ClassResult, Confusion, Keyed, Metrics, Options, OverTime, RatingCoverage, RunResult, Slice, TrailingPoint,
+    ChangePoint, ClassResult, Confusion, Keyed, Metrics, Options, OverTime, RatingCoverage, Rise, RunResult, Slice,
+    TrailingPoint,
 };
 use crate::{Release, Run};
 
 const TRAILING_CLAIMS: usize = 200;
+
+/// A day, a claim and its own value of a metric.
+pub type DatedValue = (NaiveDate, usize, f64);
 
 pub struct Scorer<'a> {
     pub release: &'a Release,
@@ -46,7 +52,14 @@ impl<'a> Scorer<'a> {
         Self::estimate(&*subject.measure(), &self.clusters, Resampling::NONE).0
     }
 
-    pub fn result(&self, run: &Run, name: &str, by: &[String], slice_plan: Resampling) -> RunResult {
+    pub fn result(
+        &self,
+        run: &Run,
+        name: &str,
+        by: &[String],
+        slice_plan: Resampling,
+        change_point: Option<ChangePoint>,
+    ) -> RunResult {
         let subject = self.subject(run);
         let measure = subject.measure();
         let (metrics, clusters) = Self::estimate(&*measure, &self.clusters, self.plan);
@@ -67,12 +80,27 @@ impl<'a> Scorer<'a> {
             slices: self.slices(run, by, slice_plan),
             over_time: self.over_time(run, slice_plan),
             cutoff: run.cutoff.map(|day| contrasts::cutoff(self, run, day)),
+            change_point,
+            evidence: evidence::of(self, run),
         };
         if subject.missing == Missing::Penalize && result.has_gaps() {
             result.answered_only = Some(self.values(Subject { missing: Missing::Skip, ..subject }));
         }
         result.warnings.extend(doubts::about(&result, self.options, &clusters));
+        let rise = result.change_point.as_ref().and_then(|point| point.rise.as_ref());
+        result.warnings.extend(rise.map(|rise| rise.warning(self.answered_around(run, rise))));
+        result.warnings.extend(result.evidence.as_ref().and_then(|used| used.warning()));
         result
+    }
+
+    /// The share of the claims that have an answer, before a rise and after it.
+    fn answered_around(&self, run: &Run, rise: &Rise) -> [f64; 2] {
+        [false, true].map(|is_after| {
+            let fits =
+                |&claim: &usize| self.release.claims[claim].date.is_some_and(|day| (day > rise.date) == is_after);
+            let coverage = Coverage::of(self.release, run, &Vec::from_iter(self.claims.iter().copied().filter(fits)));
+            share(coverage.answered as f64, coverage.expected as f64)
+        })
     }
 
     fn property_coverage(&self, run: &Run) -> Keyed<RatingCoverage> {
@@ -124,7 +152,8 @@ impl<'a> Scorer<'a> {
         is_used.then(|| (spec.name.clone(), Confusion { labels: spec.labels.clone(), matrix, per_class }))
     }
 
-    fn over_time(&self, run: &Run, plan: Resampling) -> Option<OverTime> {
+    /// The primary metric, and its value for each dated claim that counts, in order of date.
+    pub fn dated_values(&self, run: &Run) -> Option<(String, Vec<DatedValue>)> {
         let mut dated: Vec<_> =
             self.claims.iter().filter_map(|&claim| Some((self.release.claims[claim].date?, claim))).collect();
         if dated.is_empty() || self.release.manifest.protocol == Protocol::Livefact {
@@ -139,22 +168,21 @@ impl<'a> Scorer<'a> {
             measure.add(claim, &mut terms);
             totals.fill(0.0);
             terms.iter().for_each(|&(column, amount)| totals[column] += amount);
-            Some((day, measure.values(&totals)[0])).filter(|(_, value)| value.is_finite())
+            Some((day, claim, measure.values(&totals)[0])).filter(|(.., value)| value.is_finite())
         };
-        let values: Vec<_> = dated.into_iter().filter_map(own_value).collect();
+        Some((measure.keys().swap_remove(0), dated.into_iter().filter_map(own_value).collect()))
+    }
+
+    fn over_time(&self, run: &Run, plan: Resampling) -> Option<OverTime> {
+        let (metric, values) = self.dated_values(run)?;
         let ends_a_day = |&end: &usize| values.get(end).is_none_or(|next| next.0 != values[end - 1].0);
         let trailing = (TRAILING_CLAIMS..=values.len()).filter(ends_a_day).map(|end| {
-            let sum: f64 = values[end - TRAILING_CLAIMS..end].iter().map(|(_, value)| value).sum();
+            let sum: f64 = values[end - TRAILING_CLAIMS..end].iter().map(|(.., value)| value).sum();
             TrailingPoint { date: values[end - 1].0, value: sum / TRAILING_CLAIMS as f64 }
         });
         let mut quarters = self.slices_by(run, "quarter", plan);
         quarters.retain(|slice| slice.value.parse::<crate::dates::Quarter>().is_ok());
         quarters.iter_mut().for_each(|slice| slice.metrics.0.truncate(1));
-        Some(OverTime {
-            metric: measure.keys().swap_remove(0),
-            quarters,
-            window: TRAILING_CLAIMS,
-            trailing: trailing.collect(),
-        })
+        Some(OverTime { metric, quarters, window: TRAILING_CLAIMS, trailing: trailing.collect() })
     }
 }

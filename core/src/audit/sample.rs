@@ -1,0 +1,136 @@
+//! Labelled claims in clusters, on which a rule's accuracy is cross-validated and its p-value found.
+//!
+//! The p-value comes from betting (Shafer, "Testing by betting", 2021). If a feature has nothing to do with the labels,
+//! then those within a cluster are exchangeable, and so are those of one claim from each cluster. Each set is thus an
+//! urn that is emptied in random order. A gambler who sees the feature and the earlier draws bets on each draw at the
+//! urn's own odds, and by Ville's inequality multiplies her money by 1/p with a chance of at most p. That holds at any
+//! size and balance, however alike a cluster's labels are, and far out in the tail where permutations cannot reach.
+
+use crate::digest;
+use crate::scoring::draw::Random;
+
+pub const FOLDS: usize = 5;
+/// How many claims' worth of doubt the gambler starts with about each value.
+const PRIOR_CLAIMS: f64 = 2.0;
+/// Rarer values are taken as one.
+const MOST_VALUES: usize = 1000;
+
+pub struct Sample {
+    /// By claim. The commonest is 0, the next 1, and so on.
+    pub labels: Vec<usize>,
+    pub shares: Vec<f64>,
+    /// In random order, and so are the claims of each.
+    pub clusters: Vec<Vec<usize>>,
+}
+
+impl Sample {
+    /// Nothing unless there are two labels to tell apart, and two clusters to learn from and to test on.
+    pub fn new(labels: &[usize], mut clusters: Vec<Vec<usize>>) -> Option<Self> {
+        let (labels, counts) = by_frequency(labels);
+        let mut random = Random::new(digest::number_of_parts(["audit"]), 0);
+        random.shuffle(&mut clusters);
+        clusters.iter_mut().for_each(|cluster| random.shuffle(cluster));
+        let shares = counts.iter().map(|&count| count as f64 / labels.len() as f64).collect();
+        (counts.len() > 1 && clusters.len() > 1).then_some(Self { labels, shares, clusters })
+    }
+
+    pub fn chance(&self) -> f64 {
+        self.shares[0]
+    }
+
+    /// Each claim with the fold that its cluster is in.
+    pub fn folded(&self) -> impl Iterator<Item = (usize, usize)> {
+        let clusters = self.clusters.iter().enumerate();
+        clusters.flat_map(|(at, cluster)| cluster.iter().map(move |&claim| (claim, at % FOLDS)))
+    }
+
+    /// Every claim once: the first of each cluster, and then the rest of each.
+    pub fn urns(&self) -> Vec<Vec<usize>> {
+        let rests = self.clusters.iter().filter(|cluster| cluster.len() > 1).map(|cluster| cluster[1..].to_vec());
+        [self.clusters.iter().map(|cluster| cluster[0]).collect()].into_iter().chain(rests).collect()
+    }
+
+    /// For each claim, the commonest label among the other folds' claims with its value.
+    pub fn guesses(&self, values: &[usize]) -> Vec<usize> {
+        let (values, width) = capped(values);
+        let classes = self.shares.len();
+        let mut counts = vec![[0_u32; FOLDS]; width * classes];
+        self.folded().for_each(|(claim, fold)| counts[values[claim] * classes + self.labels[claim]][fold] += 1);
+        let best = |row: &[[u32; FOLDS]]| -> [usize; FOLDS] {
+            let elsewhere = |label: usize, fold: usize| row[label].iter().sum::<u32>() - row[label][fold];
+            std::array::from_fn(|fold| (0..classes).rev().max_by_key(|&label| elsewhere(label, fold)).unwrap_or(0))
+        };
+        let best: Vec<[usize; FOLDS]> = counts.chunks(classes).map(best).collect();
+        let mut guesses = vec![0; values.len()];
+        self.folded().for_each(|(claim, fold)| guesses[claim] = best[values[claim]][fold]);
+        guesses
+    }
+
+    /// A claim's value may depend on the labels of the claims before it in `urns`, but on no other.
+    pub fn p_value(&self, urns: &[Vec<usize>], values: &[usize]) -> f64 {
+        let classes = self.shares.len();
+        let width = values.iter().max().map_or(0, |most| most + 1);
+        // Numbering by frequency looks ahead, which only values that owe nothing to the labels may do.
+        let (values, width) = if width > MOST_VALUES { capped(values) } else { (values.to_vec(), width) };
+        let (mut seen, mut left) = (vec![PRIOR_CLAIMS; width * classes], vec![0.0; classes]);
+        let (mut ln_money, mut ln_most) = (0.0, 0.0_f64);
+        for urn in urns {
+            urn.iter().for_each(|&claim| left[self.labels[claim]] += 1.0);
+            for (drawn, &claim) in urn.iter().enumerate() {
+                let (weights, label) = (&mut seen[values[claim] * classes..][..classes], self.labels[claim]);
+                let staked: f64 = weights.iter().zip(&left).map(|(weight, left)| weight * left).sum();
+                ln_money += libm::log(weights[label] * (urn.len() - drawn) as f64 / staked);
+                ln_most = ln_most.max(ln_money);
+                weights[label] += 1.0 / self.shares[label];
+                left[label] -= 1.0;
+            }
+        }
+        libm::exp(-ln_most)
+    }
+}
+
+/// Renumbers values from the commonest to the rarest, and gives their counts in that order.
+fn by_frequency(values: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let mut counts = vec![0; values.iter().max().map_or(0, |most| most + 1)];
+    values.iter().for_each(|&value| counts[value] += 1);
+    let mut order: Vec<usize> = (0..counts.len()).filter(|&value| counts[value] > 0).collect();
+    order.sort_by_key(|&value| std::cmp::Reverse(counts[value]));
+    let mut ranks = vec![0; counts.len()];
+    order.iter().enumerate().for_each(|(rank, &value)| ranks[value] = rank);
+    (values.iter().map(|&value| ranks[value]).collect(), order.iter().map(|&value| counts[value]).collect())
+}
+
+fn capped(values: &[usize]) -> (Vec<usize>, usize) {
+    let (ranks, counts) = by_frequency(values);
+    (ranks.into_iter().map(|rank| rank.min(MOST_VALUES - 1)).collect(), counts.len().min(MOST_VALUES))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Half of the clusters share one label and one value, which would fool a test that counts claims.
+    #[test]
+    fn p_values_are_valid_for_clustered_and_unbalanced_labels() {
+        const TRIALS: u64 = 2000;
+        let mut below = [0; 2];
+        for trial in 0..TRIALS {
+            let mut random = Random::new(11, trial);
+            let (mut labels, mut values, mut clusters) = (Vec::new(), Vec::new(), Vec::new());
+            for _ in 0..2 + random.below(60) {
+                let (start, is_alike) = (labels.len(), random.below(2) == 0);
+                let shared = (random.below(8).saturating_sub(5), random.below(3));
+                for _ in 0..=random.below(12) {
+                    let own = (random.below(8).saturating_sub(5), random.below(3));
+                    let (label, value) = if is_alike { shared } else { own };
+                    labels.push(label);
+                    values.push(value);
+                }
+                clusters.push((start..labels.len()).collect());
+            }
+            let p = Sample::new(&labels, clusters).map_or(1.0, |sample| sample.p_value(&sample.urns(), &values));
+            below = [below[0] + u64::from(p < 0.1), below[1] + u64::from(p < 0.01)];
+        }
+        assert!(below[0] > 0 && below[0] <= TRIALS / 10 && below[1] <= TRIALS / 100, "{below:?}");
+    }
+}

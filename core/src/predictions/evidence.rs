@@ -1,0 +1,188 @@
+//! The evidence that a row lists, and whether any of it could have given the answer away.
+
+use std::collections::HashSet;
+
+use chrono::NaiveDate;
+use serde_json::{Map, Value};
+
+use crate::audit::fact_checkers::FactCheckers;
+use crate::dates::parse_date;
+use crate::input::json::{Raw, cell_text};
+use crate::input::records::Record;
+use crate::input::table::column_key;
+
+/// Not the VeriTaS runner's `linked_urls`, which the model saw only as links, nor what was `blocked` or `withheld`.
+const LISTS: [&str; 14] = [
+    "evidence",
+    "evidences",
+    "evidence_url",
+    "evidence_urls",
+    "sources",
+    "source_urls",
+    "citations",
+    "cited_urls",
+    "urls",
+    "search_results",
+    "encountered_urls",
+    "retrieved_urls",
+    "quoted_urls",
+    "pred_evidence",
+];
+/// They stand in the order of a list of URLs.
+const DATE_LISTS: [&str; 2] = ["evidence_date", "evidence_dates"];
+const HOLDERS: [&str; 5] = ["result", "response", "output", "prediction", "metadata"];
+const URL_KEYS: [&str; 7] = ["url", "sourceurl", "link", "href", "uri", "cachedsourceurl", "source"];
+const DATE_KEYS: [&str; 7] =
+    ["date", "published", "publisheddate", "publishedat", "publisheddatetime", "publicationdate", "datepublished"];
+
+/// What holds for at least one item of a row's evidence.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Exposure {
+    pub has_url_or_date: bool,
+    pub is_late: bool,
+    pub is_from_fact_checker: bool,
+    /// The item or the claim has no date.
+    pub is_undated: bool,
+}
+
+impl Exposure {
+    pub fn is_leak(self) -> bool {
+        self.is_late || self.is_from_fact_checker
+    }
+}
+
+#[derive(Default)]
+pub struct Item {
+    url: Option<String>,
+    date: Option<NaiveDate>,
+}
+
+/// Nothing if the row has no list of evidence, which is not the same as an empty one.
+pub fn listed(record: &Record) -> Option<Vec<Item>> {
+    let (mut items, mut dates) = (None::<Vec<Item>>, Vec::new());
+    let is_among = |names: &[&str], name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+    let mut visit = |name: &str, value: &dyn Fn(&mut dyn FnMut(&Value))| {
+        if is_among(&LISTS, name) {
+            value(&mut |value| {
+                if !value.is_null() && value != "" {
+                    add(value, items.get_or_insert_default());
+                }
+            });
+        } else if is_among(&DATE_LISTS, name) {
+            value(&mut |value| dates.extend(days(value)));
+        }
+    };
+    match record.json.and_then(Value::as_object) {
+        Some(row) => {
+            let holders = HOLDERS.iter().filter_map(|key| row.get(*key)?.as_object());
+            holders.flatten().chain(row).for_each(|(name, value)| visit(name, &|read| read(value)));
+        }
+        None => record.cells.iter().for_each(|(name, text)| {
+            let name =
+                name.split_once('.').filter(|(start, _)| HOLDERS.contains(start)).map_or(&**name, |(_, end)| end);
+            visit(name, &|read| read(&text.trim().into()));
+        }),
+    }
+    match &mut items {
+        Some(items) if items.len() == dates.len() => {
+            items.iter_mut().zip(dates).for_each(|(item, date)| item.date = item.date.or(date));
+        }
+        _ if dates.is_empty() => {}
+        _ => items.get_or_insert_default().extend(dates.into_iter().map(|date| Item { url: None, date })),
+    }
+    items
+}
+
+/// `last_day` is the last that evidence may be from.
+pub fn exposure(items: &[Item], last_day: Option<NaiveDate>, checkers: &FactCheckers) -> Exposure {
+    // A bare citation may repeat a page that another list dates.
+    let dated: HashSet<&String> = items.iter().filter_map(|item| item.date.and(item.url.as_ref())).collect();
+    let is_dated = |item: &Item| item.date.is_some() || item.url.as_ref().is_some_and(|url| dated.contains(url));
+    Exposure {
+        has_url_or_date: items.iter().any(|item| item.url.is_some() || item.date.is_some()),
+        is_late: items.iter().any(|item| item.date.zip(last_day).is_some_and(|(day, last)| day > last)),
+        is_from_fact_checker: items.iter().filter_map(|item| item.url.as_ref()).any(|url| checkers.covers(url)),
+        is_undated: items.iter().any(|item| last_day.is_none() || !is_dated(item)),
+    }
+}
+
+fn add(value: &Value, items: &mut Vec<Item>) {
+    match value {
+        Value::Array(values) => values.iter().for_each(|value| add(value, items)),
+        Value::Object(members) => add_object(members, items),
+        Value::String(text) => match nested(text) {
+            Some(value) => add(&value, items),
+            None => {
+                let before = items.len();
+                items.extend(urls(text).map(|url| Item { url: Some(url.to_owned()), date: None }));
+                items.extend((items.len() == before && !text.trim().is_empty()).then(Item::default));
+            }
+        },
+        _ => {}
+    }
+}
+
+fn add_object(members: &Map<String, Value>, items: &mut Vec<Item>) {
+    let keyed: Vec<(String, &Value)> = members.iter().map(|(key, value)| (column_key(key), value)).collect();
+    let text = |wanted: &&str| cell_text(keyed.iter().find(|(key, _)| key == wanted)?.1);
+    let url = URL_KEYS.iter().filter_map(text).find_map(|text| urls(&text).next().map(str::to_owned));
+    let date = DATE_KEYS.iter().filter_map(text).find_map(|text| parse_date(&text, None).ok());
+    let before = items.len();
+    // AVeriTeC's questions hold their answers, and each answer its source.
+    if url.is_none() && date.is_none() {
+        members.values().filter(|value| value.is_array() || value.is_object()).for_each(|value| add(value, items));
+    }
+    items.extend((items.len() == before).then_some(Item { url, date }));
+}
+
+fn days(value: &Value) -> Vec<Option<NaiveDate>> {
+    let day = |text: &str| parse_date(text, None).ok();
+    match value {
+        Value::Array(values) => values.iter().map(|value| day(&cell_text(value)?)).collect(),
+        Value::String(text) if let Some(list) = nested(text) => days(&list),
+        _ => match cell_text(value).filter(|text| !text.is_empty()) {
+            Some(text) if day(&text).is_none() => text.split([',', ';', '|', '\n']).map(day).collect(),
+            Some(text) => vec![day(&text)],
+            None => Vec::new(),
+        },
+    }
+}
+
+/// The web addresses in a text, or the text itself if it is one without its scheme.
+fn urls(text: &str) -> impl Iterator<Item = &str> {
+    let starts = text.match_indices("://").filter_map(|(at, _)| {
+        let scheme = [5, 4].into_iter().filter_map(|length| text.get(at.checked_sub(length)?..at));
+        let mut scheme = scheme.filter(|own| own.eq_ignore_ascii_case("https") || own.eq_ignore_ascii_case("http"));
+        Some(&text[at - scheme.next()?.len()..])
+    });
+    let host = text.trim().split('/').next().unwrap_or_default();
+    let is_bare = !text.contains("://")
+        && !text.trim().contains(' ')
+        && host.rsplit_once('.').is_some_and(|(_, end)| end.len() > 1 && end.chars().all(char::is_alphabetic));
+    let ends_it = |c: char| c.is_whitespace() || "\"'<>|".contains(c);
+    let starts = starts.chain(is_bare.then(|| text.trim()));
+    starts.filter_map(move |rest| rest.split(ends_it).next()).map(|url| url.trim_end_matches([',', ';', '.', ')', ']']))
+}
+
+/// A list inside a cell, as JSON or as Python prints it.
+fn nested(text: &str) -> Option<Value> {
+    let text = Some(text.trim()).filter(|text| text.starts_with(['[', '{']))?;
+    Raw(text.as_bytes()).parse().or_else(|_| Raw(python_as_json(text).as_bytes()).parse()).ok()
+}
+
+/// Escapes lose their meaning, which no URL or date depends on.
+fn python_as_json(text: &str) -> String {
+    let (mut json, mut rest) = (String::new(), text);
+    loop {
+        let (plain, quoted) = rest.split_at(rest.find(['\'', '"']).unwrap_or(rest.len()));
+        json += &plain.replace("None", "null").replace("True", "true").replace("False", "false");
+        let mut characters = quoted.chars();
+        let Some(quote) = characters.next() else { return json };
+        let mut string = String::new();
+        while let Some(c) = characters.next().filter(|&c| c != quote) {
+            string.extend(if c == '\\' { characters.next().map(|_| ' ') } else { Some(c) });
+        }
+        json += &Value::from(string).to_string();
+        rest = characters.as_str();
+    }
+}

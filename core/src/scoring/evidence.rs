@@ -1,0 +1,39 @@
+//! How many answers drew on evidence that could give them away, and the score without those.
+
+use std::collections::BTreeSet;
+
+use super::coverage::expected_answers;
+use super::scorer::Scorer;
+use crate::Run;
+use crate::predictions::Exposure;
+use crate::report::EvidenceUse;
+
+/// Nothing unless some of the run's evidence has a URL or a date.
+pub fn of(scorer: &Scorer, run: &Run) -> Option<EvidenceUse> {
+    let answers = || {
+        let replies = expected_answers(scorer.release, run, &scorer.claims);
+        replies
+            .filter_map(|(claim, _, reply)| reply.and_then(|own| own.outcome.answer().map(|_| (claim, own.evidence))))
+    };
+    let count = |test: fn(Exposure) -> bool| answers().filter(|(_, listed)| listed.is_some_and(test)).count();
+    if count(|own| own.has_url_or_date) == 0 {
+        return None;
+    }
+    let exposed: BTreeSet<usize> =
+        answers().filter(|(_, listed)| listed.is_some_and(Exposure::is_leak)).map(|(claim, _)| claim).collect();
+    let (with, without): (Vec<usize>, Vec<usize>) = scorer.claims.iter().partition(|claim| exposed.contains(claim));
+    let measure = scorer.subject(run).measure();
+    let slice = |name: &str, claims: &[usize]| scorer.slice(run, &*measure, name.to_owned(), claims, scorer.plan);
+    Some(EvidenceUse {
+        answers: answers().count(),
+        leaked: count(Exposure::is_leak),
+        after_claim: count(|own| own.is_late),
+        fact_checker: count(|own| own.is_from_fact_checker),
+        undated: count(|own| !own.is_leak() && own.is_undated),
+        clean: count(|own| !own.is_leak() && !own.is_undated),
+        unlisted: answers().filter(|(_, listed)| listed.is_none()).count(),
+        claims: with.iter().map(|&claim| scorer.release.claims[claim].id.clone()).collect(),
+        with_leaks: slice("with leaks", &with),
+        without_leaks: slice("without leaks", &without),
+    })
+}
