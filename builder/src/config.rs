@@ -52,6 +52,7 @@ pub struct Veritas {
     date_order: Option<DateOrder>,
     pub claims_per_quarter: usize,
     pub least_per_class: usize,
+    pub rules: crate::veritas::Rules,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -80,6 +81,7 @@ impl Default for Veritas {
             date_order: None,
             claims_per_quarter: 1000,
             least_per_class: 25,
+            rules: crate::veritas::Rules::default(),
         }
     }
 }

@@ -11,7 +11,7 @@ use super::build::report::{self, Aim};
 use crate::config::Config;
 use crate::console;
 use crate::pipeline::Store;
-use crate::veritas::{self, Location, Plan, StageName};
+use crate::veritas::{self, Location, Plan};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -33,17 +33,9 @@ pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
         vec![Location::of_files(source, vec![Input::from_bytes(name, text)])]
     };
     let config = Config::default();
-    let plan = Plan {
-        reviews: embedded("demo/reviews.csv", include_str!("../../data/demo/reviews.csv")),
-        publishers: embedded("demo/publishers.txt", include_str!("../../data/demo/publishers.txt")),
-        period: None,
-        keeps_all: false,
-        until: StageName::Release,
-        seed: config.seed,
-        is_offline: true,
-        origin: Origin::Demo,
-        config: &config,
-    };
+    let reviews = embedded("demo/reviews.csv", include_str!("../../data/demo/reviews.csv"));
+    let publishers = embedded("demo/publishers.txt", include_str!("../../data/demo/publishers.txt"));
+    let plan = Plan::new(reviews, publishers, Origin::Demo, &config);
     let store = work.map_or_else(Store::in_memory, |folder| Store::open_to_write(&folder))?;
     let built = veritas::build(&plan, &store)?;
     let aim = Aim { protocol: Protocol::Veritas, origin: Origin::Demo, period: None, wants_release: true };

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use claimbench_core::audit;
 use claimbench_core::release::manifest::{Origin, Source};
 use claimbench_core::release::{Contents, stored};
 use clap::Args;
@@ -40,7 +41,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if let Some(id) = arguments.id {
         manifest.id = id;
     }
-    let releases = folder::publish(&arguments.out, &[stored::revision(&contents, Vec::new())?])?;
+    let releases =
+        folder::publish(&arguments.out, &[stored::revision(&contents, vec![audit::shipped(&contents).file()])?])?;
     if arguments.json {
         console::print_json(&serde_json::json!({"releases": releases}))
     } else {

@@ -41,6 +41,10 @@ impl<T> Batch<T> {
     fn of(ids: Vec<RecordId>) -> Self {
         Self { ids, kind: PhantomData }
     }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
 }
 
 impl<'h, T> FromIterator<&'h Held<T>> for Batch<T> {
@@ -122,11 +126,11 @@ impl<'a> Runner<'a> {
     pub fn sort<T: Record>(
         &mut self,
         name: &'static str,
-        decided: impl IntoIterator<Item = (Held<T>, Result<(), Halt>)>,
+        decided: impl IntoIterator<Item = (Result<(), Halt>, Held<T>)>,
     ) -> Result<Vec<Held<T>>> {
         self.begin(name, None, false)?;
         let mut kept = Vec::new();
-        for (held, outcome) in decided {
+        for (outcome, held) in decided {
             let (decision, period) = (Halt::decision(outcome.map(|()| held.id))?, held.record.period());
             self.book(held.id, period.as_deref(), &decision)?;
             if let Decision::Keep(_) = decision {

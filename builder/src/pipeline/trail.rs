@@ -79,11 +79,12 @@ fn plain_name(name: &str) -> String {
     parts.chain(query.split('&').filter(|pair| !is_tracking(pair))).collect::<Vec<_>>().join("/")
 }
 
-/// The records that entered a stage in the last finished build.
-pub fn inputs<T: Record>(store: &Store, pipeline: &str, stage: &str) -> Result<Vec<T>> {
-    let sql =
-        "SELECT DISTINCT input FROM step JOIN stage ON id = stage WHERE pipeline = ? AND name = ? AND is_finished";
-    store.all(sql, [pipeline, stage], |row| row.get(0).map(RecordId))?.into_iter().map(|id| store.get(id)).collect()
+/// The records that entered a stage in the last finished build, and whether it kept each.
+pub fn inputs<T: Record>(store: &Store, pipeline: &str, stage: &str) -> Result<Vec<(T, bool)>> {
+    let sql = "SELECT input, decision -> 'keep' IS NOT NULL FROM step JOIN stage ON id = stage \
+               WHERE pipeline = ? AND name = ? AND is_finished";
+    let steps: Vec<(i64, bool)> = store.all(sql, [pipeline, stage], |row| row.try_into())?;
+    steps.into_iter().map(|(input, is_kept)| Ok((store.get(RecordId(input))?, is_kept))).collect()
 }
 
 /// One record as it was found, and what each stage that it reached decided.

@@ -9,18 +9,36 @@ use super::records::{Claim, Review};
 use super::wording::{BUILT_IN_CUES, Flaw, Screen, clean_claim, detect_language, plain_text};
 use crate::pipeline::{Decision, Reason, RecordStage, Rejection};
 
-pub struct Claims {
-    screen: Screen,
+pub struct Claims<'a>(pub &'a Screening);
+
+/// The rules on a claim's wording, with the maintainer's additions.
+pub struct Screening {
+    pub screen: Screen,
     additions: String,
 }
 
-impl Claims {
+impl From<Flaw> for Reason {
+    fn from(flaw: Flaw) -> Self {
+        match flaw {
+            Flaw::GivesAwayVerdict => Self::GivesAwayVerdict,
+            Flaw::Junk => Self::Junk,
+            Flaw::Fragment => Self::Fragment,
+            Flaw::NeedsMedia => Self::NeedsMedia,
+        }
+    }
+}
+
+impl Screening {
     pub fn new(additions: Option<Additions>) -> Result<Self> {
         let screen = Screen::load(additions.as_ref().map(Additions::parts))?;
         Ok(Self { screen, additions: additions.map(|file| file.text).unwrap_or_default() })
     }
 
-    fn claim(&self, review: Review) -> Result<Claim, Rejection> {
+    pub fn settings(&self) -> Vec<&str> {
+        vec![BUILT_IN_CUES, &self.additions]
+    }
+
+    pub fn claim(&self, review: Review, is_fatal: fn(Flaw) -> bool) -> Result<Claim, Rejection> {
         if let Some(fault) = review.date_fault {
             return Err(fault);
         }
@@ -29,32 +47,26 @@ impl Claims {
         let claimant = review.claimant.as_deref().map(plain_text).filter(|name| !name.is_empty());
         let text = clean_claim(&review.text, claimant.as_deref());
         let language = detect_language(&text, review.language.as_deref());
-        if let Some((flaw, sign)) = self.screen.flaw(&text, language) {
-            let reason = match flaw {
-                Flaw::GivesAwayVerdict => Reason::GivesAwayVerdict,
-                Flaw::Junk => Reason::Junk,
-                Flaw::Fragment => Reason::Fragment,
-                Flaw::NeedsMedia => Reason::NeedsMedia,
-            };
-            return Err(reason.because(sign));
+        if let Some((flaw, sign)) = self.screen.flaw(&text, language).filter(|&(flaw, _)| is_fatal(flaw)) {
+            return Err(Reason::from(flaw).because(sign));
         }
-        let Review { rating, url, licence, source, .. } = review;
+        let Review { rating, url, licence, source, appearances, .. } = review;
         let (id, language) = (ids::make(&same_claim_key(&text)), language.map(str::to_owned));
-        Ok(Claim { id, date, publisher, text, rating, url, claimant, language, licence, source })
+        Ok(Claim { id, date, publisher, text, rating, url, claimant, language, licence, source, appearances })
     }
 }
 
-impl RecordStage for Claims {
+impl RecordStage for Claims<'_> {
     type In = Review;
     type Out = Claim;
-    const NAME: &str = "claims";
+    const NAME: &'static str = "claims";
     const VERSION: u32 = 1;
 
     fn settings(&self) -> Vec<&str> {
-        vec![BUILT_IN_CUES, &self.additions]
+        self.0.settings()
     }
 
     async fn decide(&self, review: Review) -> Result<Decision<Claim>> {
-        Ok(self.claim(review).into())
+        Ok(self.0.claim(review, |_| true).into())
     }
 }

@@ -3,6 +3,7 @@
 mod claims;
 mod discovery;
 mod duplicates;
+mod full;
 mod lexicon;
 mod location;
 mod package;
@@ -13,27 +14,43 @@ mod site;
 mod verdicts;
 mod wording;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use claimbench_core::dates::Quarter;
 use claimbench_core::release::manifest::Origin;
 use clap::ValueEnum;
 
 use crate::config::Config;
 use crate::files;
-use crate::pipeline::{Built, Runner, Store};
-pub use location::{DATA_COMMONS_FEED, Location};
+use crate::models::Spending;
+use crate::pipeline::{Batch, Built, Runner, Store};
+pub use full::{Assessed, Rules, assessed};
+pub use location::{DATA_COMMONS_FEED, Kind as LocationKind, Location};
 pub use package::SAMPLE_FOLDER;
-use records::Rated;
+use records::{Rated, Review};
+pub use site::web_address;
+pub use wording::plain_text;
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+/// In the order that they have with models.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+#[value(rename_all = "snake_case")]
 pub enum StageName {
     Discovery,
     Publishers,
-    Claims,
+    Markup,
+    Candidates,
     Duplicates,
+    Articles,
+    Appearances,
+    Claims,
+    NearDuplicates,
     Verdicts,
+    #[value(skip)]
+    Rectification,
+    #[value(alias = "rectification")]
+    Rechecks,
+    Agreement,
     Release,
 }
 
@@ -44,9 +61,52 @@ pub struct Plan<'a> {
     pub keeps_all: bool,
     pub until: StageName,
     pub seed: u64,
-    pub is_offline: bool,
     pub origin: Origin,
     pub config: &'a Config,
+    /// Whether the paper's stages 3 to 7 run, in place of the publishers' ratings.
+    pub is_full: bool,
+    pub spending: Spending,
+    pub allows_pending: bool,
+    pub work: PathBuf,
+    pub out: PathBuf,
+    pub media_out: PathBuf,
+}
+
+impl StageName {
+    fn name(self) -> String {
+        self.to_possible_value().map_or("rectification".to_owned(), |value| value.get_name().to_owned())
+    }
+
+    pub fn is_in_ratings_build(self) -> bool {
+        use StageName::{Claims, Discovery, Duplicates, Publishers, Release, Verdicts};
+        matches!(self, Discovery | Publishers | Claims | Duplicates | Verdicts | Release)
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Every quarter, labelled by its publishers' ratings.
+    pub fn new(reviews: Vec<Location>, publishers: Vec<Location>, origin: Origin, config: &'a Config) -> Self {
+        Self {
+            reviews,
+            publishers,
+            period: None,
+            keeps_all: false,
+            until: StageName::Release,
+            seed: config.seed,
+            origin,
+            config,
+            is_full: false,
+            spending: Spending::default(),
+            allows_pending: false,
+            work: PathBuf::new(),
+            out: PathBuf::new(),
+            media_out: PathBuf::new(),
+        }
+    }
+
+    fn reaches(&self, stage: StageName) -> bool {
+        stage <= self.until
+    }
 }
 
 /// A maintainer's additions to one of the built-in data files.
@@ -69,36 +129,42 @@ impl Additions {
 pub fn build(plan: &Plan, store: &Store) -> Result<Built> {
     let (config, settings) = (plan.config, &plan.config.veritas);
     // Everything that the maintainer wrote is checked before any long work.
-    let stages = Stages {
-        claims: claims::Claims::new(Additions::read(settings.cues.as_deref(), config)?)?,
+    let stages = RuleStages {
+        screening: claims::Screening::new(Additions::read(settings.cues.as_deref(), config)?)?,
         verdicts: verdicts::Verdicts::new(Additions::read(settings.ratings.as_deref(), config)?)?,
-        publishers: (plan.until != StageName::Discovery)
+        publishers: plan
+            .reaches(StageName::Publishers)
             .then(|| publishers::Publishers::new(plan, store))
             .transpose()?,
     };
+    if plan.is_full {
+        return full::build(plan, &stages, store);
+    }
+    ensure!(!plan.spending.is_dry_run, "this build uses no model, so it costs nothing. Leave out --dry-run.");
     let mut runner = Runner::new(store, "veritas")?;
-    let released = stages.run(plan, store, &mut runner)?;
-    let funnel = runner.finish()?;
-    let revisions = if funnel.pending() == 0 { package::revisions(plan, &funnel, released)? } else { Vec::new() };
-    Ok(Built { funnel, revisions, bill: None })
+    let released = stages.by_ratings(plan, store, &mut runner)?;
+    Built::new(runner.finish()?, None, plan.allows_pending, |funnel| package::revisions(plan, funnel, released))
 }
 
-struct Stages {
+/// The stages that need neither a page nor a model.
+struct RuleStages {
     publishers: Option<publishers::Publishers>,
-    claims: claims::Claims,
+    screening: claims::Screening,
     verdicts: verdicts::Verdicts,
 }
 
-impl Stages {
-    /// Gives nothing if the plan stops before the last stage.
-    fn run(&self, plan: &Plan, store: &Store, runner: &mut Runner) -> Result<Vec<Rated>> {
+impl RuleStages {
+    /// Gives nothing if the plan ends with discovery.
+    fn trusted_reviews(&self, plan: &Plan, store: &Store, runner: &mut Runner) -> Result<Option<Batch<Review>>> {
         let reviews = runner.discover("discovery", |intake| discovery::find(plan, store, intake))?;
-        let Some(publishers) = &self.publishers else { return Ok(Vec::new()) };
-        let trusted = runner.each(publishers, &reviews)?;
-        if plan.until == StageName::Publishers {
-            return Ok(Vec::new());
-        }
-        let claims = runner.each(&self.claims, &trusted)?;
+        self.publishers.as_ref().map(|publishers| runner.each(publishers, &reviews)).transpose()
+    }
+
+    /// Gives nothing if the plan stops before the last stage.
+    fn by_ratings(&self, plan: &Plan, store: &Store, runner: &mut Runner) -> Result<Vec<Rated>> {
+        let trusted = self.trusted_reviews(plan, store, runner)?.filter(|_| plan.until != StageName::Publishers);
+        let Some(trusted) = trusted else { return Ok(Vec::new()) };
+        let claims = runner.each(&claims::Claims(&self.screening), &trusted)?;
         if plan.until == StageName::Claims {
             return Ok(Vec::new());
         }

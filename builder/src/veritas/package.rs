@@ -7,12 +7,13 @@ use claimbench_core::dates::Quarter;
 use claimbench_core::integrity::Class;
 use claimbench_core::phrases::count;
 use claimbench_core::release::manifest::{LabelSource, Manifest, Origin, Protocol};
-use claimbench_core::release::stored::{self, Revision};
+use claimbench_core::release::stored::Revision;
 use claimbench_core::release::{self, Contents, Detail, Gold, VeritasGold};
 use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 
 use super::Plan;
 use super::records::Rated;
+use crate::audited;
 use crate::pipeline::Funnel;
 
 pub const SAMPLE_FOLDER: &str = "sample";
@@ -35,20 +36,33 @@ pub fn revisions(plan: &Plan, funnel: &Funnel, released: Vec<Rated>) -> Result<V
 
 fn revision(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>) -> Result<Revision> {
     let is_demo = plan.origin == Origin::Demo;
-    let id = format!("{}veritas-{period}", if is_demo { "demo-" } else { "" });
-    let mut manifest =
-        Manifest::new(id, Protocol::Veritas, Some(period.to_owned()), plan.origin, label_source(is_demo));
-    manifest.funnel = funnel.of_period(period);
-    manifest.notices = notices(plan, &claims);
-    let used: BTreeSet<&String> = claims.iter().map(|rated| &rated.claim.source).collect();
-    let sources =
-        plan.reviews.iter().map(|location| location.source.clone()).filter(|source| used.contains(&source.name));
-    manifest.sources = Vec::from_iter(sources.collect::<BTreeSet<_>>());
-    let contents = Contents::new(manifest, Vec::new(), claims.into_iter().map(row).collect())?;
+    let sources: BTreeSet<String> = claims.iter().map(|rated| rated.claim.source.clone()).collect();
+    let rows = claims.into_iter().map(row).collect();
+    let contents = contents(plan, funnel, period, label_source(is_demo), &sources.iter().collect(), rows)?;
     let samples = SAMPLE_RUNS.into_iter().filter(|_| is_demo).map(|(name, skill)| {
         (format!("{SAMPLE_FOLDER}/{name}.csv"), simulated_csv(&contents.release, name, skill).into_bytes())
     });
-    Ok(stored::revision(&contents, samples.collect())?)
+    audited::revision(&contents, samples.collect())
+}
+
+/// `used` names the sources that gave it a claim.
+pub fn contents(
+    plan: &Plan,
+    funnel: &Funnel,
+    period: &str,
+    labels_from: LabelSource,
+    used: &BTreeSet<&String>,
+    rows: Vec<(release::Claim, Detail)>,
+) -> Result<Contents> {
+    let id = format!("{}veritas-{period}", if plan.origin == Origin::Demo { "demo-" } else { "" });
+    let mut manifest = Manifest::new(id, Protocol::Veritas, Some(period.to_owned()), plan.origin, labels_from);
+    manifest.funnel = funnel.of_period(period);
+    let classes = rows.iter().filter_map(|(claim, _)| claim.gold.veritas()).map(|gold| gold.integrity.class());
+    manifest.notices = notices(plan, &classes.collect::<Vec<_>>());
+    let sources =
+        plan.reviews.iter().map(|location| location.source.clone()).filter(|source| used.contains(&source.name));
+    manifest.sources = Vec::from_iter(sources.collect::<BTreeSet<_>>());
+    Ok(Contents::new(manifest, Vec::new(), rows)?)
 }
 
 fn label_source(is_demo: bool) -> LabelSource {
@@ -64,9 +78,9 @@ fn label_source(is_demo: bool) -> LabelSource {
 }
 
 /// They hold no counts of their own, so that a set of quarters can state each once.
-fn notices(plan: &Plan, claims: &[Rated]) -> Vec<String> {
+fn notices(plan: &Plan, claims: &[Class]) -> Vec<String> {
     let settings = &plan.config.veritas;
-    let of_class = |class| claims.iter().filter(|rated| rated.integrity.class() == class).count();
+    let of_class = |class| claims.iter().filter(|&&other| other == class).count();
     let (intact, compromised) = (of_class(Class::Intact), of_class(Class::Compromised));
     let mut notices = Vec::new();
     if plan.origin == Origin::Demo {
@@ -90,7 +104,7 @@ fn notices(plan: &Plan, claims: &[Rated]) -> Vec<String> {
     notices
 }
 
-fn row(Rated { claim, integrity }: Rated) -> (release::Claim, Detail) {
+pub fn row(Rated { claim, integrity }: Rated) -> (release::Claim, Detail) {
     let fields = [
         ("language", claim.language.unwrap_or_else(|| "unknown".to_owned())),
         ("publisher", claim.publisher),

@@ -30,7 +30,7 @@ impl Publishers {
         };
         let mut sites = BTreeSet::new();
         for location in &plan.publishers {
-            sites.extend(read_list(location, store, plan.is_offline)?);
+            sites.extend(read_list(location, store, plan.spending.is_offline)?);
         }
         for text in &settings.extra_publishers {
             sites.insert(setting("extra_publishers", text)?);

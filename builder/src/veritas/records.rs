@@ -3,6 +3,7 @@
 use chrono::NaiveDate;
 use claimbench_core::dates::Quarter;
 use claimbench_core::integrity::Score;
+use claimbench_core::release::Appearance;
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::{Record, Rejection};
@@ -23,10 +24,12 @@ pub struct Review {
     pub language: Option<String>,
     pub licence: Option<String>,
     pub source: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub appearances: Vec<Appearance>,
 }
 
 /// The fields are in the order in which they decide between copies of one claim.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Claim {
     pub id: String,
     pub date: NaiveDate,
@@ -38,6 +41,8 @@ pub struct Claim {
     pub language: Option<String>,
     pub licence: Option<String>,
     pub source: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub appearances: Vec<Appearance>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use claimbench_core::integrity::Class;
 
 use super::Plan;
 use super::records::{Claim, Rated};
-use crate::pipeline::{Group, Reason, SetDecision, SetStage};
+use crate::pipeline::{Group, Reason, Rejection, SetDecision, SetStage};
 
 type Likeness = fn(&Claim) -> (Option<&str>, &str);
 
@@ -21,11 +21,11 @@ const MATCHES: [Likeness; 4] = [
 ];
 
 pub struct Selection {
-    period: Option<Quarter>,
-    keeps_all: bool,
-    seed: u64,
-    quota: usize,
-    least_per_class: usize,
+    pub period: Option<Quarter>,
+    pub keeps_all: bool,
+    pub seed: u64,
+    pub quota: usize,
+    pub least_per_class: usize,
 }
 
 impl Selection {
@@ -33,6 +33,40 @@ impl Selection {
         let settings = &plan.config.veritas;
         let (quota, least_per_class) = (settings.claims_per_quarter, settings.least_per_class);
         Self { period: plan.period, keeps_all: plan.keeps_all, seed: plan.seed, quota, least_per_class }
+    }
+
+    /// A claim's place in the seeded order.
+    pub fn rank(&self, claim: &Claim) -> [u8; 32] {
+        digest::of_parts([&self.seed.to_string(), &claim.id])
+    }
+
+    /// In a full quarter. Unknown claims keep their share of the pool, as in the official releases.
+    pub fn pairs_wanted(&self, unknown: usize, pool: usize) -> usize {
+        let share = unknown as f64 / pool.max(1) as f64;
+        ((self.quota as f64 * (1.0 - share) / 2.0).round() as usize).clamp(1, self.quota / 2)
+    }
+
+    /// For each claim, why it is not released.
+    pub fn rejections(&self, all: &[Rated]) -> Vec<Option<Rejection>> {
+        let mut pools: BTreeMap<Quarter, Vec<usize>> = BTreeMap::new();
+        for (position, rated) in all.iter().enumerate() {
+            pools.entry(rated.claim.quarter()).or_default().push(position);
+        }
+        let mut rejections = vec![None; all.len()];
+        for (quarter, mut pool) in pools {
+            if self.period.is_some_and(|wanted| wanted != quarter) {
+                pool.iter().for_each(|&at| rejections[at] = Some(Reason::OtherPeriod.because(quarter.to_string())));
+            } else if !self.keeps_all {
+                pool.sort_by_cached_key(|&at| self.rank(&all[at].claim));
+                let chosen = BTreeSet::from_iter(self.choose(all, &pool));
+                let reason = if chosen.len() + 1 >= self.quota { Reason::OverQuota } else { Reason::Surplus };
+                for at in pool.into_iter().filter(|at| !chosen.contains(at)) {
+                    let detail = format!("{quarter} has enough {} claims", all[at].integrity.class().name());
+                    rejections[at] = Some(reason.because(detail));
+                }
+            }
+        }
+        rejections
     }
 
     /// `pool` is one quarter's positions in `all`, in seeded order.
@@ -46,9 +80,8 @@ impl Selection {
             let rest = pool.iter().filter(|at| !paired.contains(at));
             return paired.iter().chain(rest).copied().take(self.quota).collect();
         }
-        // Unknown claims keep their share of the pool, as in the official releases.
         let share = unknown.len() as f64 / pool.len() as f64;
-        let quota_of_pairs = ((self.quota as f64 * (1.0 - share) / 2.0).round() as usize).clamp(1, self.quota / 2);
+        let quota_of_pairs = self.pairs_wanted(unknown.len(), pool.len());
         let pair_count = pairs.len().min(quota_of_pairs);
         let room = self.quota - 2 * pair_count;
         let in_share = (2.0 * pair_count as f64 * share / (1.0 - share)).round() as usize;
@@ -84,24 +117,7 @@ impl SetStage for Selection {
     const MERGES: bool = false;
 
     fn decide(&self, all: Vec<Rated>) -> SetDecision<Rated> {
-        let mut pools: BTreeMap<Quarter, Vec<usize>> = BTreeMap::new();
-        for (position, rated) in all.iter().enumerate() {
-            pools.entry(rated.claim.quarter()).or_default().push(position);
-        }
-        let mut rejections = vec![None; all.len()];
-        for (quarter, mut pool) in pools {
-            if self.period.is_some_and(|wanted| wanted != quarter) {
-                pool.iter().for_each(|&at| rejections[at] = Some(Reason::OtherPeriod.because(quarter.to_string())));
-            } else if !self.keeps_all {
-                pool.sort_by_cached_key(|&at| digest::of_parts([&self.seed.to_string(), &all[at].claim.id]));
-                let chosen = BTreeSet::from_iter(self.choose(&all, &pool));
-                let reason = if chosen.len() + 1 >= self.quota { Reason::OverQuota } else { Reason::Surplus };
-                for at in pool.into_iter().filter(|at| !chosen.contains(at)) {
-                    let detail = format!("{quarter} has enough {} claims", all[at].integrity.class().name());
-                    rejections[at] = Some(reason.because(detail));
-                }
-            }
-        }
+        let rejections = self.rejections(&all);
         let mut decision = SetDecision { kept: Vec::new(), dropped: Vec::new() };
         for (position, (record, rejection)) in all.into_iter().zip(rejections).enumerate() {
             match rejection {
@@ -129,15 +145,9 @@ mod tests {
             };
             let claim = Claim {
                 id: format!("c{number}"),
-                date: chrono::NaiveDate::default(),
                 publisher: format!("{}.example", random.below(4)),
                 language: Some(["en", "es", "ar"][random.below(3)].to_owned()),
-                text: String::new(),
-                rating: String::new(),
-                url: None,
-                claimant: None,
-                licence: None,
-                source: String::new(),
+                ..Claim::default()
             };
             Rated { claim, integrity: class.score() }
         });

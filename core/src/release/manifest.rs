@@ -12,6 +12,8 @@ use crate::{Error, Input, Result};
 /// The version of `index.json` and of everything in a revision.
 pub const FORMAT: u32 = 1;
 pub const INDEX_FILE: &str = "index.json";
+/// The id of the release that repeats some claims of each built quarter.
+pub const LONGITUDINAL_SPLIT: &str = "veritas-longitudinal";
 pub const MANIFEST_FILE: &str = "manifest.json";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -166,6 +168,10 @@ impl Listing {
         self.revisions.last().map_or("", String::as_str)
     }
 
+    pub fn is_longitudinal_split(&self) -> bool {
+        self.id == LONGITUDINAL_SPLIT
+    }
+
     /// Relative to the releases folder.
     pub fn newest_path(&self) -> String {
         format!("{}/{}", self.id, self.newest())
@@ -206,7 +212,7 @@ impl Index {
     pub fn longitudinal(&self) -> Vec<&Listing> {
         let quarters = |origin| {
             let fits = move |listing: &&Listing| listing.protocol == Protocol::Veritas && listing.origin == origin;
-            self.releases.iter().filter(fits).collect::<Vec<_>>()
+            self.releases.iter().filter(fits).filter(|listing| !listing.is_longitudinal_split()).collect::<Vec<_>>()
         };
         let by_origin = [Origin::Built, Origin::Imported, Origin::Demo].map(quarters);
         by_origin.into_iter().find(|listings| !listings.is_empty()).unwrap_or_default()
@@ -223,7 +229,7 @@ pub(super) fn parse_versioned<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let Versioned { format } = raw.parse().map_err(damaged)?;
     if format > FORMAT {
         let error = Error::new(format!("it has format {format}, and this claimbench reads up to format {FORMAT}"));
-        return Err(error.remedy("Update claimbench."));
+        return Err(error.remedy("Update claimbench.").other_content());
     }
     raw.parse().map_err(damaged)
 }

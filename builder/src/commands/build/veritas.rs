@@ -1,8 +1,8 @@
 //! `claimbench build veritas`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use claimbench_core::dates::Quarter;
 use claimbench_core::release::manifest::{Origin, Protocol};
 use clap::Args;
@@ -31,6 +31,12 @@ pub struct Arguments {
     /// Stop after this stage
     #[arg(long, value_name = "STAGE", value_enum, default_value = "release")]
     until: StageName,
+    /// Label by the publishers' ratings, even if models are configured
+    #[arg(long)]
+    ratings_only: bool,
+    /// Where a release's zip with its full images and videos goes [default: archives, in the work folder]
+    #[arg(long, value_name = "DIR")]
+    media_out: Option<PathBuf>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -45,16 +51,27 @@ pub fn run(arguments: Arguments) -> Result<()> {
             given.iter().map(|text| Location::find(text, Path::new(text), &config)).collect()
         }
     };
+    let reviews = locate(&arguments.reviews, &config.veritas.reviews)?;
+    let publishers = locate(&arguments.publishers, &config.veritas.publishers)?;
+    let roles = &config.roles;
+    let has_models = roles.cheap.is_some() || roles.strong.is_some() || !roles.raters.is_empty();
+    let is_ratings_stage = arguments.until.is_in_ratings_build();
+    ensure!(
+        is_ratings_stage || !arguments.ratings_only,
+        "--ratings-only leaves out the stage that --until names. Drop one of them."
+    );
     let plan = Plan {
-        reviews: locate(&arguments.reviews, &config.veritas.reviews)?,
-        publishers: locate(&arguments.publishers, &config.veritas.publishers)?,
         period: arguments.period,
         keeps_all: arguments.all,
         until: arguments.until,
         seed: shared.seed.unwrap_or(config.seed),
-        is_offline: shared.offline,
-        origin: Origin::Built,
-        config: &config,
+        is_full: has_models && !arguments.ratings_only || !is_ratings_stage,
+        spending: shared.spending(),
+        allows_pending: shared.allow_pending,
+        work: shared.work.clone(),
+        out: shared.out.clone(),
+        media_out: arguments.media_out.clone().unwrap_or_else(|| shared.work.join("archives")),
+        ..Plan::new(reviews, publishers, Origin::Built, &config)
     };
     // A damaged index should stop the build before its work, not after.
     folder::index(&shared.out)?;

@@ -3,14 +3,18 @@
 use chrono::{Datelike, Days, NaiveDate};
 use claimbench_core::dates::{DateFault, DayOrder, parse_date};
 use claimbench_core::phrases::quoted;
+use claimbench_core::release::Appearance;
 use serde::{Deserialize, Serialize};
 
+use crate::config::Config;
 use crate::pipeline::{Reason, Rejection};
 use crate::veritas::records::Review;
 use crate::veritas::site::web_address;
 
 /// No fact-check on the web is older. Earlier dates are placeholders such as 1970-01-01, or slips such as 0217.
 const FIRST_YEAR: i32 = 1995;
+/// What browsers take.
+const MOST_URL_BYTES: usize = 2083;
 /// What tools write for a missing value.
 const BLANKS: [&str; 11] = ["nan", "nat", "null", "none", "n/a", "na", "<na>", "#n/a", "undefined", "unknown", "-"];
 
@@ -27,6 +31,8 @@ pub struct Found {
     pub language: String,
     pub licence: String,
     pub fault: Option<Rejection>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub appearances: Vec<Appearance>,
 }
 
 impl Found {
@@ -43,8 +49,8 @@ impl Found {
 }
 
 pub struct Admission {
-    pub today: NaiveDate,
-    pub day_order: Option<DayOrder>,
+    today: NaiveDate,
+    day_order: Option<DayOrder>,
 }
 
 pub fn given(text: &str) -> Option<&str> {
@@ -52,6 +58,10 @@ pub fn given(text: &str) -> Option<&str> {
 }
 
 impl Admission {
+    pub fn new(config: &Config) -> Self {
+        Self { today: chrono::Utc::now().date_naive(), day_order: config.veritas.day_order() }
+    }
+
     pub fn review(&self, found: Found, source: &str) -> (Review, Option<Rejection>) {
         let owned = |text: &str| given(text).map(str::to_owned);
         let dates =
@@ -70,6 +80,7 @@ impl Admission {
             language: owned(&found.language),
             licence: owned(&found.licence),
             source: source.to_owned(),
+            appearances: found.appearances,
         };
         let rejection = found.fault.or_else(|| lack(&review));
         (review, rejection)
@@ -107,4 +118,12 @@ fn lack(review: &Review) -> Option<Rejection> {
     } else {
         return None;
     })
+}
+
+/// Nothing unless one of the two is a page's address.
+pub fn appearance(url: &str, archive: &str) -> Option<Appearance> {
+    let page = |text| {
+        Found { url: String::from(text), ..Found::default() }.review_url().filter(|url| url.len() <= MOST_URL_BYTES)
+    };
+    Some(Appearance { url: page(url), archive: page(archive) }).filter(|it| *it != Appearance::default())
 }

@@ -22,7 +22,8 @@ use super::records::Review;
 use crate::http;
 use crate::pipeline::collected::{self, Collected, Fetch};
 use crate::pipeline::{Intake, Reason, Store};
-use found::{Admission, Found};
+pub use found::{Admission, Found, given};
+pub use html::reviews_in;
 
 /// Takes what a reader finds, with its place in the file.
 type Visit<'a> = &'a mut dyn FnMut(&dyn Display, Found) -> claimbench_core::Result<()>;
@@ -42,12 +43,12 @@ enum Reading {
 }
 
 pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Review>) -> Result<()> {
-    let admission = Admission { today: chrono::Utc::now().date_naive(), day_order: plan.config.veritas.day_order() };
-    let mut search = Search { intake, admission, reviews: 0, first_fault: None };
+    let admission = Admission::new(plan.config);
+    let mut search = Search { intake, admission, reads_pages: plan.is_full, reviews: 0, first_fault: None };
     for location in &plan.reviews {
         match &location.kind {
             location::Kind::Files(files) => search.files(location, files)?,
-            location::Kind::Url(url) => search.url(location, url, store, plan.is_offline)?,
+            location::Kind::Url(url) => search.url(location, url, store, plan.spending.is_offline)?,
         }
     }
     if search.reviews > 0 {
@@ -61,6 +62,8 @@ pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Review>) -> Result<(
 struct Search<'s, 'r, 'a> {
     intake: &'s mut Intake<'r, 'a, Review>,
     admission: Admission,
+    /// Then a later stage may find on a review's page what its record lacks.
+    reads_pages: bool,
     reviews: usize,
     first_fault: Option<Error>,
 }
@@ -78,7 +81,9 @@ impl Search<'_, '_, '_> {
     fn admit(&mut self, location: &Location, place: &str, found: Found, losses: &mut Losses) -> Result<()> {
         self.reviews += usize::from(found.fault.is_none());
         losses.records += 1;
+        let can_be_completed = self.reads_pages && found.fault.is_none();
         let (review, rejection) = self.admission.review(found, &location.source.name);
+        let rejection = rejection.filter(|_| !can_be_completed || review.url.is_none());
         losses.ambiguous +=
             usize::from(review.date_fault.as_ref().is_some_and(|it| it.reason == Reason::AmbiguousDate));
         match &rejection {

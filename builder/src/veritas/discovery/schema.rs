@@ -1,9 +1,10 @@
 //! schema.org's ClaimReview, where any value may be missing, a list, or an object that stands for a text.
 
 use claimbench_core::input::json::cell_text;
+use claimbench_core::release::Appearance;
 use serde_json::Value;
 
-use super::found::Found;
+use super::found::{Found, appearance};
 use crate::pipeline::Reason;
 use crate::veritas::site::web_address;
 
@@ -66,6 +67,7 @@ pub fn reviews(review: &Value, outer_url: &str) -> Vec<Found> {
         site: sites.into_iter().find(is_address).unwrap_or_default(),
         language: first([field(&["inLanguage", "alternateName"]), field(&["inLanguage"])]),
         licence: first([field(&["sdLicense", "url"]), field(&["sdLicense"])]),
+        appearances: appearances(&review["itemReviewed"]),
         ..Found::default()
     };
     let claims = distinct(each(&review["claimReviewed"]).iter().map(text));
@@ -77,6 +79,24 @@ pub fn reviews(review: &Value, outer_url: &str) -> Vec<Found> {
     }
     let pairs = claims.iter().flat_map(|claim| ratings.iter().map(move |rating| (claim.clone(), rating.clone())));
     pairs.map(|(text, rating)| Found { text, rating, ..found.clone() }).collect()
+}
+
+/// Older markup has a CreativeWork in place of a Claim, and that work is itself the appearance.
+fn appearances(reviewed: &Value) -> Vec<Appearance> {
+    let mut found: Vec<Appearance> = Vec::new();
+    for item in each(reviewed) {
+        let listed: Vec<&Value> = ["firstAppearance", "appearance"].iter().flat_map(|key| each(&item[key])).collect();
+        for work in if listed.is_empty() { vec![item] } else { listed } {
+            let urls =
+                if work.is_object() { &work[if work.get("url").is_some() { "url" } else { "@id" }] } else { work };
+            let mut urls: Vec<String> = each(urls).iter().map(text).collect();
+            urls.resize(urls.len().max(1), String::new());
+            for new in urls.iter().filter_map(|url| appearance(url, &text(&work["archivedAt"]))) {
+                found.extend((!found.contains(&new)).then_some(new));
+            }
+        }
+    }
+    found
 }
 
 /// Never the numeric rating: publishers' scales run either way, and many hold placeholders.

@@ -5,7 +5,7 @@ use claimbench_core::input::table::{Look, column_key, read_table};
 use claimbench_core::phrases::some_of;
 use claimbench_core::{Error, Input, Result};
 
-use super::found::{Found, given};
+use super::found::{Found, appearance, given};
 use super::{Remarks, Visit};
 use crate::pipeline::Reason;
 use crate::veritas::site::{Site, web_address};
@@ -25,10 +25,13 @@ const SITE: &str = "publishersite claimreviewpublishersite site domain host webs
     claimreviewauthorurl publisher author";
 const LANGUAGE: &str = "language languagecode claimreviewlanguagecode inlanguage lang";
 const LICENCE: &str = "sdlicense license licence";
-const FIELDS: [&str; 10] = [CLAIM, RATING, CLAIMANT, CLAIM_DATE, REVIEW_DATE, URL, SOURCE_URL, SITE, LANGUAGE, LICENCE];
+const APPEARANCE: &str =
+    "appearance appearances appearanceurl itemreviewedappearanceurl itemreviewedfirstappearanceurl";
+const FIELDS: [&str; 11] =
+    [CLAIM, RATING, CLAIMANT, CLAIM_DATE, REVIEW_DATE, URL, SOURCE_URL, SITE, LANGUAGE, LICENCE, APPEARANCE];
 
 /// For each of the fields, the positions of the columns that could hold it.
-pub struct Columns([Vec<usize>; 10]);
+pub struct Columns([Vec<usize>; 11]);
 
 impl Columns {
     fn of(names: &[String]) -> Self {
@@ -61,10 +64,10 @@ impl Columns {
     }
 
     pub fn review(&self, cells: &[String]) -> Found {
-        let [claim, rating, claimant, claim_date, review_date, url, source_url, site, language, licence] = self
-            .0
-            .each_ref()
-            .map(|columns| columns.iter().map(|&at| cells.get(at).map_or("", String::as_str)).collect::<Vec<_>>());
+        let [claim, rating, claimant, claim_date, review_date, url, source_url, site, language, licence, appearances] =
+            self.0
+                .each_ref()
+                .map(|columns| columns.iter().map(|&at| cells.get(at).map_or("", String::as_str)).collect::<Vec<_>>());
         // An empty cell is not filled from a lesser column, which may well mean something else.
         let best = |cells: Vec<&str>| cells.first().copied().unwrap_or_default().to_owned();
         let address = |cells: Vec<&str>| {
@@ -86,6 +89,11 @@ impl Columns {
             site,
             language: best(language),
             licence: best(licence),
+            appearances: appearances
+                .join(" ")
+                .split_whitespace()
+                .filter_map(|url| appearance(url.trim_matches(['[', ']', '"', '\'', ',', ';']), ""))
+                .collect(),
             fault: None,
         }
     }

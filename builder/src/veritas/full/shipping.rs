@@ -1,0 +1,111 @@
+//! Makes each quarter's rated claims into a revision, with its thumbnails and its archive of media.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use claimbench_core::dates::Quarter;
+use claimbench_core::integrity::Class;
+use claimbench_core::phrases::count;
+use claimbench_core::release::manifest::LabelSource;
+use claimbench_core::release::stored::{Revision, THUMBNAIL_FOLDER};
+
+use super::context::Context;
+use super::longitudinal::{self, Part, Quarters};
+use super::records::{Judged, reference};
+use super::{media_archive, rows};
+use crate::pipeline::Funnel;
+use crate::veritas::records::Rated;
+use crate::veritas::release::Selection;
+use crate::veritas::verdicts::Verdicts;
+use crate::veritas::{Plan, package};
+use crate::{audited, console, net};
+
+pub struct Shipping<'s> {
+    pub plan: &'s Plan<'s>,
+    pub funnel: &'s Funnel,
+    pub context: &'s Context<'s>,
+    /// Reads the publishers' own ratings.
+    pub lexicon: &'s Verdicts,
+}
+
+impl Shipping<'_> {
+    /// `quarters` are those that the releases folder holds already.
+    pub fn revisions(&self, built: Vec<(Quarter, Vec<Judged>)>, mut quarters: Quarters) -> Result<Vec<Revision>> {
+        let mut revisions = Vec::new();
+        for (quarter, claims) in built.into_iter().filter(|(_, claims)| !claims.is_empty()) {
+            let part = self.part(quarter, &claims)?;
+            revisions.push(self.revision(&part)?);
+            quarters.insert(quarter, part);
+        }
+        if !revisions.is_empty()
+            && let Some(split) = longitudinal::split(quarters)?
+        {
+            revisions.push(self.revision(&split)?);
+        }
+        Ok(revisions)
+    }
+
+    fn revision(&self, Part { contents, thumbnails }: &Part) -> Result<Revision> {
+        let revision = audited::revision(contents, thumbnails.clone().into_iter().collect())?;
+        media_archive::write(contents, &self.plan.work.join("media"), &self.plan.media_out)?;
+        Ok(revision)
+    }
+
+    fn part(&self, quarter: Quarter, claims: &[Judged]) -> Result<Part> {
+        let (plan, library) = (self.plan, &self.context.shelf.library);
+        let in_split = self.longitudinal_ids(claims);
+        let (mut rows, mut thumbnails, mut contradicting) = (Vec::new(), BTreeMap::new(), 0);
+        for judged in claims {
+            let (mut claim, mut detail) = rows::row(judged);
+            let contradicts = self.contradicts_publisher(judged);
+            contradicting += usize::from(contradicts);
+            claim.fields.insert("contradicts_publisher".to_owned(), contradicts.to_string());
+            claim.fields.insert(longitudinal::FIELD.to_owned(), in_split.contains(&claim.id).to_string());
+            for medium in judged.statement.media.iter().filter(|_| plan.config.media.thumbnails) {
+                let path = format!("{THUMBNAIL_FOLDER}{}.jpg", reference(medium).replace(':', "-"));
+                thumbnails.insert(path.clone(), net::block_on(library.thumbnail(medium))?);
+                detail.media_files.entry(reference(medium)).and_modify(|file| file.thumbnail = Some(path));
+            }
+            rows.push((claim, detail));
+        }
+        if contradicting > 0 {
+            console::warn(format!(
+                "{quarter}: the ensemble contradicts the publisher's rating on {}. Their field contradicts_publisher is true.",
+                count(contradicting, "claim")
+            ));
+        }
+        let sources = claims.iter().map(|judged| &judged.claim().source).collect();
+        let contents = package::contents(plan, self.funnel, &quarter.to_string(), self.label_source(), &sources, rows)?;
+        Ok(Part { contents, thumbnails })
+    }
+
+    fn longitudinal_ids(&self, claims: &[Judged]) -> BTreeSet<String> {
+        let quota = self.context.rules.longitudinal_claims;
+        if quota == 0 {
+            return BTreeSet::new();
+        }
+        let selection = Selection { period: None, keeps_all: false, seed: self.plan.seed, quota, least_per_class: 1 };
+        let rated: Vec<Rated> = claims.iter().map(Rated::from).collect();
+        let fates = selection.rejections(&rated).into_iter().zip(rated);
+        fates.filter(|(rejection, _)| rejection.is_none()).map(|(_, rated)| rated.claim.id).collect()
+    }
+
+    /// One says Intact and the other Compromised. A rectified claim has no rating.
+    fn contradicts_publisher(&self, judged: &Judged) -> bool {
+        let classes = (self.lexicon.integrity(judged.claim()).map(|score| score.class()), judged.class());
+        matches!(classes, (Some(Class::Intact), Class::Compromised) | (Some(Class::Compromised), Class::Intact))
+    }
+
+    fn label_source(&self) -> LabelSource {
+        let Context { raters, strong, .. } = self.context;
+        let named =
+            raters.iter().map(|it| if it.name == it.id { it.id.clone() } else { format!("{} ({})", it.name, it.id) });
+        let statement = format!(
+            "The claims are model-labelled from professional fact-checks: the mean of {}. {} worded them, and wrote the \
+             rectified ones. This is not an official VeriTaS release.",
+            named.collect::<Vec<_>>().join(", "),
+            strong.id
+        );
+        LabelSource { kind: "model_labelled".to_owned(), statement }
+    }
+}
