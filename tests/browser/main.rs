@@ -3,5 +3,6 @@
 
 mod browsing;
 mod local;
+mod reviewing;
 mod scoring;
 mod visit;

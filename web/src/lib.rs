@@ -18,6 +18,8 @@ pub const ALL_QUARTERS: &str = "~all";
 pub const LOCAL_RELEASE: &str = "~local";
 
 pub const CLAIMS_PER_PAGE: usize = 25;
+/// How many of a finding's claims a link holds.
+pub const LINKED_CLAIMS: usize = 100;
 
 /// Sent as `[number, JSON, files]`. The reply is `[number, JSON of a Result<_, String>, blob]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,10 +28,20 @@ pub enum Request {
     SetLocal,
     /// Gives an [`Overview`].
     Describe { release: String },
-    /// Gives a [`ClaimPage`].
-    Claims { release: String, filters: Vec<String>, page: usize },
+    /// Gives a [`ClaimPage`], of all claims if no ids are given.
+    Claims { release: String, filters: Vec<String>, ids: Vec<String>, page: usize },
+    /// Gives [`Audited`].
+    Audit { release: String },
+    /// Gives a blob.
+    ExportAudit { release: String, format: Format },
     /// Gives a blob from the local release.
     Medium { path: String },
+    /// Gives a blob, checked against its revision's manifest.
+    Thumbnail { release: String, path: String },
+    /// Gives the message's review bundle as a blob of plain JSON.
+    CheckBundle,
+    /// Gives the round in the message's decisions file, which must answer the bundle with this JSON.
+    ReadDecisions { bundle: String },
     /// Gives a blob.
     Template { release: String },
     /// Takes the message's files as predictions, and gives [`Upload`]s.
@@ -51,6 +63,21 @@ pub struct Job {
     pub is_chosen: bool,
     pub uploads: Vec<Upload>,
     pub options: ScoreOptions,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Audited {
+    pub document: Document,
+    pub findings: Vec<ShownFinding>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ShownFinding {
+    pub check: String,
+    pub is_error: bool,
+    pub message: String,
+    pub claims: usize,
+    pub first_claims: Vec<String>,
 }
 
 /// Files that the worker holds, and how to read them.
@@ -87,8 +114,12 @@ pub struct ShownClaim {
     pub language: Option<String>,
     pub publisher: Option<String>,
     pub class: String,
-    /// Such as `Integrity` and `-0.67`.
+    /// Such as `integrity` and `-0.67`.
     pub gold: Vec<(String, String)>,
+    /// A `livefact` claim's label in each window.
+    pub inf: Option<[Option<String>; 3]>,
+    /// What its fields say of it, such as `Rectified`.
+    pub marks: Vec<String>,
     pub detail: Detail,
 }
 

@@ -1,15 +1,18 @@
 //! People's review of a build. The work store keeps their answers, for every later build.
 
-use anyhow::{Result, ensure};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
 use claimbench_core::release::Detail;
 use claimbench_core::release::manifest::Protocol;
 pub use claimbench_core::review::Outcome;
-use claimbench_core::review::{self, Group, Round, reviewer_key};
+use claimbench_core::review::{self, Bundle, Group, Proposed, Round, reviewer_key};
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::Store;
 
 const FORMAT: u32 = 1;
+const PROPOSED: &str = "veritas review sample";
 
 #[derive(Serialize, Deserialize)]
 struct Kept<T> {
@@ -43,6 +46,12 @@ pub fn rounds(store: &Store, protocol: Protocol) -> Result<Vec<Round>> {
 
 pub fn keep_round(store: &Store, protocol: Protocol, round: &Round) -> Result<()> {
     store.keep(&kind(protocol), &reviewer_key(&round.reviewer), &Kept::new(round))
+}
+
+/// The models' labels of a `veritas` bundle's claims, as they were at its export.
+pub fn proposed(store: &Store, bundle: &Bundle) -> Result<BTreeMap<String, Proposed>> {
+    let kept: Option<Kept<_>> = store.kept(PROPOSED, &bundle.id)?;
+    kept.context("the bundle was not exported from this work store. Name the build's folder with --work.")?.into_value()
 }
 
 /// What people have said about `livefact` claims.

@@ -1,7 +1,7 @@
 //! A release's claims, a page at a time.
 
 use claimbench_core::phrases::grouped;
-use claimbench_web::{CLAIMS_PER_PAGE, ClaimPage, LOCAL_RELEASE, Request};
+use claimbench_web::{CLAIMS_PER_PAGE, ClaimPage, Request};
 use leptos::prelude::*;
 
 use crate::client::{self, Load};
@@ -13,7 +13,7 @@ pub fn page(site: Site) -> AnyView {
     let claims = client::watch(site.local_version, move || {
         let (route, release) = (site.route.get(), site.release()?);
         let page = route.get("page").and_then(|page| page.parse::<usize>().ok()).unwrap_or(1).saturating_sub(1);
-        Some(Request::Claims { release, filters: route.all("where"), page })
+        Some(Request::Claims { release, filters: route.all("where"), ids: route.all("claim"), page })
     });
     let body = move || {
         let Load::Ready(overview) = &*overview.read() else { return None };
@@ -31,7 +31,7 @@ fn list(site: Site, ClaimPage { total, page, claims }: ClaimPage) -> AnyView {
     }
     let (first, last) = (page * CLAIMS_PER_PAGE + 1, page * CLAIMS_PER_PAGE + claims.len());
     let route = site.route.get_untracked();
-    let has_media = untrack(|| site.release()).as_deref() == Some(LOCAL_RELEASE);
+    let release = untrack(|| site.release()).unwrap_or_default();
     let pager = || {
         let link = |number: usize, text| view! { <a class="button" href=route.clone().with("page", &number.to_string()).href()>{text}</a> };
         view! {
@@ -45,7 +45,7 @@ fn list(site: Site, ClaimPage { total, page, claims }: ClaimPage) -> AnyView {
     view! {
         <p class="note">"These are benchmark items, and many of them are false."</p>
         {pager()}
-        {claims.into_iter().map(|shown| claim::card(shown, has_media)).collect_view()}
+        {claims.into_iter().map(|shown| claim::card(shown, &release)).collect_view()}
         {pager()}
     }
     .into_any()

@@ -102,6 +102,13 @@ pub fn file_button(
         .into_any()
 }
 
+/// Nothing unless it is http(s): files come from anywhere, and a `javascript:` link would run in the page.
+pub fn web_link(url: String, text: String) -> Option<AnyView> {
+    let has = |scheme: &str| url.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    (has("http://") || has("https://"))
+        .then(|| view! { <a href=url target="_blank" rel="noopener noreferrer">{text}</a> }.into_any())
+}
+
 pub fn list(class: &'static str, lines: Vec<String>) -> Option<AnyView> {
     let items = lines.into_iter().map(|line| view! { <li>{line}</li> }).collect::<Vec<_>>();
     (!items.is_empty()).then(|| view! { <ul class=class>{items}</ul> }.into_any())

@@ -1,5 +1,6 @@
 //! The page: shows what the worker sends, and keeps every choice in the URL.
 
+mod audit;
 mod browse;
 mod claim;
 mod client;
@@ -7,6 +8,7 @@ mod controls;
 mod home;
 mod picker;
 mod results;
+mod review;
 mod route;
 mod runs;
 mod score;
@@ -29,13 +31,17 @@ fn main() {
 #[component]
 fn App() -> impl IntoView {
     let site = Site::new();
-    // A file dropped anywhere is taken as predictions. Left alone, the browser would leave the site to show it.
+    // A file dropped anywhere is taken as what the page is for. Left alone, the browser would leave the site to show it.
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
         let files = transfer::dropped(&event);
         if files.length() > 0 {
             event.prevent_default();
-            site.add_files(files, false);
+            match site.route.get_untracked().page {
+                Page::Review => site.desk.open(site, &files),
+                Page::Audit => site.open_local(files),
+                _ => site.add_files(files, false),
+            }
         }
     });
     let page = Memo::new(move |_| site.route.read().page);
@@ -48,7 +54,7 @@ fn App() -> impl IntoView {
     view! {
         <header>
             <a class="brand" href="#/">"claimbench"</a>
-            <nav>{[Page::Home, Page::Browse, Page::Score].map(link)}</nav>
+            <nav>{[Page::Home, Page::Browse, Page::Score, Page::Audit, Page::Review].map(link)}</nav>
         </header>
         <main>
             {move || site.fault.get().map(controls::error)}
@@ -56,6 +62,8 @@ fn App() -> impl IntoView {
                 Page::Home => home::page(site),
                 Page::Browse => browse::page(site),
                 Page::Score => score::page(site),
+                Page::Audit => audit::page(site),
+                Page::Review => review::page(site),
                 Page::Unknown => view! { <h1>"No such page"</h1><p><a href="#/">"See the releases"</a></p> }.into_any(),
             }}
         </main>

@@ -83,9 +83,13 @@ pub fn filters(site: Site, overview: &Overview) -> AnyView {
         let options = [(String::new(), "Any".to_owned())].into_iter().chain(values).collect();
         let (read, written) = (field.clone(), field.clone());
         let chosen = move || site.route.read().filter(&read);
-        controls::select(capitalised(field), format!("where-{field}"), options, chosen, move |value| {
-            set(&written, &value)
-        })
+        controls::select(
+            capitalised(&field.replace('_', " ")),
+            format!("where-{field}"),
+            options,
+            chosen,
+            move |value| set(&written, &value),
+        )
     });
     let days = move || {
         let range = site.route.read().filter("date");
@@ -107,7 +111,7 @@ pub fn filters(site: Site, overview: &Overview) -> AnyView {
     };
     let dates = [("From", "from"), ("To", "to")].into_iter().enumerate().filter(|_| overview.has_dates).map(day_input);
     let clear = move || {
-        let cleared = site.route.get().with("where", "");
+        let cleared = site.route.get().with("where", "").with("claim", "");
         (cleared != *site.route.read()).then(|| view! { <a class="button" href=cleared.href()>"Clear filters"</a> })
     };
     view! { <div class="row">{fields.collect_view()}{dates.collect_view()}{clear}</div> }.into_any()

@@ -60,7 +60,7 @@ pub fn all(site: Site, job: Memo<Option<Job>>, Scored { better_release, results,
     .into_any()
 }
 
-fn table(table: Table) -> AnyView {
+pub fn table(table: Table) -> AnyView {
     let heading =
         |(column, text): (usize, &String)| view! { <th class:number=table.is_numeric(column)>{text.clone()}</th> };
     let header = table.header.iter().enumerate().map(heading).collect_view();

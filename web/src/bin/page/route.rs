@@ -7,16 +7,18 @@ pub enum Page {
     Home,
     Browse,
     Score,
+    Audit,
+    Review,
     Unknown,
 }
 
 impl Page {
     pub fn title(self) -> &'static str {
-        ["Releases", "Browse", "Score", "No such page"][self as usize]
+        ["Releases", "Browse", "Score", "Audit", "Review", "No such page"][self as usize]
     }
 
     fn path(self) -> &'static str {
-        ["", "browse", "score", "unknown"][self as usize]
+        ["", "browse", "score", "audit", "review", "unknown"][self as usize]
     }
 }
 
@@ -37,7 +39,7 @@ impl Route {
 
     fn parse(hash: &str) -> Self {
         let (path, query) = hash.split_once('?').unwrap_or((hash, ""));
-        let page = [Page::Home, Page::Browse, Page::Score]
+        let page = [Page::Home, Page::Browse, Page::Score, Page::Audit, Page::Review]
             .into_iter()
             .find(|page| page.path() == path.trim_matches(['#', '/']));
         let decode = |text: &str| js_sys::decode_uri_component(text).map_or_else(|_| text.to_owned(), String::from);
@@ -68,9 +70,14 @@ impl Route {
         self
     }
 
+    pub fn with_all(mut self, key: &str, values: Vec<String>) -> Self {
+        self.query.extend(values.into_iter().map(|value| (key.to_owned(), value)));
+        self
+    }
+
     /// Another release has other fields and values.
     pub fn with_release(self, release: &str) -> Self {
-        self.with("release", release).with("where", "").with("by", "").with("page", "")
+        self.with("release", release).with("where", "").with("claim", "").with("by", "").with("page", "")
     }
 
     /// What the filter demands of a field, or an empty text.
@@ -93,7 +100,7 @@ impl Route {
     pub fn leading_to(&self, page: Page) -> Self {
         match page {
             _ if page == self.page => self.clone(),
-            Page::Home => Self::to(page),
+            Page::Home | Page::Review => Self::to(page),
             _ => Self::to(page).with("release", &self.get("release").unwrap_or_default()),
         }
     }

@@ -96,7 +96,7 @@ fn options(site: Site, overview: &Overview) -> AnyView {
         pairs.iter().map(|&(value, label)| (value.to_owned(), label.to_owned())).collect::<Vec<_>>()
     };
     let mut fields = pairs(&[("", "Nothing")]);
-    fields.extend(overview.fields.iter().map(|(field, _)| (field.clone(), capitalised(field))));
+    fields.extend(overview.fields.iter().map(|(field, _)| (field.clone(), capitalised(&field.replace('_', " ")))));
     let defaults = ScoreOptions::default();
     let number = |label, key: &'static str, default: u64| {
         controls::input(

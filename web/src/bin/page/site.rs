@@ -1,4 +1,4 @@
-//! What outlives a page: the route, the list of releases and the visitor's runs.
+//! What outlives a page: the route, the list of releases, the visitor's runs and their review.
 
 use claimbench_core::release::manifest::Index;
 use claimbench_web::{LOCAL_RELEASE, Request, Upload, fetch};
@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::client::{self, Load};
+use crate::review::Desk;
 use crate::route::{Page, Route};
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,7 @@ pub struct Site {
     pub implied_release: RwSignal<Option<String>>,
     /// How many times a local release has been opened.
     pub local_version: RwSignal<u32>,
+    pub desk: Desk,
     /// Why the last action failed.
     pub fault: RwSignal<Option<String>>,
 }
@@ -31,6 +33,7 @@ impl Site {
             uploads: RwSignal::default(),
             implied_release: RwSignal::default(),
             local_version: RwSignal::default(),
+            desk: Desk::new(),
             fault: RwSignal::default(),
         };
         window_event_listener(ev::hashchange, move |_| site.show(Route::current()));

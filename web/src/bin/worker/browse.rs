@@ -11,6 +11,8 @@ use crate::releases::Opened;
 
 /// A field with more values is an id or a text, and no use in a list.
 const MOST_VALUES: usize = 500;
+const MARKS: [(&str, &str); 2] =
+    [("rectified", "Rectified"), ("contradicts_publisher", "Contradicts the publisher's rating")];
 
 pub fn overview(release: &Release) -> Overview {
     let everything = Filter::default().select(release);
@@ -26,9 +28,10 @@ pub fn overview(release: &Release) -> Overview {
     }
 }
 
-pub async fn page(opened: &Opened, filters: &[String], page: usize) -> Result<ClaimPage> {
+pub async fn page(opened: &Opened, filters: &[String], ids: &[String], page: usize) -> Result<ClaimPage> {
     let release = &opened.release;
-    let selected = Filter::parse(release, filters)?.select(release);
+    let mut selected = Filter::parse(release, filters)?.select(release);
+    selected.retain(|&position| ids.is_empty() || ids.contains(&release.claims()[position].id));
     let page = page.min(selected.len().saturating_sub(1) / CLAIMS_PER_PAGE);
     let positions = selected.chunks(CLAIMS_PER_PAGE).nth(page).unwrap_or_default();
     let details = opened.details(positions).await?;
@@ -43,27 +46,19 @@ pub async fn template(opened: &Opened) -> Result<String> {
 
 fn shown(release: &Release, claim: &Claim, detail: Detail) -> ShownClaim {
     let mut gold = Vec::new();
-    match &claim.gold {
-        Gold::Veritas(scores) => {
-            gold.push(("Integrity".to_owned(), format!("{:.2}", scores.integrity.get())));
-            for property in Property::ALL {
-                let ratings = scores.ratings(property).into_iter();
-                gold.extend(ratings.map(|(medium, score)| {
-                    (Detail::justification_key(property.key(), medium), format!("{:.2}", score.get()))
-                }));
-            }
+    if let Some(scores) = claim.gold.veritas() {
+        gold.push(("integrity".to_owned(), format!("{:.2}", scores.integrity.get())));
+        for property in Property::ALL {
+            gold.extend(scores.ratings(property).into_iter().map(|(medium, score)| {
+                (Detail::justification_key(property.key(), medium), format!("{:.2}", score.get()))
+            }));
         }
-        Gold::Livefact(_) => {
-            for window in Window::ALL {
-                let label =
-                    claim.gold.labels_in(Setting { window: Some(window), mode: Some(Mode::Inf), variant: None }).next();
-                gold.extend(
-                    label.map(|label| (format!("INF {}", window.key()), release.labels()[usize::from(label)].clone())),
-                );
-            }
-        }
-        Gold::Label(_) => {}
     }
+    let inf = |window| {
+        let label = claim.gold.labels_in(Setting { window: Some(window), mode: Some(Mode::Inf), variant: None }).next();
+        label.map(|label| release.labels()[usize::from(label)].clone())
+    };
+    let marks = MARKS.into_iter().filter(|(field, _)| claim.fields.get(*field).is_some_and(|value| value == "true"));
     ShownClaim {
         id: claim.id.clone(),
         date: claim.date.map(|date| date.to_string()),
@@ -71,6 +66,8 @@ fn shown(release: &Release, claim: &Claim, detail: Detail) -> ShownClaim {
         publisher: claim.fields.get("publisher").cloned(),
         class: claim.gold.class_name(release.labels()).to_owned(),
         gold,
+        inf: matches!(claim.gold, Gold::Livefact(_)).then(|| Window::ALL.map(inf)),
+        marks: marks.map(|(_, mark)| mark.to_owned()).collect(),
         detail,
     }
 }

@@ -25,8 +25,9 @@ pub fn inputs(pairs: &Array) -> Vec<Input> {
     inputs
 }
 
-pub fn blob(bytes: &[u8]) -> Blob {
-    Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).unwrap_throw()
+pub fn blob(parts: &[impl AsRef<[u8]>]) -> Blob {
+    let parts: Array = parts.iter().map(|part| Uint8Array::from(part.as_ref())).collect();
+    Blob::new_with_u8_array_sequence(&parts).unwrap_throw()
 }
 
 struct BlobReader {
@@ -72,7 +73,7 @@ mod tests {
     fn a_blob_reads_and_seeks_like_a_file() {
         let mut random = Random::new(1, 0);
         let bytes: Vec<u8> = (0..5000).map(|_| random.below(256) as u8).collect();
-        let (mut ours, mut reference) = (BlobReader { blob: blob(&bytes), position: 0 }, Cursor::new(bytes));
+        let (mut ours, mut reference) = (BlobReader { blob: blob(&[&bytes]), position: 0 }, Cursor::new(bytes));
         for _ in 0..100 {
             let offset = random.below(12_000) as i64 - 6000;
             let to = [SeekFrom::Start(offset.unsigned_abs()), SeekFrom::Current(offset), SeekFrom::End(offset)]

@@ -18,6 +18,8 @@ pub struct Releases {
     index: Option<Rc<Index>>,
     opened: BTreeMap<String, Rc<Opened>>,
     local: Option<Result<Rc<Opened>>>,
+    /// The local release as it was chosen, and with its zips opened.
+    pub given: Vec<Input>,
     local_files: Vec<Input>,
 }
 
@@ -39,6 +41,7 @@ enum Texts {
 impl Releases {
     /// A fault is reported by each request that needs this release.
     pub fn set_local(&mut self, files: &[Input]) {
+        self.given = files.to_vec();
         self.local_files = unpack(files).unwrap_or_default();
         // A manifest and its gold are enough for scoring, even without the texts.
         let contents = Contents::open(files)
@@ -48,13 +51,31 @@ impl Releases {
         );
     }
 
-    pub fn medium(&self, path: &str) -> Result<Vec<u8>> {
+    pub fn local_file(&self, path: &str) -> Result<&Input> {
         let is_it = |file: &&Input| {
             file.name().strip_suffix(path).is_some_and(|start| start.is_empty() || start.ends_with('/'))
         };
         let absent =
             || Error::new("it is not among the opened files").in_file(path).remedy("Open the whole zip or folder.");
-        self.local_files.iter().find(is_it).ok_or_else(absent)?.read_all()
+        self.local_files.iter().find(is_it).ok_or_else(absent)
+    }
+
+    pub async fn thumbnail(&mut self, key: &str, path: &str) -> Result<Vec<u8>> {
+        if key == LOCAL_RELEASE {
+            // The local release may be several quarters, so it is the manifest beside the file that counts.
+            let file = self.local_file(path)?;
+            let manifest = self.local_file(&format!("{}{MANIFEST_FILE}", file.name().trim_end_matches(path)))?;
+            let manifest = manifest.named(|| serde_json::from_slice(&manifest.read_all()?).map_err(Error::new))?;
+            return stored::checked(&manifest, path, file);
+        }
+        let whole = self.open(key).await?;
+        let parts = if let Texts::Parts(parts) = &whole.texts { parts } else { std::slice::from_ref(&whole) };
+        // Only a path that a manifest lists is fetched: those were checked to stay within their revision.
+        let listing = parts.iter().find(|part| part.release.manifest().files.contains_key(path));
+        let Some(Opened { release, texts: Texts::Shards { folder, .. } }) = listing.map(Rc::as_ref) else {
+            return Err(Error::new("the release does not hold it").in_file(path));
+        };
+        stored::checked(release.manifest(), path, &fetch::revision_file(&format!("{folder}/{path}")).await?)
     }
 
     pub async fn index(&mut self) -> Result<Rc<Index>> {
@@ -116,6 +137,17 @@ fn folder_of(index: &Index, key: &str) -> Result<String> {
 }
 
 impl Opened {
+    /// With every claim's text.
+    pub async fn contents(&self) -> Result<Contents> {
+        if matches!(&self.texts, Texts::Held(details) if details.is_empty()) {
+            return Err(
+                Error::new("the claims' texts are not among the opened files").remedy("Open the whole release.")
+            );
+        }
+        let details = self.details(&Vec::from_iter(0..self.release.claims().len())).await?;
+        Ok(Contents { release: self.release.clone(), details })
+    }
+
     /// The texts of the claims at these positions. Only their shards are fetched.
     pub async fn details(&self, positions: &[usize]) -> Result<Vec<Detail>> {
         let Texts::Parts(parts) = &self.texts else {

@@ -60,7 +60,7 @@ impl Uploads {
         SAMPLE_RUNS.map(|(name, _)| Upload { is_simulated: true, ..self.add(name, Vec::new()) }).into()
     }
 
-    fn read(&mut self, opened: &Rc<Opened>, upload: &Upload) -> Result<Vec<Run>> {
+    pub fn read(&mut self, opened: &Rc<Opened>, upload: &Upload) -> Result<Vec<Run>> {
         let held =
             self.held.get_mut(upload.id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))?;
         let last =

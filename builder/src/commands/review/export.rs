@@ -1,0 +1,72 @@
+//! `claimbench review export`.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use claimbench_core::phrases::count;
+use claimbench_core::release::Contents;
+use claimbench_core::release::manifest::Protocol;
+use claimbench_core::review::{Bundle, Sample};
+use clap::Args;
+use serde_json::json;
+
+use crate::{console, files, folder};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A livefact release: DIR/<id> or a revision
+    release: PathBuf,
+    /// Take a random sample of this many claims [default: all]
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
+    /// Decides which claims the sample takes
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The bundle to write [default: <release or quarter>-bundle.json]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print the bundle's path, id and number of claims as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Arguments { release, sample, seed, out, json }: Arguments) -> Result<()> {
+    let sample = Sample { size: sample.map(NonZeroUsize::get), seed };
+    let bundle = of_release(&release, sample)?;
+    let path = out.unwrap_or_else(|| format!("{}-bundle.json", bundle.name).into());
+    let bytes = (serde_json::to_string(&bundle)? + "\n").into_bytes();
+    ensure!(
+        !path.is_file() || fs::read(&path).is_ok_and(|held| held.is_empty() || held == bytes),
+        "{}: it exists with other content, and decisions can only be imported with the bundle that they answer. \
+         Name another file with --out.",
+        path.display()
+    );
+    files::replace(&path, &bytes)?;
+    let claims = bundle.items().count();
+    if let Some(size) = sample.size.filter(|&size| size > claims) {
+        console::warn(format!("--sample asks for {}, and there are only {claims}.", count(size, "claim")));
+    }
+    if json {
+        return console::print_json(&json!({"path": path, "bundle": bundle.id, "claims": claims}));
+    }
+    console::say(format!(
+        "Wrote {} to {}. Reviewers open it on the site's Review page. Keep it for `review import`.",
+        count(claims, "claim"),
+        path.display()
+    ));
+    Ok(())
+}
+
+fn of_release(path: &Path, sample: Sample) -> Result<Bundle> {
+    let contents = Contents::open(&folder::release_files(path)?)?;
+    ensure!(
+        contents.release.manifest().protocol == Protocol::Livefact,
+        "{}: it is a {} release, and only a livefact release is reviewed as such. \
+         To validate a veritas build, give --work and --period instead.",
+        path.display(),
+        contents.release.protocol()
+    );
+    Ok(Bundle::livefact(&contents, sample)?)
+}
