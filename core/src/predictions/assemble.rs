@@ -6,7 +6,7 @@ use super::answer::{Answer, Outcome};
 use super::profile::Target;
 use super::rows::{Entry, Gathered, Rows, RunKey};
 use super::run::{Reply, Run, Sheet};
-use super::{ReadOptions, SCALES, Scale};
+use super::{ReadOptions, SCALES, Scale, steps};
 use crate::integrity::Score;
 use crate::phrases::{Examples, count, quoted, some_of};
 use crate::release::ids;
@@ -132,7 +132,7 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
         .collect();
     let mut sheets: BTreeMap<Setting, Vec<Option<Reply>>> = BTreeMap::new();
     let (mut conflicts, mut without_gold) = (Examples::default(), Examples::default());
-    for Entry { claim, setting, reply, .. } in entries {
+    for Entry { claim, setting, reply, .. } in steps::joined(release, entries, &mut conflicts) {
         let modes = if by_mode.contains(&setting) { &Mode::ALL.map(Some)[..] } else { &[setting.mode] };
         let settings = modes.iter().map(|&mode| Setting { mode, ..setting });
         let asked: Vec<Setting> = settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting)).collect();
@@ -194,7 +194,7 @@ fn off_by_one(release: &Release, run: &Run, unknown_ids: &[String]) -> Option<St
 }
 
 /// A usable row beats an unusable one, and otherwise the last wins. Returns whether two usable rows disagreed.
-fn keep_better(slot: &mut Option<Reply>, later: Reply) -> bool {
+pub fn keep_better(slot: &mut Option<Reply>, later: Reply) -> bool {
     let Some(earlier) = slot.take() else {
         *slot = Some(later);
         return false;

@@ -15,6 +15,7 @@ mod readings;
 mod roles;
 mod rows;
 mod run;
+mod steps;
 mod tools;
 
 use std::collections::BTreeSet;
@@ -26,6 +27,7 @@ use crate::phrases::{Examples, quoted};
 use crate::release::manifest::Protocol;
 use crate::setting::{Setting, Window};
 use crate::{Error, Input, Release, Result, Topic};
+pub(crate) use answer::Vocabulary;
 pub use answer::{Answer, Outcome};
 pub use evidence::Exposure;
 use layout::Layout;

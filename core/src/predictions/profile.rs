@@ -10,6 +10,7 @@ use super::tools;
 use crate::input::json::Members;
 use crate::input::records::{Cells, Expectations, Remarks, read_records};
 use crate::input::table::Look;
+use crate::prompts::{Question, alias};
 use crate::release::ids;
 use crate::release::manifest::Protocol;
 use crate::setting::Setting;
@@ -33,9 +34,12 @@ impl<'a> Target<'a> {
 
     /// A LiveFact id may carry its setting, as in `c17__before__shifted`.
     pub fn locate(self, id: &str) -> Option<(usize, Setting)> {
+        if let Some(question) = Question::about_property(self.0, id) {
+            return Some((question.claim, question.setting));
+        }
         let (mut id, mut setting) = (id.trim(), Setting::default());
         for _ in 0..4 {
-            if let Some(position) = self.0.position(id) {
+            if let Some(position) = alias::position(self.0, id) {
                 return Some((position, setting));
             }
             let (start, word) = id.rsplit_once(['_', '|', ':']).filter(|_| self.protocol() == Protocol::Livefact)?;

@@ -18,6 +18,7 @@ use crate::input::records::{Record, read_records};
 use crate::input::table::column_key;
 use crate::integrity::Score;
 use crate::phrases::{Examples, excerpt, quoted, some_of};
+use crate::prompts::{Question, Step};
 use crate::release::manifest::Protocol;
 use crate::release::{Gold, ids};
 use crate::setting::{Mode, Setting, Variant, Window};
@@ -38,6 +39,8 @@ pub struct Entry {
     pub order: usize,
     pub claim: usize,
     pub setting: Setting,
+    /// If the row answers a question about one property.
+    pub step: Option<Step>,
     pub reply: Reply,
 }
 
@@ -100,7 +103,7 @@ impl Gathered {
                 rows.unknown_ids.push(excerpt(id, 80));
                 return Ok(());
             };
-            let listed = evidence::listed(&record);
+            let (listed, step) = (evidence::listed(&record), row.step(claim));
             for (column, of_column) in answers {
                 let mut setting = Setting::default();
                 if has_settings {
@@ -127,14 +130,14 @@ impl Gathered {
                 if answers.len() > 1 && record.get(column).is_empty() && ending(&record, layout).is_none() {
                     continue;
                 }
-                let mut reply = row.reply(column, &mut oddities);
+                let mut reply = row.reply(column, step, &mut oddities);
                 reply.evidence = listed.as_ref().map(|items| {
                     let last = release.claims[claim].date.and_then(|day| last_day(day, setting.window));
                     evidence::exposure(items, last, &checkers)
                 });
                 row.check_gold(&release.claims[claim].gold, setting, &reply, &mut oddities);
                 self.entries += 1;
-                rows.entries.push(Entry { order: self.entries, claim, setting, reply });
+                rows.entries.push(Entry { order: self.entries, claim, setting, step, reply });
             }
             Ok(())
         })?;
@@ -230,6 +233,12 @@ impl RowReader<'_> {
         located.filter(|&(own, _)| own == claim).map(|(_, setting)| setting).fold(Setting::default(), Setting::or)
     }
 
+    fn step(&self, claim: usize) -> Option<Step> {
+        let others = self.layout.roles.iter().filter(|(_, role)| matches!(role, Role::Id { .. })).map(|(name, _)| name);
+        let ids = [&self.layout.id].into_iter().chain(others).map(|name| self.record.get(name));
+        ids.filter_map(|id| Question::about_property(self.target.0, id)).find(|asked| asked.claim == claim)?.step
+    }
+
     fn part<T>(&self, role: &Role, parse: fn(&str) -> Option<T>, noun: &str, choices: &str) -> Result<Option<T>> {
         let unknown = |text| {
             Error::new(format!("{} is not a {noun}", quoted(text)))
@@ -239,7 +248,7 @@ impl RowReader<'_> {
         self.cell(role).map(|text| parse(text).ok_or_else(|| unknown(text))).transpose()
     }
 
-    fn reply(&self, column: &str, oddities: &mut Oddities) -> Reply {
+    fn reply(&self, column: &str, step: Option<Step>, oddities: &mut Oddities) -> Reply {
         let text = self.record.get(column);
         let with = |outcome, text| Reply { text: excerpt(text, MOST_KEPT_CHARS), ..Reply::of(outcome) };
         let ending = ending(self.record, self.layout);
@@ -249,7 +258,7 @@ impl RowReader<'_> {
             Some((Ending::NoAnswer, status)) => return with(Outcome::Unparsed, status),
             _ => {}
         }
-        let vocabulary = self.target.vocabulary();
+        let vocabulary = step.map_or(self.target.vocabulary(), |step| Vocabulary::Property(step.property));
         let (properties, implied) = self.properties(oddities);
         let mut certainties = self.layout.with_role(&Role::Certainty).map(|name| self.record.get(name));
         let graded = certainties.find_map(|certainty| vocabulary.graded(text, certainty));
