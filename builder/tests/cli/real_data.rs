@@ -28,6 +28,7 @@ fn real_reviews_fill_every_quarter_and_nearly_all_short_ratings_are_known() {
         assert!(ids.contains(&format!("veritas-{}-Q{}", 2020 + quarter / 4, 1 + quarter % 4).into()), "{quarter}");
     }
     place.run("verify out").succeeds();
+    place.run("audit out").succeeds();
     let claims = place.claims("out");
     assert_eq!(built.stage("verdicts")["kept"], claims.len());
     let is_short = |record: &&Value| record["rating"].as_str().unwrap().chars().count() <= 40;

@@ -61,27 +61,24 @@ pub struct Item {
 pub fn listed(record: &Record) -> Option<Vec<Item>> {
     let (mut items, mut dates) = (None::<Vec<Item>>, Vec::new());
     let is_among = |names: &[&str], name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
-    let mut visit = |name: &str, value: &dyn Fn(&mut dyn FnMut(&Value))| {
-        if is_among(&LISTS, name) {
-            value(&mut |value| {
-                if !value.is_null() && value != "" {
-                    add(value, items.get_or_insert_default());
-                }
-            });
-        } else if is_among(&DATE_LISTS, name) {
-            value(&mut |value| dates.extend(days(value)));
+    let mut visit = |name: &str, value: &Value| {
+        if is_among(&DATE_LISTS, name) {
+            dates.extend(days(value));
+        } else if is_among(&LISTS, name) && !value.is_null() && value != "" {
+            add(value, items.get_or_insert_default());
         }
     };
-    match record.json.and_then(Value::as_object) {
-        Some(row) => {
-            let holders = HOLDERS.iter().filter_map(|key| row.get(*key)?.as_object());
-            holders.flatten().chain(row).for_each(|(name, value)| visit(name, &|read| read(value)));
-        }
-        None => record.cells.iter().for_each(|(name, text)| {
+    if let Some(row) = record.json.and_then(Value::as_object) {
+        let holders = HOLDERS.iter().filter_map(|key| row.get(*key)?.as_object());
+        holders.flatten().chain(row).for_each(|(name, value)| visit(name, value));
+    } else {
+        for (name, text) in &record.cells {
             let name =
                 name.split_once('.').filter(|(start, _)| HOLDERS.contains(start)).map_or(&**name, |(_, end)| end);
-            visit(name, &|read| read(&text.trim().into()));
-        }),
+            if is_among(&LISTS, name) || is_among(&DATE_LISTS, name) {
+                visit(name, &text.trim().into());
+            }
+        }
     }
     match &mut items {
         Some(items) if items.len() == dates.len() => {
@@ -114,7 +111,7 @@ fn add(value: &Value, items: &mut Vec<Item>) {
             Some(value) => add(&value, items),
             None => {
                 let before = items.len();
-                items.extend(urls(text).map(|url| Item { url: Some(url.to_owned()), date: None }));
+                items.extend(urls(text).into_iter().map(|url| Item { url: Some(url.to_owned()), date: None }));
                 items.extend((items.len() == before && !text.trim().is_empty()).then(Item::default));
             }
         },
@@ -125,7 +122,7 @@ fn add(value: &Value, items: &mut Vec<Item>) {
 fn add_object(members: &Map<String, Value>, items: &mut Vec<Item>) {
     let keyed: Vec<(String, &Value)> = members.iter().map(|(key, value)| (column_key(key), value)).collect();
     let text = |wanted: &&str| cell_text(keyed.iter().find(|(key, _)| key == wanted)?.1);
-    let url = URL_KEYS.iter().filter_map(text).find_map(|text| urls(&text).next().map(str::to_owned));
+    let url = URL_KEYS.iter().filter_map(text).find_map(|text| urls(&text).first().map(|&url| url.to_owned()));
     let date = DATE_KEYS.iter().filter_map(text).find_map(|text| parse_date(&text, None).ok());
     let before = items.len();
     // AVeriTeC's questions hold their answers, and each answer its source.
@@ -149,19 +146,19 @@ fn days(value: &Value) -> Vec<Option<NaiveDate>> {
 }
 
 /// The web addresses in a text, or the text itself if it is one without its scheme.
-fn urls(text: &str) -> impl Iterator<Item = &str> {
-    let starts = text.match_indices("://").filter_map(|(at, _)| {
-        let scheme = [5, 4].into_iter().filter_map(|length| text.get(at.checked_sub(length)?..at));
-        let mut scheme = scheme.filter(|own| own.eq_ignore_ascii_case("https") || own.eq_ignore_ascii_case("http"));
-        Some(&text[at - scheme.next()?.len()..])
-    });
-    let host = text.trim().split('/').next().unwrap_or_default();
-    let is_bare = !text.contains("://")
-        && !text.trim().contains(' ')
-        && host.rsplit_once('.').is_some_and(|(_, end)| end.len() > 1 && end.chars().all(char::is_alphabetic));
-    let ends_it = |c: char| c.is_whitespace() || "\"'<>|".contains(c);
-    let starts = starts.chain(is_bare.then(|| text.trim()));
-    starts.filter_map(move |rest| rest.split(ends_it).next()).map(|url| url.trim_end_matches([',', ';', '.', ')', ']']))
+fn urls(text: &str) -> Vec<&str> {
+    let (text, lower) = (text.trim(), text.trim().to_ascii_lowercase());
+    let has_scheme = |at: usize| ["http://", "https://"].iter().any(|scheme| lower[at..].starts_with(scheme));
+    // An archive's address holds that of the page.
+    let is_start = |&at: &usize| has_scheme(at) && !lower[..at].ends_with(['/', '=']);
+    let starts: Vec<usize> = lower.match_indices("http").map(|(at, _)| at).filter(is_start).collect();
+    let ending = text.split('/').next().and_then(|host| host.rsplit_once('.')).map_or("", |(_, ending)| ending);
+    if starts.is_empty() && !text.contains(' ') && ending.len() > 1 && ending.chars().all(char::is_alphabetic) {
+        return vec![text];
+    }
+    let pieces = starts.iter().zip(starts.iter().skip(1).copied().chain([text.len()])).map(|(&at, end)| &text[at..end]);
+    let pieces = pieces.filter_map(|piece| piece.split(|c: char| c.is_whitespace() || "\"<>|".contains(c)).next());
+    pieces.map(|url| url.trim_end_matches([',', ';', '.', ')', ']', '\''])).collect()
 }
 
 /// A list inside a cell, as JSON or as Python prints it.

@@ -3,8 +3,10 @@
 // Clippy allows it only inside test functions, not in the fixtures that they share.
 #![allow(clippy::unwrap_used)]
 
+mod change_point;
 mod charts;
 mod comparisons;
+mod evidence;
 mod intervals;
 mod labels;
 mod livefact;

@@ -13,9 +13,9 @@ wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 /// For each protocol, the JSON and the HTML under both policies. These pin agreement, not correctness: after a change
 /// to the output, take the new hashes from a native run and check that the browser gives them too.
 const HASHES: [[&str; 2]; 3] = [
-    ["397cdcf2f81e6a8c", "b649f655a28d6a69"],
-    ["bbfc9039fe8d28a4", "7df80b09a7fee3cb"],
-    ["c7dc782580557237", "4236232541c20bd6"],
+    ["4c6b47a9329a0579", "c0ffee02ebbf9ca2"],
+    ["bbfc9039fe8d28a4", "c2a8789364a217bb"],
+    ["505550e5cc94f990", "c3889ff7fc80844a"],
 ];
 
 #[cfg_attr(target_arch = "wasm32", wasm_bindgen_test::wasm_bindgen_test)]

@@ -1,0 +1,11 @@
+//! Each check of the audit on a release with a planted fault, and on one without.
+
+// Clippy allows it only inside test functions, not in the fixtures that they share.
+#![allow(clippy::unwrap_used)]
+
+mod content;
+mod fact_checkers;
+mod files;
+mod shortcuts;
+mod similarity;
+mod support;

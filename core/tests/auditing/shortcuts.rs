@@ -1,0 +1,179 @@
+//! Whether the label follows from ids, order and surface features.
+
+use claimbench_core::audit::Severity::{Error, Warning};
+use claimbench_core::audit::{self, Audit};
+use claimbench_core::release::ids;
+use claimbench_core::scoring::draw::Random;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn of_events(rows: &[Value]) -> Audit {
+    audit::of_files(&[lines("0_cls", rows)], &[]).unwrap()
+}
+
+#[test]
+fn a_clean_release_has_no_shortcut_and_chance_is_the_commonest_share() {
+    let claims = claims(400, 0.5, 1);
+    let audit = audited(&claims);
+    let predicting = ["length", "language", "publisher", "wording"].map(|what| format!("{what}_predicts_label"));
+    assert_clean(&audit, &predicting.each_ref().map(String::as_str));
+    assert_clean(&audit, &["id_leaks_label", "order_leaks_label", "class_balance", "broken_files"]);
+    let intact = claims.iter().filter(|claim| is_intact(claim)).count();
+    for shortcut in &audit.shortcuts {
+        assert_eq!(shortcut.chance, intact.max(400 - intact) as f64 / 400.0);
+        assert!((shortcut.accuracy - 0.5).abs() < 0.1, "{shortcut:?}");
+    }
+}
+
+#[test]
+fn a_last_digit_that_tells_the_label_is_an_error_even_in_ten_events() {
+    let audit = of_events(&events(10, false));
+    assert_eq!(found(&audit), [("id_leaks_label", Error), ("order_leaks_label", Error)]);
+    let leak = shortcut(&audit, "id_leaks_label");
+    assert_eq!((leak.rule.as_str(), leak.accuracy, leak.chance), ("the id's last character", 1.0, 1.0 / 3.0));
+    assert_eq!(audit.findings[0].claims.len(), 60);
+    assert_clean(&of_events(&events(100, true)), &["id_leaks_label", "order_leaks_label"]);
+}
+
+#[test]
+fn ids_leak_by_prefix_range_or_remainder() {
+    let plants: [fn(u64, bool) -> String; 3] = [
+        |id, is_intact| format!("{}_{id}", if is_intact { "ok" } else { "no" }),
+        |id, is_intact| (id + if is_intact { 437 } else { 0 }).to_string(),
+        |id, is_intact| (7 * id + u64::from(is_intact)).to_string(),
+    ];
+    for plant in plants {
+        let audit = planted(|claim, is_intact| claim["id"] = plant(claim["id"].as_u64().unwrap(), is_intact).into());
+        only(&audit, "id_leaks_label", Error);
+    }
+}
+
+#[test]
+fn rows_sorted_by_label_are_an_error_in_the_file_but_not_in_its_revision() {
+    let mut claims = claims(400, 0.5, 1);
+    claims.sort_by_key(is_intact);
+    only(&audited(&claims), "order_leaks_label", Error);
+    assert_clean(&audit::shipped(&contents(&claims)), &["order_leaks_label"]);
+}
+
+#[test]
+fn rows_in_label_order_within_events_leak_under_opaque_ids() {
+    let mut rows = events(30, false);
+    rows.iter_mut().for_each(|row| row["claim_id"] = ids::make(row["claim"].as_str().unwrap()).into());
+    only(&of_events(&rows), "order_leaks_label", Error);
+}
+
+#[test]
+fn a_table_keeps_its_row_order_too() {
+    let rows: String =
+        (0..200).map(|at| format!("{},Gloamford has {at} weirs,{}\n", ids::make(&at.to_string()), at % 2)).collect();
+    let table = claimbench_core::Input::from_bytes("gold.csv", format!("id,claim,label\n{rows}"));
+    assert!(found(&audit::of_files(&[table], &[]).unwrap()).starts_with(&[("order_leaks_label", Error)]));
+}
+
+#[test]
+fn a_certain_leak_of_under_ten_points_is_only_a_warning() {
+    let mut claims = claims(6000, 0.5, 3);
+    let mut random = Random::new(4, 0);
+    for claim in &mut claims {
+        let is_odd = is_intact(claim) == (random.fraction() < 0.58);
+        claim["id"] = (2 * claim["id"].as_u64().unwrap() + u64::from(is_odd)).into();
+    }
+    let audit = audited(&claims);
+    only(&audit, "id_leaks_label", Warning);
+    assert!(shortcut(&audit, "id_leaks_label").p < 1e-6);
+}
+
+#[test]
+fn a_perfect_rule_on_a_few_claims_is_no_error() {
+    let mut claims = claims(12, 0.5, 5);
+    claims.sort_by_key(is_intact);
+    assert_eq!(audited(&claims).errors().count(), 0);
+}
+
+#[test]
+fn events_whose_claims_share_a_label_are_not_taken_for_a_sorted_file() {
+    let mut random = Random::new(6, 0);
+    let mut rows = events(100, true);
+    for event in rows.chunks_mut(60) {
+        let (label, id) = (["real", "fake", "ambiguous"][random.below(3)], event[0]["event_id"].clone());
+        event.iter_mut().for_each(|row| (row["label"], row["event_id"]) = (label.into(), id.clone()));
+    }
+    assert!(of_events(&rows).shortcuts.iter().all(|shortcut| shortcut.p > 0.01));
+}
+
+#[test]
+fn no_clean_release_gets_a_shortcut_whatever_its_size_or_balance() {
+    for seed in 0..150 {
+        let (size, share) = ([1, 2, 5, 20, 60, 300][seed % 6], [0.5, 0.2, 0.03, 0.0, 0.9][seed % 5]);
+        let audit = audited(&claims(size, share, seed as u64));
+        assert!(found(&audit).iter().all(|&finding| finding == ("class_balance", Warning)), "{seed}: {audit:?}");
+    }
+}
+
+#[test]
+fn language_and_publisher_are_warnings() {
+    let audit = planted(|claim, is_intact| claim["language"] = json!(if is_intact { "en" } else { "es" }));
+    assert_eq!(only(&audit, "language_predicts_label", Warning).claims.len(), 400);
+    let audit = planted(|claim, is_intact| claim["review_url"] = format!("https://{is_intact}.example/").into());
+    only(&audit, "publisher_predicts_label", Warning);
+}
+
+#[test]
+fn the_media_type_is_a_warning() {
+    let with_media = |has_image: fn(&Value) -> bool| {
+        let mut claims = claims(400, 0.5, 1);
+        for claim in claims.iter_mut().filter(|claim| has_image(claim)) {
+            claim["media"] = json!([{"type": "image", "id": 1, "file_path": "images/1.jpg"}]);
+        }
+        audit::of_contents(&contents(&claims), &[], &|_| true)
+    };
+    only(&with_media(is_intact), "media_predicts_label", Warning);
+    assert_clean(&with_media(|claim| claim["language"] == "en"), &["media_predicts_label"]);
+}
+
+fn append(claim: &mut Value, words: &str) {
+    claim["text"] = format!("{}{words}", claim["text"].as_str().unwrap()).into();
+}
+
+#[test]
+fn length_is_a_warning() {
+    let mut random = Random::new(7, 0);
+    let audit = planted(|claim, is_intact| {
+        (0..2 * usize::from(is_intact)).for_each(|_| append(claim, &format!(" {}", sentence(&mut random))));
+    });
+    assert!(found(&audit).contains(&("length_predicts_label", Warning)));
+    assert!(shortcut(&audit, "length_predicts_label").accuracy > 0.9);
+}
+
+#[test]
+fn wording_is_a_warning_in_any_script() {
+    for words in [[" openly", " slyly"], ["公开地", "秘密地"]] {
+        let audit = planted(|claim, is_intact| append(claim, words[usize::from(is_intact)]));
+        only(&audit, "wording_predicts_label", Warning);
+        assert!(shortcut(&audit, "wording_predicts_label").accuracy > 0.9);
+    }
+}
+
+#[test]
+fn the_classifier_is_never_tested_on_a_copy_of_what_it_learnt() {
+    let originals = claims(200, 0.5, 8);
+    let mut claims: Vec<Value> = originals.iter().cycle().take(600).cloned().collect();
+    Random::new(8, 1).shuffle(&mut claims);
+    claims.iter_mut().enumerate().for_each(|(at, claim)| claim["id"] = at.into());
+    assert!(shortcut(&audited(&claims), "wording_predicts_label").accuracy < 0.62);
+}
+
+#[test]
+fn rectified_claims_are_told_by_a_full_stop() {
+    let rectified = |ending: &str| {
+        planted(|claim, _| {
+            let is_rectified = claim["id"].as_u64().unwrap() % 2 == 0;
+            claim["is_rectified"] = is_rectified.into();
+            append(claim, if is_rectified { ending } else { "" });
+        })
+    };
+    only(&rectified("."), "style_reveals_rectified", Warning);
+    assert_clean(&rectified(""), &["style_reveals_rectified"]);
+}
