@@ -112,5 +112,8 @@ fn neighbours(releases: &Path, index: &Index, audited: &[&Listing]) -> Vec<Conte
         let opened = folder::newest_files(releases, listing).and_then(|files| Ok(Contents::open(&files)?));
         opened.inspect_err(|error| console::warn(format!("{} is not compared with: {error}", listing.id))).ok()
     };
-    index.releases.iter().filter(|listing| !audited.contains(listing)).filter_map(open).collect()
+    // The longitudinal split repeats the quarters' claims on purpose.
+    let is_split = audited.iter().any(|listing| listing.is_longitudinal_split());
+    let is_other = |listing: &&Listing| !audited.contains(listing) && !is_split && !listing.is_longitudinal_split();
+    index.releases.iter().filter(is_other).filter_map(open).collect()
 }

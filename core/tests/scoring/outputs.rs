@@ -41,7 +41,7 @@ fn the_json_has_its_documented_shape() {
     assert_eq!(
         keys(&report["runs"][0]).join(" "),
         "name signature warnings coverage property_coverage clusters metrics answered_only columns confusion slices \
-         over_time cutoff"
+         over_time cutoff change_point"
     );
     assert_eq!(keys(&report["runs"][0]["metrics"]["mse"]), ["value", "low", "high"]);
     assert_eq!(keys(&report["comparisons"][0]).join(" "), "a b metric difference low high p p_uncorrected clusters");
