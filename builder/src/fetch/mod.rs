@@ -14,6 +14,7 @@ mod yt_dlp;
 use std::fmt;
 
 use anyhow::{Context, Result};
+use claimbench_core::digest::{hex, of_parts};
 use claimbench_core::phrases::quoted;
 use serde_json::json;
 use url::Url;
@@ -73,7 +74,7 @@ impl Fetcher {
     pub fn fingerprint(&self) -> String {
         let Settings { allowed_hosts, redirects, page_megabytes, yt_dlp, yt_dlp_arguments, .. } = &self.settings;
         // The arguments may hold a password.
-        let helper = yt_dlp.as_ref().map(|_| yt_dlp_arguments.len());
+        let helper = yt_dlp.as_ref().map(|_| hex(&of_parts(yt_dlp_arguments)));
         json!([allowed_hosts, redirects, page_megabytes, helper, self.saved.fingerprint()]).to_string()
     }
 

@@ -1,6 +1,6 @@
 //! Folders of pages and media that stand in for the network.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use claimbench_core::digest::{hex, of_parts};
 use claimbench_core::input::table::{Look, column_key, read_table};
 use claimbench_core::input::text::{Kind, Text};
 use claimbench_core::phrases::{Examples, quoted};
+use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::{Download, Failure, download, too_large};
@@ -17,6 +18,7 @@ use crate::pages::markup;
 use crate::{console, files};
 
 const COLUMNS: [&str; 2] = ["file", "url"];
+const REMEDY: &str = "Give the addresses in an INDEX.tsv, with the columns file and url.";
 
 #[derive(Default)]
 pub struct Saved(BTreeMap<String, PathBuf>);
@@ -53,10 +55,7 @@ impl Saved {
         for index in &indexes {
             read_index(index, &mut listed)?;
         }
-        let known: std::collections::BTreeSet<PathBuf> = listed.values().cloned().collect();
-        for (key, path) in listed {
-            self.0.entry(key).or_insert(path);
-        }
+        let known: BTreeSet<PathBuf> = listed.values().cloned().collect();
         let mut nameless = Examples::default();
         for path in others.iter().filter(|path| !known.contains(*path)) {
             let input = files::input(path);
@@ -69,11 +68,17 @@ impl Saved {
                 nameless.add(|| path.display().to_string());
             }
             for url in addresses {
-                self.0.entry(key(&url)).or_insert_with(|| path.clone());
+                listed.entry(key(&url)).or_insert_with(|| path.clone());
             }
         }
+        if listed.is_empty() {
+            bail!("{}: no saved page with an address was found. {REMEDY}", folder.display());
+        }
+        for (key, path) in listed {
+            self.0.entry(key).or_insert(path);
+        }
         if let Some(sentence) = nameless.sentence("saved page", "left out for lack of a canonical address") {
-            console::warn(format!("{sentence} Give the addresses in an INDEX.tsv, with the columns file and url."));
+            console::warn(format!("{sentence} {REMEDY}"));
         }
         Ok(())
     }
@@ -112,7 +117,10 @@ fn read_index(index: &Path, listed: &mut BTreeMap<String, PathBuf>) -> Result<()
             return Err(Error::new("it lacks the column file or url").remedy("Name both in its first line."));
         };
         let [file, url] = [file, url].map(|column| row.cells.get(column).map_or("", String::as_str));
-        let path = index.with_file_name("").join(file.replace('\\', "/"));
+        // A Mac may spell an accent in a name one way, and in the index another.
+        let spellings: [String; 3] = [file.into(), file.nfc().collect(), file.nfd().collect()];
+        let paths = spellings.map(|name| index.with_file_name("").join(name.replace('\\', "/")));
+        let path = paths.iter().find(|path| path.is_file()).unwrap_or(&paths[0]).clone();
         let fault = match (&row.fault, address(url)) {
             (Some(fault), _) => fault.clone(),
             (_, None) => format!("{} is not an http(s) address", quoted(url)),
@@ -120,7 +128,7 @@ fn read_index(index: &Path, listed: &mut BTreeMap<String, PathBuf>) -> Result<()
             (_, Some(address)) if *listed.entry(key(&address)).or_insert(path.clone()) == path => return Ok(()),
             _ => format!("{} is listed before, with another file", quoted(url)),
         };
-        Err(Error::new(fault).at(&row.place).remedy("Mend or remove the row."))
+        Err(Error::new(fault).at(row.place).remedy("Mend or remove the row."))
     })?;
     Ok(())
 }

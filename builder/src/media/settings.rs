@@ -35,7 +35,7 @@ impl Default for Settings {
             video_seconds: 300,
             per_post: 8,
             least_range: 10,
-            hash_distance: 40,
+            hash_distance: 20,
             frames: 5,
             largest_side: 1024,
             ffmpeg: "ffmpeg".into(),

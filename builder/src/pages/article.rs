@@ -41,7 +41,7 @@ impl Article {
             modified: date("dateModified", &["article:modified_time", "dateModified", "og:updated_time"]),
             ..Self::default()
         };
-        if let Some(body) = body::find(&document) {
+        if let Some(body) = body::find(&document, &page.url) {
             let images = Selection::from(body.element).select("img, amp-img");
             article.images =
                 markup::distinct(images.nodes().iter().filter_map(|it| markup::image(it, &base)).map(String::from));

@@ -106,7 +106,7 @@ impl Content {
             || posts.iter().any(|post| is_video(post))
             || meta(document, &["og:type", "twitter:card"]).iter().any(|it| it.starts_with("video") || it == "player");
 
-        let body = body::find(document);
+        let body = body::find(document, base);
         let players = select(document, "video");
         for player in &players {
             let sources = std::iter::once(*player)

@@ -1,5 +1,7 @@
 //! The links and embeds of an article, among which are the posts that it checks.
 
+use std::collections::BTreeSet;
+
 use claimbench_core::phrases::excerpt;
 use dom_query::{NodeRef, Selection};
 use serde::{Deserialize, Serialize};
@@ -30,8 +32,7 @@ pub struct Link {
 pub fn within(body: NodeRef, base: &Url, page: &Url) -> Vec<Link> {
     let (own_site, body) = (hosts::site(page), Selection::from(body));
     let (quotes, inner) = (body.select(QUOTED_POSTS), body.select(QUOTED_POSTS).select("*"));
-    let [quotes, inner] =
-        [quotes, inner].map(|it| it.nodes().iter().map(|node| node.id).collect::<std::collections::BTreeSet<_>>());
+    let [quotes, inner] = [quotes, inner].map(|it| it.nodes().iter().map(|node| node.id).collect::<BTreeSet<_>>());
     let mut links: Vec<Link> = Vec::new();
     for node in body.select(&format!("a[href], {QUOTED_POSTS}, {PLAYERS}")).nodes() {
         let (reference, text, is_embed) = if inner.contains(&node.id) {
@@ -39,6 +40,10 @@ pub fn within(body: NodeRef, base: &Url, page: &Url) -> Vec<Link> {
         } else if quotes.contains(&node.id) {
             (quoted_post(node), squeezed(&node.formatted_text()), true)
         } else if node.has_name("a") {
+            // One that shows nothing is an icon.
+            if node.text().trim().is_empty() && node.descendants_it().all(|it| !it.has_name("img")) {
+                continue;
+            }
             (attribute(node, &["href"]), in_context(node), false)
         } else {
             (played(node), attribute(node, &["title"]).unwrap_or_default(), true)

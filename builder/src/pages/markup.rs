@@ -1,6 +1,6 @@
 //! Small things that every reader of HTML here needs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use claimbench_core::input::json::Raw;
 use dom_query::{Document, NodeRef};
@@ -21,6 +21,8 @@ pub fn is_too_deep(html: &str) -> bool {
     let leaves: Vec<&str> = LEAVES.split(' ').collect();
     let (mut open, mut depth) = (BTreeMap::<String, usize>::new(), 0);
     html.split('<').skip(1).any(|tag| {
+        // JSON in a script closes with `<\/div>`.
+        let tag = tag.trim_start_matches('\\');
         let rest = tag.strip_prefix('/').unwrap_or(tag);
         let name = rest[..rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len())].to_ascii_lowercase();
         // Scripts compare with `<` too.
@@ -136,6 +138,6 @@ pub fn image(node: &NodeRef, base: &Url) -> Option<Url> {
 
 /// Keeps the first of each.
 pub fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }

@@ -39,7 +39,7 @@ pub async fn retrieve(fetcher: &Fetcher, library: &Library, url: &str) -> Result
 
 /// For markup that names both the post and a copy, which may then be on any host.
 pub async fn retrieve_appearance(fetcher: &Fetcher, library: &Library, given: &Appearance) -> Result<Post, Failure> {
-    let mut search = Search { fetcher, library, failures: Vec::new() };
+    let mut search = Search { fetcher, library, failures: Vec::new(), may_have_video: false };
     let (mut original, mut archive) = (search.lengthened(&given.url).await, search.lengthened(&given.archive).await);
     if let Some(copy) = original.take_if(|url| Archive::of(url).is_some()) {
         archive = archive.or(Some(copy));
@@ -65,6 +65,7 @@ pub async fn retrieve_appearance(fetcher: &Fetcher, library: &Library, given: &A
     }
     if let Some(download) = copy.flatten()
         && let Some(post) = search.read(download, original.as_ref()).await?
+        && (!search.may_have_video || !post.media.is_empty() && post.skipped.is_empty())
     {
         return Ok(Post { appearance, is_archived: true, ..post });
     }
@@ -77,6 +78,8 @@ struct Search<'a> {
     fetcher: &'a Fetcher,
     library: &'a Library,
     failures: Vec<Failure>,
+    /// yt-dlp could not tell for now, so a copy counts only if it shows media and lacks none.
+    may_have_video: bool,
 }
 
 impl Search<'_> {
@@ -133,11 +136,15 @@ impl Search<'_> {
         let settings = &self.library.settings;
         if self.fetcher.can_ask_yt_dlp(url) {
             let clip = self.fetcher.clip(url, settings.most_bytes(Kind::Video), settings.video_seconds).await;
-            if let Some(clip) = self.unless_passing(clip)?
+            self.may_have_video = matches!(clip, Err(Failure::Passing(_)));
+            if let Some(clip) = self.noting(clip)
                 && let Some(video) = self.unless_passing(self.library.add(clip.bytes, url.as_str()).await)?
             {
                 return Ok(Some(Post { text: content::joined(&clip.texts), media: vec![video], ..Post::default() }));
             }
+        }
+        if self.may_have_video {
+            return Ok(None);
         }
         let Some(download) = self.download(url).await else { return Ok(None) };
         self.read(download, None).await

@@ -1,1 +1,5 @@
 //! Against saved pages and servers on this computer.
+
+mod addresses;
+mod articles;
+mod posts;
