@@ -108,3 +108,22 @@ impl Request {
             + tokens_in(self.instructions.as_deref().unwrap_or_default())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_form_that_keys_stored_replies_never_changes() {
+        let request = Request {
+            turns: vec![Turn::User(vec![Part::Text("a".into()), Part::Jpeg(Vec::new())])],
+            ..Request::default()
+        };
+        let expected = concat!(
+            r#"{"instructions":null,"turns":[{"User":[{"Text":"a"},"#,
+            r#"{"Jpeg":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}]}],"#,
+            r#""schema":null,"tools":[],"max_tokens":null,"temperature":null,"top_p":null,"attempt":0}"#
+        );
+        assert_eq!(serde_json::to_string(&request).unwrap(), expected);
+    }
+}

@@ -5,6 +5,7 @@ mod auditing;
 mod discovery;
 mod formats;
 mod livefact;
+mod model_stages;
 mod real_data;
 mod releases;
 mod remote;

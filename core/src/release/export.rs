@@ -11,6 +11,9 @@ use crate::report::csv_text;
 use crate::setting::{Mode, Setting, Window};
 use crate::{Error, Result};
 
+/// The fields that are true or false.
+const FLAGS: [&str; 3] = ["rectified", "contradicts_publisher", "longitudinal"];
+
 /// Relative paths and their bytes.
 pub type Files = Vec<(String, Vec<u8>)>;
 
@@ -34,7 +37,7 @@ pub fn jsonl(contents: &Contents) -> Result<Vec<u8>> {
         };
         line.extend(claim.fields.iter().filter(|(name, _)| !["id", "text"].contains(&name.as_str())).map(
             |(name, value)| {
-                let flag = value.parse().ok().filter(|_| name == "rectified");
+                let flag = value.parse().ok().filter(|_| FLAGS.contains(&name.as_str()));
                 (name.clone(), flag.map_or_else(|| json!(value), Value::Bool))
             },
         ));

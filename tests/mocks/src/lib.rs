@@ -1,6 +1,7 @@
 //! Scripted servers on this computer, which stand in for sites and model providers in tests.
 #![allow(clippy::unwrap_used, reason = "a mock that fails should fail its test")]
 
+pub mod fact_checks;
 pub mod newsroom;
 mod provider;
 mod server;

@@ -27,7 +27,8 @@ impl<'a> Context<'a> {
     pub fn check_raters(&self) -> Result<()> {
         ensure!(
             self.raters.len() >= self.rules.least_raters,
-            "it names {}, and a verdict needs {}. Add to `raters` under [roles], or lower least_raters under [veritas.rules].",
+            "it names {}, and a verdict needs {}. Add to `raters` under [roles], lower least_raters \
+             under [veritas.rules], or build with --ratings-only.",
             count(self.raters.len(), "rater"),
             self.rules.least_raters
         );
