@@ -67,6 +67,7 @@ impl Fetcher {
         for folder in &settings.saved_pages {
             saved.add(&config.resolve(folder))?;
         }
+        let is_offline = is_offline || settings.saved_only;
         Ok(Self { settings, is_offline, saved, network })
     }
 
@@ -75,7 +76,8 @@ impl Fetcher {
         let Settings { allowed_hosts, redirects, page_megabytes, yt_dlp, yt_dlp_arguments, .. } = &self.settings;
         // The arguments may hold a password.
         let helper = yt_dlp.as_ref().map(|_| hex(&of_parts(yt_dlp_arguments)));
-        json!([allowed_hosts, redirects, page_megabytes, helper, self.saved.fingerprint()]).to_string()
+        let saved = (self.settings.saved_only, self.saved.fingerprint());
+        json!([allowed_hosts, redirects, page_megabytes, helper, saved]).to_string()
     }
 
     pub fn saved(&self, url: &str) -> bool {
@@ -132,6 +134,9 @@ impl Fetcher {
             return saved.map(Reply::Content);
         }
         self.network.allowed.check(url)?;
+        if self.settings.saved_only {
+            return Err(Failure::Gone("it is not among the saved pages, and saved_only is set".into()));
+        }
         if self.is_offline {
             return Err(Failure::Passing("it is not among the saved pages, and the build is offline".into()));
         }

@@ -14,6 +14,7 @@ const DAY: u64 = 86_400;
 pub struct Settings {
     pub allowed_hosts: Vec<String>,
     pub saved_pages: Vec<PathBuf>,
+    pub saved_only: bool,
     pub contact: Option<String>,
     pub requests_per_second: f64,
     pub concurrency: usize,
@@ -32,6 +33,7 @@ impl Default for Settings {
         Self {
             allowed_hosts: Vec::new(),
             saved_pages: Vec::new(),
+            saved_only: false,
             contact: None,
             requests_per_second: 1.0,
             concurrency: 8,

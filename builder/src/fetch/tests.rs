@@ -252,6 +252,12 @@ fn saved_pages_stand_in_for_the_network_and_offline_nothing_else_does() {
     assert_eq!(block_on(offline.page("https://checks.example/two")).unwrap().html, unlisted);
     assert!(offline.saved("https://checks.example/two/") && !offline.saved("https://checks.example/é?id=2"));
     assert!(told(page(&offline, &server, "/")).starts_with("Passing"));
+    let closed = Settings { saved_only: true, ..settings.clone() };
+    assert_ne!(fetcher(closed.clone()).fingerprint(), offline.fingerprint());
+    let closed = fetcher(Settings { yt_dlp: Some("no-such-yt-dlp".into()), ..closed });
+    assert!(told(page(&closed, &server, "/")).starts_with("Gone"));
+    assert!(block_on(closed.page("https://checks.example/two")).is_ok());
+    assert!(!closed.can_ask_yt_dlp(&parse("https://vimeo.com/1").unwrap()));
     assert_eq!(paths(&server), [""; 0]);
 
     assert_eq!(fetcher(Settings { retries: 9, ..settings.clone() }).fingerprint(), offline.fingerprint());
