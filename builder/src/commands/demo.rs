@@ -1,4 +1,4 @@
-//! `claimbench demo`: the real pipeline on a fictional sample.
+//! `claimbench demo`: the real pipelines on a fictional sample.
 
 use std::path::PathBuf;
 
@@ -9,9 +9,9 @@ use clap::Args;
 
 use super::build::report::{self, Aim};
 use crate::config::Config;
-use crate::console;
 use crate::pipeline::Store;
 use crate::veritas::{self, Location, Plan};
+use crate::{console, livefact};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -27,27 +27,27 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
-    let embedded = |name: &str, text: &str| {
-        let licence = Some(env!("CARGO_PKG_LICENSE").to_owned());
-        let source = Source { name: "claimbench's fictional sample".to_owned(), licence, redistributable: true };
-        vec![Location::of_files(source, vec![Input::from_bytes(name, text)])]
-    };
+    let licence = Some(env!("CARGO_PKG_LICENSE").to_owned());
+    let source = Source { name: "claimbench's fictional sample".to_owned(), licence, redistributable: true };
+    let embedded =
+        |name: &str, text: &str| vec![Location::of_files(source.clone(), vec![Input::from_bytes(name, text)])];
     let config = Config::default();
     let reviews = embedded("demo/reviews.csv", include_str!("../../data/demo/reviews.csv"));
     let publishers = embedded("demo/publishers.txt", include_str!("../../data/demo/publishers.txt"));
     let plan = Plan::new(reviews, publishers, Origin::Demo, &config);
     let store = work.map_or_else(Store::in_memory, |folder| Store::open_to_write(&folder))?;
-    let built = veritas::build(&plan, &store)?;
+    let mut built = veritas::build(&plan, &store)?;
+    // The funnel that is printed is the quarters'. The month's is in its manifest.
+    built.revisions.extend(livefact::demo::build(source, &store)?.revisions);
     let aim = Aim { protocol: Protocol::Veritas, origin: Origin::Demo, period: None, wants_release: true };
     report::finish(&built, &aim, &out, json)?;
-    if let Some(newest) = built.revisions.last() {
-        let release = out.join(&newest.manifest.id);
-        let samples = release.join(&newest.name).join(veritas::SAMPLE_FOLDER).join("*.csv");
-        console::say(format!(
-            "\nScore the simulated runs:\n  claimbench score {} {}",
-            release.display(),
-            samples.display()
-        ));
+    console::say("\nScore the simulated runs:");
+    for protocol in [Protocol::Veritas, Protocol::Livefact] {
+        if let Some(newest) = built.revisions.iter().rfind(|revision| revision.manifest.protocol == protocol) {
+            let release = out.join(&newest.manifest.id);
+            let samples = release.join(&newest.name).join(veritas::SAMPLE_FOLDER).join("*.csv");
+            console::say(format!("  claimbench score {} {}", release.display(), samples.display()));
+        }
     }
     Ok(())
 }

@@ -1,11 +1,129 @@
 //! `claimbench shift`.
 
-use anyhow::{Result, bail};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use claimbench_core::audit;
+use claimbench_core::phrases::{Examples, count, excerpt};
+use claimbench_core::release::manifest::{Origin, Protocol, Source};
+use claimbench_core::release::{Contents, stored};
 use clap::Args;
+use serde_json::json;
+
+use super::build::report::print_releases;
+use crate::config::Config;
+use crate::livefact::{self, Desk};
+use crate::models::{Models, Spending};
+use crate::pipeline::{Halt, Store};
+use crate::{Unfinished, console, files, folder};
+
+const NOTICE: &str = "Shifted:";
 
 #[derive(Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// A LiveFact month: an official one as a folder or zip, or one that was imported
+    release: PathBuf,
+    /// The releases folder [default: the one that holds RELEASE, or else local/releases]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The folder of the work store, which keeps the models' replies
+    #[arg(long, value_name = "DIR", default_value = super::WORK)]
+    work: PathBuf,
+    /// The settings [default: claimbench.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Call no model, and estimate the calls, tokens and cost that are left
+    #[arg(long)]
+    dry_run: bool,
+    /// The most that this command may spend, in the currency of the models' prices
+    #[arg(long, value_name = "AMOUNT")]
+    budget: Option<f64>,
+    /// Release even if some events could not be shifted. Their claims stay, without a shifted form
+    #[arg(long)]
+    allow_partial: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Arguments) -> Result<()> {
-    bail!("this version lacks the command")
+pub fn run(arguments: Arguments) -> Result<()> {
+    let (config, path) = (Config::load(arguments.config.as_deref())?, &arguments.release);
+    let mut contents = Contents::open(&folder::release_files(path)?)?;
+    ensure!(
+        contents.release.manifest().protocol == Protocol::Livefact,
+        "{}: it is a {} release, and only LiveFact has a shifted set. Name one month, such as DIR/<id>.",
+        path.display(),
+        contents.release.protocol()
+    );
+    if contents.details.iter().all(|detail| detail.shifted.is_some()) {
+        console::say(format!("{}: it has its shifted set already.", path.display()));
+        return if arguments.json { console::print_json(&json!({"releases": [], "unshifted": {}})) } else { Ok(()) };
+    }
+    let enclosing = || folder::enclosing(path).map_or(super::LOCAL_RELEASES.into(), |(folder, _)| folder);
+    let out = arguments.out.clone().unwrap_or_else(enclosing);
+    folder::index(&out)?;
+    let store = Store::open_to_write(&arguments.work)?;
+    let spending = Spending { budget: arguments.budget, is_dry_run: arguments.dry_run, is_offline: false };
+    let models = Models::new(&config, &store, spending)?;
+    let desk = Desk::new(&models)?;
+    models.check_ready(&desk.models(), true)?;
+
+    let (mut unshifted, mut examples) = (BTreeMap::new(), Examples::default());
+    for (event, halt) in livefact::shift::add_to(&mut contents, &desk)? {
+        let cause = match halt {
+            Halt::Drop(rejection) => rejection.detail,
+            Halt::Pending(cause) => cause,
+            Halt::Stop(error) => return Err(error),
+        };
+        examples.add(|| format!("{}, where {}", excerpt(&event, 60), excerpt(&cause, 200)));
+        unshifted.insert(event, cause);
+    }
+    let (bill, faults) = (models.bill(), examples.sentence("event", "not shifted"));
+    let is_enough =
+        faults.is_none() || arguments.allow_partial && contents.details.iter().any(|it| it.shifted.is_some());
+    let mut releases = Vec::new();
+    if is_enough && !bill.is_estimate && bill.stopped.is_none() {
+        describe(&mut contents, &desk, config.declare(undeclared(path)));
+        // An official month's ids tell its labels, so its audit is shipped but cannot stop it.
+        releases = folder::publish(&out, &[stored::revision(&contents, vec![audit::shipped(&contents).file()])?])?;
+    }
+    if arguments.json {
+        let costs = if bill.is_estimate { "estimate" } else { "costs" };
+        console::print_json(&json!({"releases": releases, "unshifted": unshifted, costs: bill.stages}))?;
+    } else {
+        console::print(bill.table() + "\n")?;
+        print_releases(&releases)?;
+    }
+    match (bill.stopped, faults) {
+        _ if bill.is_estimate => {}
+        (Some(cause), _) => bail!(Unfinished(format!("{cause}. Nothing was released. All replies are kept."))),
+        (_, Some(faults)) if releases.is_empty() => bail!(Unfinished(format!(
+            "{faults} Nothing was released. Run again or with another model, or add --allow-partial to do without them."
+        ))),
+        (_, faults) => faults.into_iter().for_each(console::warn),
+    }
+    Ok(())
+}
+
+fn undeclared(path: &std::path::Path) -> Source {
+    Source { name: files::last_name(path), licence: None, redistributable: false }
+}
+
+fn describe(contents: &mut Contents, desk: &Desk, source: Source) {
+    let models = BTreeSet::from_iter(desk.models().into_iter().map(|model| model.id.as_str()));
+    let mut notice = format!(
+        "{NOTICE} the entity-shifted set is claimbench's, with names from {}, and no part of the official release.",
+        Vec::from_iter(models).join(" and ")
+    );
+    let lacking = contents.details.iter().filter(|detail| detail.shifted.is_none()).count();
+    if lacking > 0 {
+        notice += &format!(" It lacks {}.", count(lacking, "claim"));
+    }
+    let manifest = contents.manifest_mut();
+    manifest.notices.retain(|other| !other.starts_with(NOTICE));
+    manifest.notices.push(notice);
+    if manifest.origin == Origin::Imported && manifest.sources.is_empty() {
+        manifest.sources.push(source);
+    }
 }

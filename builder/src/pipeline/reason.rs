@@ -18,7 +18,7 @@ pub enum Reason {
     NoClaim,
     /// The rating has no words
     NoRating,
-    /// It has neither a claim date nor a review date
+    /// It has no date
     Undated,
     /// It has neither a URL nor a site
     NoPublisher,
@@ -68,11 +68,29 @@ pub enum Reason {
     FaultyRectification,
     /// The claim that it was rectified from, or into, is released
     TwinReleased,
+    /// The item has no title
+    NoHeadline,
+    /// The same headline came shortly before, and counts once
+    RepeatedHeadline,
+    /// Too few independent outlets reported its story
+    TooFewOutlets,
+    /// Its story repeats an earlier event
+    RepeatedEvent,
+    /// No headline lies in any of the event's windows
+    NoEvidence,
+    /// The event's context gives away a label, or something from a later window
+    LeakyContext,
+    /// Judged on all its evidence, the claim does not have the label that it was written for
+    DisputedLabel,
+    /// The event's names could not be replaced cleanly
+    Unshiftable,
+    /// Its reviewers reached no majority
+    Unresolved,
     /// It is not in the period that was asked for
     OtherPeriod,
-    /// The quarter is balanced without it
+    /// The quarter or event is balanced without it
     Surplus,
-    /// The quarter is full
+    /// The quarter or month is full
     OverQuota,
 }
 

@@ -1,11 +1,73 @@
 //! `claimbench build livefact`.
 
-use anyhow::{Result, bail};
+use std::path::Path;
+
+use anyhow::Result;
+use claimbench_core::phrases::count;
+use claimbench_core::release::manifest::{Origin, Protocol};
 use clap::Args;
 
-#[derive(Args)]
-pub struct Arguments {}
+use super::Shared;
+use super::report::{self, Aim};
+use crate::config::Config;
+use crate::livefact::{self, Event, Month, Plan, StageName};
+use crate::models::Models;
+use crate::pipeline::Store;
+use crate::veritas::Location;
+use crate::{console, files, folder};
 
-pub fn run(_: Arguments) -> Result<()> {
-    bail!("this version lacks the command")
+const EVENTS_FILE: &str = "events.jsonl";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Feeds, or files and folders of headlines, besides what was collected [default: Google News's World feed]
+    #[arg(long, value_name = "PATH|URL", num_args = 1..)]
+    news: Vec<String>,
+    /// Build only this month, such as 2025-11 [default: every month in the input]
+    #[arg(long)]
+    period: Option<Month>,
+    /// Stop after this stage
+    #[arg(long, value_name = "STAGE", value_enum, default_value = "release")]
+    until: StageName,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn run(Arguments { news, period, until, shared }: Arguments) -> Result<()> {
+    let config = Config::load(shared.config.as_deref())?;
+    config.livefact.check(&config.path)?;
+    let plan = Plan {
+        news: livefact::news_sources(&news, &config)?,
+        search: config.livefact.search.as_ref().map(|url| Location::find(url, Path::new(""), &config)).transpose()?,
+        period,
+        until,
+        seed: shared.seed.unwrap_or(config.seed),
+        is_offline: shared.offline,
+        allows_pending: shared.allow_pending,
+        origin: Origin::Built,
+        now: chrono::Utc::now(),
+        config: &config,
+    };
+    // A damaged index should stop the build before its work, not after.
+    folder::index(&shared.out)?;
+    let store = Store::open_to_write(&shared.work)?;
+    let (built, events) = livefact::build(&plan, &store, &Models::new(&config, &store, shared.spending())?)?;
+    if until >= StageName::Events && !shared.dry_run {
+        write_events(&events, &shared.work.join(EVENTS_FILE))?;
+    }
+    let aim = Aim {
+        protocol: Protocol::Livefact,
+        origin: Origin::Built,
+        period: period.map(|month| month.to_string()),
+        wants_release: until == StageName::Release,
+    };
+    report::finish(&built, &aim, &shared.out, shared.json)
+}
+
+/// For the maintainer to read before paying for claims. No build reads it.
+fn write_events(events: &[Event], path: &Path) -> Result<()> {
+    let lines = events.iter().map(|event| Ok(serde_json::to_string(event)? + "\n"));
+    files::replace(path, lines.collect::<Result<String>>()?.as_bytes())?;
+    console::say(format!("{}: {}", path.display(), count(events.len(), "event")));
+    Ok(())
 }

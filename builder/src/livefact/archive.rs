@@ -1,0 +1,155 @@
+//! All headlines in order of time, with an index of their words.
+//!
+//! A word's weight always comes from a span of days, so what is collected later changes nothing earlier.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
+
+use chrono::NaiveDate;
+
+use super::records::Headline;
+use super::words;
+
+/// A title with fewer words of content, such as "Evening recap", names no story.
+pub const LEAST_TERMS: usize = 3;
+/// As if this many more headlines were known, and each word were in a few, so that a small archive weighs words alike.
+const PRIOR_HEADLINES: f32 = 1000.0;
+const PRIOR_USES: f32 = 3.0;
+
+pub type Term = usize;
+
+pub struct Archive {
+    pub entries: Vec<Entry>,
+    vocabulary: HashMap<String, Term>,
+    /// For each term, the entries that hold it.
+    postings: Vec<Vec<usize>>,
+}
+
+pub struct Entry {
+    pub headline: Headline,
+    /// Its position among the headlines that were given.
+    pub given_at: usize,
+    pub day: NaiveDate,
+    pub key: String,
+    pub terms: Vec<Term>,
+}
+
+/// Inverse document frequencies, by term.
+pub struct Weights {
+    known: Vec<f32>,
+    unknown: f32,
+}
+
+/// What a group of headlines is about.
+pub struct Profile {
+    /// The share of the headlines that hold each term.
+    pub shares: BTreeMap<Term, f32>,
+    /// The terms that at least half of them hold and none writes in lower case.
+    pub names: BTreeSet<Term>,
+}
+
+impl Archive {
+    pub fn new(headlines: Vec<Headline>) -> Self {
+        let entry = |(given_at, headline): (usize, Headline)| Entry {
+            given_at,
+            day: headline.day(),
+            key: words::key(&headline.text),
+            terms: Vec::new(),
+            headline,
+        };
+        let mut entries: Vec<Entry> = headlines.into_iter().enumerate().map(entry).collect();
+        entries.sort_by(|Entry { headline: a, .. }, Entry { headline: b, .. }| {
+            let rest = || (a.known, &a.text, &a.outlet.name, &a.url).cmp(&(b.known, &b.text, &b.outlet.name, &b.url));
+            a.published.cmp(&b.published).then_with(rest)
+        });
+        let (mut vocabulary, mut postings) = (HashMap::new(), Vec::<Vec<usize>>::new());
+        let mut term_of: HashMap<String, Option<Term>> = HashMap::new();
+        let mut last_day: HashMap<String, NaiveDate> = HashMap::new();
+        for (position, entry) in entries.iter_mut().enumerate() {
+            for word in entry.key.split(' ') {
+                let term = term_of.get(word).copied().unwrap_or_else(|| {
+                    let next = vocabulary.len();
+                    let term = words::stem(word).map(|stem| *vocabulary.entry(stem).or_insert(next));
+                    *term_of.entry(word.to_owned()).or_insert(term)
+                });
+                entry.terms.extend(term);
+            }
+            entry.terms.sort_unstable();
+            entry.terms.dedup();
+            postings.resize(vocabulary.len(), Vec::new());
+            // Copies say nothing of how common a word is, so only the first of a day is indexed.
+            if entry.terms.len() >= LEAST_TERMS && last_day.insert(entry.key.clone(), entry.day) != Some(entry.day) {
+                entry.terms.iter().for_each(|&term| postings[term].push(position));
+            }
+        }
+        Self { entries, vocabulary, postings }
+    }
+
+    pub fn span(&self, first: NaiveDate, last: NaiveDate) -> Range<usize> {
+        self.entries.partition_point(|it| it.day < first)..self.entries.partition_point(|it| it.day <= last)
+    }
+
+    pub fn holding(&self, term: Term, span: &Range<usize>) -> &[usize] {
+        let all = &self.postings[term];
+        &all[all.partition_point(|&at| at < span.start)..all.partition_point(|&at| at < span.end)]
+    }
+
+    pub fn weights(&self, span: &Range<usize>) -> Weights {
+        let weight = |uses: usize| ((span.len() as f32 + PRIOR_HEADLINES) / (uses as f32 + PRIOR_USES)).ln();
+        let known = (0..self.postings.len()).map(|term| weight(self.holding(term, span).len())).collect();
+        Weights { known, unknown: weight(0) }
+    }
+
+    /// A word that the archive lacks gets a term of its own, past the known ones.
+    pub fn terms(&self, text: &str) -> Vec<Term> {
+        let stems: BTreeSet<String> = words::stems(text).into_iter().collect();
+        let term = |(at, stem)| self.vocabulary.get(stem).copied().unwrap_or(self.postings.len() + at);
+        BTreeSet::from_iter(stems.iter().enumerate().map(term)).into_iter().collect()
+    }
+
+    pub fn profile(&self, titles: &[String]) -> Profile {
+        let (mut counts, mut common_words) = (BTreeMap::<Term, usize>::new(), BTreeSet::<Term>::new());
+        for title in titles {
+            self.terms(title).into_iter().for_each(|term| *counts.entry(term).or_default() += 1);
+            let common = words::split(title).into_iter().filter(|word| !word.starts_with(char::is_uppercase));
+            common_words.extend(common.filter_map(|word| self.vocabulary.get(&words::stem(&word.to_lowercase())?)));
+        }
+        let is_name = |term: &Term| counts[term] * 2 >= titles.len() && !common_words.contains(term);
+        let names = counts.keys().copied().filter(is_name).collect();
+        Profile {
+            shares: counts.iter().map(|(&term, &count)| (term, count as f32 / titles.len() as f32)).collect(),
+            names,
+        }
+    }
+}
+
+impl Weights {
+    pub fn of(&self, term: Term) -> f32 {
+        if term < self.known.len() { self.known[term] } else { self.unknown }
+    }
+
+    pub fn length(&self, terms: &[Term]) -> f32 {
+        terms.iter().map(|&term| self.of(term) * self.of(term)).sum::<f32>().sqrt()
+    }
+}
+
+impl Profile {
+    pub fn share(&self, term: Term) -> f32 {
+        self.shares.get(&term).copied().unwrap_or(0.0)
+    }
+
+    pub fn length(&self, weights: &Weights) -> f32 {
+        self.shares.iter().map(|(&term, share)| (share * weights.of(term)).powi(2)).sum::<f32>().sqrt()
+    }
+
+    /// The cosine with a headline, times the profile's length.
+    pub fn pull(&self, terms: &[Term], weights: &Weights) -> f32 {
+        terms.iter().map(|&term| self.share(term) * weights.of(term).powi(2)).sum::<f32>() / weights.length(terms)
+    }
+
+    pub fn cosine(&self, other: &Self, weights: &Weights) -> f32 {
+        let product: f32 =
+            self.shares.iter().map(|(&it, share)| share * other.share(it) * weights.of(it).powi(2)).sum();
+        if product == 0.0 { 0.0 } else { product / (self.length(weights) * other.length(weights)) }
+    }
+}

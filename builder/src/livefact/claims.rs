@@ -1,0 +1,147 @@
+//! A model writes each event's claims and its context.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use claimbench_core::phrases::{count, quoted};
+use claimbench_core::release::ids;
+use claimbench_core::setting::Window;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::desk::{self, Desk, Task};
+use super::records::{Claim, Event, Item, Label};
+use super::{context, words};
+use crate::models::schema;
+use crate::pipeline::{Decision, Halt, RecordStage};
+use crate::veritas::plain_text;
+
+const WORDS: std::ops::RangeInclusive<usize> = 5..=60;
+/// They tell a claim's label by its tone. A claim may hold one that its headlines do.
+const TELLTALES: [&str; 15] = [
+    "allegedly",
+    "ambiguous",
+    "fake",
+    "falsely",
+    "headline",
+    "headlines",
+    "leaked",
+    "possibly",
+    "purportedly",
+    "reportedly",
+    "rumored",
+    "rumoured",
+    "secretly",
+    "unconfirmed",
+    "unverified",
+];
+
+pub struct Claims<'a> {
+    desk: &'a Desk<'a>,
+    per_label: usize,
+    recipe: String,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    real: Vec<Written>,
+    fake: Vec<Written>,
+    ambiguous: Vec<Written>,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    evidence: Vec<i64>,
+    claim: String,
+}
+
+struct Draft {
+    text: String,
+    label: Label,
+    rests_on: Vec<String>,
+}
+
+impl<'a> Claims<'a> {
+    pub fn new(desk: &'a Desk<'a>, per_label: usize) -> Self {
+        let recipe = format!("{per_label} {}", desk.recipe(&[Task::Claims, Task::Context, Task::ContextCheck]));
+        Self { desk, per_label, recipe }
+    }
+
+    async fn write(&self, event: Event) -> Result<Vec<Claim>, Halt> {
+        let items: Vec<&Item> = event.items(Window::After).collect();
+        let data = json!({
+            "event": event.title, "date": event.day, "per_label": self.per_label, "headlines": desk::numbered(&items),
+        });
+        let list =
+            || schema::list(schema::object([("evidence", schema::list(schema::integer())), ("claim", schema::text())]));
+        let shape = schema::object([("real", list()), ("fake", list()), ("ambiguous", list())]);
+        let drafts = self.desk.ask(Task::Claims, data, shape, |reply| accept(reply, &items, self.per_label)).await?;
+        // In order of text, which tells no label.
+        let all_claims = Vec::from_iter(BTreeSet::from_iter(drafts.iter().map(|draft| draft.text.clone())));
+        let context = context::write(self.desk, &event, &all_claims).await?;
+        let event = Event { headlines: Vec::new(), ..event };
+        let claim = |Draft { text, label, rests_on }| Claim {
+            id: ids::make(&format!("{} {text}", event.id)),
+            text,
+            label,
+            inference: [Label::Ambiguous; 3],
+            rests_on,
+            reviewers: None,
+            context: context.clone(),
+            all_claims: all_claims.clone(),
+            event: event.clone(),
+            shifted: None,
+        };
+        Ok(drafts.into_iter().map(claim).collect())
+    }
+}
+
+fn accept(Reply { real, fake, ambiguous }: Reply, items: &[&Item], per_label: usize) -> Result<Vec<Draft>, String> {
+    let in_headlines: BTreeSet<String> = items.iter().flat_map(|item| words::lower(&item.title)).collect();
+    let (mut drafts, mut keys) = (Vec::new(), BTreeSet::new());
+    for (label, written) in Label::ALL.into_iter().zip([real, fake, ambiguous]) {
+        if written.len() < per_label {
+            return Err(format!("\"{}\" must hold {}", label.name().to_lowercase(), count(per_label, "claim")));
+        }
+        for Written { evidence, claim } in written.into_iter().take(per_label) {
+            let (text, rests_on) = (plain_text(&claim), desk::cited(&evidence, items)?);
+            let (own_words, key) = (words::lower(&text), words::key(&text));
+            let telltale = own_words.iter().find(|it| TELLTALES.contains(&it.as_str()) && !in_headlines.contains(*it));
+            let fault = if !WORDS.contains(&text.split_whitespace().count()) {
+                format!("must have {} to {} words", WORDS.start(), WORDS.end())
+            } else if let Some(word) = telltale {
+                format!("must be stated as a fact, without the word {}", quoted(word))
+            } else if items.iter().any(|item| words::key(&item.title) == key) {
+                "copies a headline; use your own words".to_owned()
+            } else if rests_on.is_empty() && label != Label::Ambiguous {
+                "must cite the headlines that it rests on".to_owned()
+            } else if !keys.insert(key) {
+                "is there twice".to_owned()
+            } else {
+                drafts.push(Draft { text, label, rests_on });
+                continue;
+            };
+            return Err(format!("the claim {} {fault}", quoted(&text)));
+        }
+    }
+    Ok(drafts)
+}
+
+impl RecordStage for Claims<'_> {
+    type In = Event;
+    type Out = Claim;
+    const NAME: &'static str = "claims";
+    const VERSION: u32 = 1;
+
+    fn settings(&self) -> Vec<&str> {
+        vec![&self.recipe]
+    }
+
+    fn concurrency(&self) -> usize {
+        self.desk.concurrency()
+    }
+
+    async fn decide(&self, event: Event) -> Result<Decision<Claim>> {
+        self.write(event).await.map_or_else(|halt| Halt::decision(Err(halt)), |claims| Ok(Decision::Keep(claims)))
+    }
+}

@@ -1,0 +1,140 @@
+//! Groups headlines day by day, by average linkage. A group takes headlines for three days and is then final.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+
+use chrono::{NaiveDate, TimeDelta};
+
+use super::archive::Archive;
+use super::records::LOOK_BACK;
+
+/// How long after its first day a group is open. It is final before its event's last window closes.
+pub const OPEN_FOR: TimeDelta = TimeDelta::days(2);
+/// A weaker likeness counts as none, which keeps the links few.
+const LEAST_LINK: f32 = 0.12;
+/// The least likeness of headlines that Google lists as one story.
+const LISTED_TOGETHER: f32 = 0.6;
+
+/// Given two entries and the likeness of their words, their likeness in all.
+pub type Likeness<'a> = &'a dyn Fn(usize, usize, f32) -> f32;
+
+/// Known by its first entry.
+#[derive(Default)]
+struct Group {
+    members: Vec<usize>,
+    /// For each other group, the sum of the likenesses between their members.
+    links: BTreeMap<usize, f32>,
+}
+
+struct Grouping<'a> {
+    archive: &'a Archive,
+    open: BTreeMap<usize, Group>,
+    threshold: f32,
+}
+
+/// `chosen` are ascending positions in the archive. Each is in one group, whose members ascend too.
+pub fn cluster(archive: &Archive, chosen: &[usize], threshold: f32, likeness: Likeness) -> Vec<Vec<usize>> {
+    let (mut grouping, mut done) = (Grouping { archive, open: BTreeMap::new(), threshold }, Vec::new());
+    for new in chosen.chunk_by(|&a, &b| archive.entries[a].day == archive.entries[b].day) {
+        let day = archive.entries[new[0]].day;
+        while let Some(&first) = grouping.open.keys().next().filter(|&&it| archive.entries[it].day < day - OPEN_FOR) {
+            done.push(grouping.take(first).members);
+        }
+        grouping.link(new, day, likeness);
+        grouping.merge(new);
+    }
+    done.extend(grouping.open.into_values().map(|group| group.members));
+    done.iter_mut().for_each(|members| members.sort_unstable());
+    done
+}
+
+impl Grouping<'_> {
+    fn take(&mut self, name: usize) -> Group {
+        let group = self.open.remove(&name).unwrap_or_default();
+        for other in group.links.keys() {
+            self.open.entry(*other).or_default().links.remove(&name);
+        }
+        group
+    }
+
+    fn add_link(&mut self, one: usize, other: usize, likeness: f32) {
+        for (from, to) in [(one, other), (other, one)] {
+            *self.open.entry(from).or_default().links.entry(to).or_default() += likeness;
+        }
+    }
+
+    /// Makes a group of each new headline, linked to those of the earlier ones that share a word or a story with it.
+    fn link(&mut self, new: &[usize], day: NaiveDate, likeness: Likeness) {
+        let archive = self.archive;
+        let (span, weights) = (archive.span(day - OPEN_FOR, day), archive.weights(&archive.span(day - LOOK_BACK, day)));
+        let lengths: Vec<f32> = archive.entries[span.clone()].iter().map(|it| weights.length(&it.terms)).collect();
+        self.open.extend(new.iter().map(|&at| (at, Group { members: vec![at], ..Group::default() })));
+        let (mut owners, mut stories) = (vec![None; span.len()], HashMap::<&str, Vec<usize>>::new());
+        let story = |at: usize| {
+            let headline = &archive.entries[at].headline;
+            headline.listed_under.as_deref().or(headline.url.as_deref().filter(|url| url.contains("news.google.")))
+        };
+        for (&name, group) in &self.open {
+            for &member in &group.members {
+                owners[member - span.start] = Some(name);
+                story(member).into_iter().for_each(|story| stories.entry(story).or_default().push(member));
+            }
+        }
+        let (mut products, mut touched) = (vec![0.0_f32; span.len()], Vec::new());
+        for &at in new {
+            for &term in &archive.entries[at].terms {
+                let square = weights.of(term).powi(2);
+                for &other in archive.holding(term, &(span.start..at)) {
+                    let product = &mut products[other - span.start];
+                    if *product == 0.0 {
+                        touched.push(other);
+                    }
+                    *product += square;
+                }
+            }
+            let listed = story(at).and_then(|story| stories.get(story)).map_or(&[][..], Vec::as_slice);
+            touched.extend(listed.iter().filter(|&&other| other < at && products[other - span.start] == 0.0));
+            while let Some(other) = touched.pop() {
+                let product = std::mem::take(&mut products[other - span.start]);
+                let Some(owner) = owners[other - span.start] else { continue };
+                let mut found = likeness(at, other, product / (lengths[at - span.start] * lengths[other - span.start]));
+                if !listed.is_empty() && listed.contains(&other) {
+                    found = found.max(LISTED_TOGETHER);
+                }
+                if found >= LEAST_LINK {
+                    self.add_link(at, owner, found);
+                }
+            }
+        }
+    }
+
+    /// The bits of a positive number sort as it does.
+    fn closeness(&self, one: usize, other: usize) -> Option<u32> {
+        let (first, second) = (self.open.get(&one)?, self.open.get(&other)?);
+        let mean = first.links.get(&other)? / (first.members.len() * second.members.len()) as f32;
+        (mean >= self.threshold).then_some(mean.to_bits())
+    }
+
+    fn close_pairs(&self, name: usize) -> impl Iterator<Item = (u32, Reverse<(usize, usize)>)> {
+        let others = self.open[&name].links.keys();
+        others
+            .filter_map(move |&other| Some((self.closeness(name, other)?, Reverse((name.min(other), name.max(other))))))
+    }
+
+    /// Always the closest two first.
+    fn merge(&mut self, new: &[usize]) {
+        let mut queue: BinaryHeap<_> = new.iter().flat_map(|&name| self.close_pairs(name)).collect();
+        while let Some((closeness, Reverse((kept, joining)))) = queue.pop() {
+            if self.closeness(kept, joining) != Some(closeness) {
+                continue;
+            }
+            let Group { members, links } = self.take(joining);
+            self.open.entry(kept).or_default().members.extend(members);
+            links
+                .into_iter()
+                .filter(|&(other, _)| other != kept)
+                .for_each(|(other, sum)| self.add_link(kept, other, sum));
+            queue.extend(self.close_pairs(kept));
+        }
+    }
+}

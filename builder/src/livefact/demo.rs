@@ -1,0 +1,113 @@
+//! A fictional month. The pipeline is the real one, and replies that were written beforehand stand in for the models'.
+
+use anyhow::{Context, Result};
+use chrono::{NaiveDate, TimeDelta, Utc};
+use claimbench_core::Input;
+use claimbench_core::release::manifest::{Origin, Source};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::desk::{Desk, Task};
+use super::labels::VERDICTS;
+use super::{Build, Plan, StageName};
+use crate::config::Config;
+use crate::pipeline::{Built, Store};
+use crate::veritas::Location;
+
+const MONTH: &str = include_str!("../../data/demo/month.toml");
+
+#[derive(Deserialize)]
+struct Month {
+    outlets: Vec<String>,
+    event: Vec<Story>,
+}
+
+#[derive(Deserialize)]
+struct Story {
+    day: NaiveDate,
+    /// Each with its distance in days.
+    headlines: Vec<(i64, String)>,
+    context: String,
+    /// Each with the position of the first headline that settles it.
+    real: Vec<(usize, String)>,
+    fake: Vec<(usize, String)>,
+    ambiguous: Vec<String>,
+    /// Kind, name and invented name.
+    names: Vec<[String; 3]>,
+}
+
+pub fn build(source: Source, store: &Store) -> Result<Built> {
+    let month: Month = toml::from_str(MONTH).context("the demo's month is damaged")?;
+    let mut config = Config::default();
+    config.livefact.claims_per_label = 1;
+    let plan = Plan {
+        news: vec![Location::of_files(source, vec![Input::from_bytes("demo/headlines.jsonl", month.archive())])],
+        search: None,
+        period: None,
+        until: StageName::Release,
+        seed: config.seed,
+        is_offline: true,
+        allows_pending: false,
+        origin: Origin::Demo,
+        now: Utc::now(),
+        config: &config,
+    };
+    let script = |task, data: &Value| month.reply(task, data);
+    Ok(Build::new(&plan, store, None, Some(&Desk::Prepared(&script, MONTH)))?.run()?.0)
+}
+
+impl Month {
+    fn archive(&self) -> String {
+        let mut lines = String::new();
+        for (number, story) in self.event.iter().enumerate() {
+            for (position, (distance, title)) in story.headlines.iter().enumerate() {
+                let outlet = &self.outlets[(number + position) % self.outlets.len()];
+                let link = format!("https://{}.example/{number}-{position}", outlet.to_lowercase().replace(' ', ""));
+                let day = story.day + TimeDelta::days(*distance);
+                let time = format!("{day}T{:02}:{:02}:00Z", 9 + position, (7 * number + 11 * position) % 60);
+                lines += &format!("{}\n", json!({"title": title, "link": link, "source": outlet, "date": time}));
+            }
+        }
+        lines
+    }
+
+    fn reply(&self, task: Task, data: &Value) -> Option<Value> {
+        let of_event = || self.event.iter().find(|it| it.headlines.iter().any(|(_, title)| data["event"] == *title));
+        // Empty if the question does not show that headline.
+        let number = |story: &Story, position: usize| -> Vec<&Value> {
+            let shown = data["headlines"].as_array().into_iter().flatten();
+            shown.filter(|it| it["title"] == story.headlines[position].1).map(|it| &it["number"]).collect()
+        };
+        Some(match task {
+            Task::Context => json!({"context": of_event()?.context}),
+            Task::ContextCheck => json!({"reasoning": "", "settles_a_claim": false, "reveals_later_news": false}),
+            Task::Claims => {
+                let story = of_event()?;
+                let written =
+                    |(position, text): &(usize, String)| json!({"evidence": number(story, *position), "claim": text});
+                let [real, fake] =
+                    [&story.real, &story.fake].map(|claims| Value::from_iter(claims.iter().map(written)));
+                let open = story.ambiguous.iter().map(|text| json!({"evidence": [], "claim": text}));
+                json!({"real": real, "fake": fake, "ambiguous": Value::from_iter(open)})
+            }
+            Task::Verdict => {
+                let lists = self.event.iter().flat_map(|it| [(it, &it.real, VERDICTS[0]), (it, &it.fake, VERDICTS[1])]);
+                let settled = lists.into_iter().find_map(|(story, claims, verdict)| {
+                    let (position, _) = claims.iter().find(|(_, text)| data["claim"] == *text)?;
+                    Some((number(story, *position), verdict)).filter(|(evidence, _)| !evidence.is_empty())
+                });
+                let (evidence, verdict) = settled.unwrap_or((Vec::new(), VERDICTS[2]));
+                json!({"reasoning": "", "evidence": evidence, "verdict": verdict})
+            }
+            Task::Names => {
+                let story = self
+                    .event
+                    .iter()
+                    .find(|it| data["texts"].as_array().is_some_and(|all| all.contains(&json!(it.context))))?;
+                let entity = |[kind, name, new]: &[String; 3]| json!({"name": name, "kind": kind, "invented": new, "other_forms": []});
+                json!({"entities": Value::from_iter(story.names.iter().map(entity))})
+            }
+            Task::Leftovers => json!({"real_names": []}),
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! Makes events of the stories that enough independent outlets reported.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use chrono::NaiveDate;
+use claimbench_core::digest;
+use claimbench_core::phrases::{count, quoted};
+
+use super::archive::{Archive, LEAST_TERMS, Profile, Weights};
+use super::clusters::{self, Likeness, OPEN_FOR};
+use super::headlines::Outlet;
+use super::records::{Event, Headline, LOOK_BACK, Month, REACH};
+use super::settings::Settings;
+use crate::pipeline::{Group, Reason, Rejection, SetDecision, SetStage};
+
+pub struct Events<'a> {
+    /// Of the same headlines that the stage is given.
+    pub archive: &'a Archive,
+    pub likeness: Likeness<'a>,
+    pub settings: &'a Settings,
+    pub period: Option<Month>,
+    pub seed: u64,
+}
+
+struct Story {
+    day: NaiveDate,
+    outlets: usize,
+    members: Vec<usize>,
+}
+
+type Dropped = Vec<(Vec<usize>, Rejection)>;
+
+impl SetStage for Events<'_> {
+    type In = Headline;
+    type Out = Event;
+    const NAME: &'static str = "events";
+    const MERGES: bool = true;
+
+    fn decide(&self, _: Vec<Headline>) -> SetDecision<Event> {
+        let mut dropped = Dropped::new();
+        let stories = self.stories(&originals(self.archive, &mut dropped), &mut dropped);
+        let events = self.chosen(self.distinct(stories, &mut dropped), &mut dropped);
+        let given = |members: Vec<usize>| members.into_iter().map(|at| self.archive.entries[at].given_at);
+        let each = |(members, rejection): (_, Rejection)| given(members).map(move |at| (at, rejection.clone()));
+        SetDecision {
+            kept: events
+                .into_iter()
+                .map(|(record, members)| Group { record, parents: given(members).collect() })
+                .collect(),
+            dropped: dropped.into_iter().flat_map(each).collect(),
+        }
+    }
+}
+
+/// The headlines that can be part of an event. Outlets print an agency's headline unchanged, so that counts once.
+pub fn originals(archive: &Archive, dropped: &mut Dropped) -> Vec<usize> {
+    let (mut originals, mut firsts) = (Vec::new(), HashMap::<&str, usize>::new());
+    for (at, entry) in archive.entries.iter().enumerate() {
+        let first = firsts.get(entry.key.as_str()).map(|&first| &archive.entries[first]);
+        if entry.terms.len() < LEAST_TERMS {
+            dropped.push((vec![at], Reason::Fragment.because("it has too few words to name a story")));
+        } else if let Some(first) = first.filter(|first| entry.day <= first.day + OPEN_FOR) {
+            let detail = format!("{} had the same headline on {}", first.headline.outlet.name, first.day);
+            dropped.push((vec![at], Reason::RepeatedHeadline.because(detail)));
+        } else {
+            firsts.insert(&entry.key, at);
+            originals.push(at);
+        }
+    }
+    originals
+}
+
+impl Events<'_> {
+    /// In order of day, the widest reported first.
+    fn stories(&self, originals: &[usize], dropped: &mut Dropped) -> Vec<Story> {
+        let (least, mut stories) = (self.settings.least_outlets, Vec::new());
+        for members in clusters::cluster(self.archive, originals, self.settings.same_event, self.likeness) {
+            let (mut outlets, mut days) = (Vec::<&Outlet>::new(), BTreeMap::<NaiveDate, usize>::new());
+            for entry in members.iter().map(|&at| &self.archive.entries[at]) {
+                *days.entry(entry.day).or_default() += 1;
+                if !outlets.iter().any(|outlet| outlet.is_same(&entry.headline.outlet)) {
+                    outlets.push(&entry.headline.outlet);
+                }
+            }
+            match days.into_iter().min_by_key(|&(_, headlines)| Reverse(headlines)) {
+                Some((day, _)) if outlets.len() >= least => {
+                    stories.push(Story { day, outlets: outlets.len(), members })
+                }
+                _ => {
+                    let outlets = count(outlets.len(), "independent outlet");
+                    let detail =
+                        format!("its story has {outlets}, and an event needs {least}. It can still be evidence");
+                    dropped.push((members, Reason::TooFewOutlets.because(detail)));
+                }
+            }
+        }
+        stories.sort_by_key(|story| (story.day, Reverse(story.outlets), story.members[0]));
+        stories
+    }
+
+    /// A story that runs on, or that was told in two ways, is one event: the first.
+    fn distinct(&self, stories: Vec<Story>, dropped: &mut Dropped) -> Vec<(Event, Vec<usize>)> {
+        let (archive, mut events, mut profiles) = (self.archive, Vec::<(Event, Vec<usize>)>::new(), Vec::new());
+        for stories in stories.chunk_by(|a, b| a.day == b.day) {
+            let day = stories[0].day;
+            let weights = archive.weights(&archive.span(day - LOOK_BACK, day + REACH));
+            for story in stories {
+                let headlines: Vec<String> =
+                    story.members.iter().map(|&at| archive.entries[at].headline.text.clone()).collect();
+                let profile = archive.profile(&headlines);
+                let earlier = events.iter().zip(&profiles).rev().take_while(|((it, _), _)| it.day >= day - LOOK_BACK);
+                let mut alike =
+                    earlier.filter(|(_, other)| profile.cosine(other, &weights) >= self.settings.repeated_event);
+                if let Some(((event, _), _)) = alike.next() {
+                    let detail = format!("its story repeats {} of {}, {}", event.id, event.day, quoted(&event.title));
+                    dropped.push((story.members.clone(), Reason::RepeatedEvent.because(detail)));
+                    continue;
+                }
+                let first = &archive.entries[story.members[0]];
+                let id = format!("e{}", digest::hex(&digest::of_parts([&first.key, &first.day.to_string()])[..6]));
+                let title = self.title(story, &profile, &weights);
+                let event = Event { id, day, title, outlets: story.outlets, headlines, evidence: Vec::new() };
+                events.push((event, story.members.clone()));
+                profiles.push(profile);
+            }
+        }
+        events
+    }
+
+    /// The most typical headline of day T.
+    fn title(&self, story: &Story, profile: &Profile, weights: &Weights) -> String {
+        let entries = story.members.iter().map(|&at| &self.archive.entries[at]).filter(|it| it.day == story.day);
+        let best = entries.min_by_key(|it| {
+            (it.headline.known.date_naive() > story.day, Reverse(profile.pull(&it.terms, weights).to_bits()))
+        });
+        best.map(|entry| entry.headline.text.clone()).unwrap_or_default()
+    }
+
+    fn chosen(&self, mut events: Vec<(Event, Vec<usize>)>, dropped: &mut Dropped) -> Vec<(Event, Vec<usize>)> {
+        events.sort_by_cached_key(|(event, _)| digest::number_of_parts([&self.seed.to_string(), &event.id]));
+        let (mut kept, mut counts) = (Vec::new(), BTreeMap::<Month, usize>::new());
+        for (event, members) in events {
+            let month = Month::of(event.day);
+            let number = *counts.entry(month).and_modify(|count| *count += 1).or_insert(1);
+            if self.period.is_some_and(|period| period != month) {
+                dropped.push((members, Reason::OtherPeriod.because(format!("its event is on {}", event.day))));
+            } else if let Some(most) = self.settings.most_events.filter(|&most| number > most) {
+                dropped.push((members, Reason::OverQuota.because(format!("{month} has its {}", count(most, "event")))));
+            } else {
+                kept.push((event, members));
+            }
+        }
+        kept.sort_by(|(a, _), (b, _)| (a.day, &a.id).cmp(&(b.day, &b.id)));
+        kept
+    }
+}

@@ -1,0 +1,159 @@
+//! Gives each event the related headlines of its three windows. Nothing later ever enters a window.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use claimbench_core::digest;
+use claimbench_core::setting::Window;
+
+use super::archive::{Archive, Entry, LEAST_TERMS, Profile, Term, Weights};
+use super::records::{Event, Headline, Item, LOOK_BACK, REACH};
+use super::search::Results;
+use super::settings::Settings;
+use super::words;
+use crate::pipeline::{Decision, Reason, RecordStage};
+
+/// A word is at the core of an event if this share of its headlines hold it.
+const CORE_SHARE: f32 = 0.25;
+/// How much of the weight of an event's names a headline must hold. "Death toll rises" fits every disaster.
+const NAMES_HELD: f32 = 0.4;
+/// How much closer a headline must be where names cannot help: the event has none, or they are all that it shares.
+const WITHOUT_HELP: f32 = 1.5;
+
+pub struct Evidence<'a> {
+    archive: &'a Archive,
+    searched: Results,
+    threshold: f32,
+    per_window: usize,
+    today: NaiveDate,
+    recipe: String,
+    weights: RefCell<Option<(NaiveDate, Rc<Weights>)>>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(archive: &'a Archive, searched: Results, settings: &Settings, today: NaiveDate) -> Self {
+        let (threshold, per_window) = (settings.related, settings.evidence_per_window);
+        let found = searched.values().flatten().flatten();
+        let headlines = archive.entries.iter().map(|entry| &entry.headline).chain(found).map(|it| {
+            format!(
+                "{} {} {}\n{}\n{}",
+                it.published.timestamp(),
+                it.known.timestamp(),
+                it.text,
+                it.outlet.name,
+                it.source
+            )
+        });
+        let recipe = format!("{threshold} {per_window} {} {}", searched.is_empty(), digest::number_of_parts(headlines));
+        Self { archive, searched, threshold, per_window, today, recipe, weights: RefCell::default() }
+    }
+
+    /// Events come in order of day.
+    fn weights(&self, day: NaiveDate) -> Rc<Weights> {
+        let mut last = self.weights.borrow_mut();
+        last.take_if(|(other, _)| *other != day);
+        let made = || (day, Rc::new(self.archive.weights(&self.archive.span(day - LOOK_BACK, day + REACH))));
+        last.get_or_insert_with(made).1.clone()
+    }
+
+    /// Each with how close it is. Their times are not checked yet.
+    fn related<'s>(&'s self, event: &Event, searched: &'s [Headline]) -> Vec<(f32, &'s Headline)> {
+        let (archive, weights) = (self.archive, self.weights(event.day));
+        let (profile, span) =
+            (archive.profile(&event.headlines), archive.span(event.day - LOOK_BACK, event.day + REACH));
+        let (length, mut products) = (profile.length(&weights), vec![0.0_f32; span.len()]);
+        for (&term, share) in &profile.shares {
+            let product = share * weights.of(term).powi(2);
+            archive.holding(term, &span).iter().for_each(|&at| products[at - span.start] += product);
+        }
+        let own_titles: HashSet<&String> = event.headlines.iter().collect();
+        let closeness = |terms: &[Term], title: &String| {
+            let cosine = profile.pull(terms, &weights) / length;
+            let is_related = cosine >= self.threshold * demand(&profile, terms, &weights);
+            (terms.len() >= LEAST_TERMS && (is_related || own_titles.contains(title))).then_some(cosine)
+        };
+        // No headline is shorter than the part of it that it shares, so a small product rules it out.
+        let least = (self.threshold * length).powi(2);
+        let is_near = |(entry, product): &(&Entry, f32)| {
+            *product >= least || *product > 0.0 && own_titles.contains(&entry.headline.text)
+        };
+        let entries = archive.entries[span].iter().zip(products).filter(is_near);
+        let own = entries.filter_map(|(it, _)| Some((closeness(&it.terms, &it.headline.text)?, &it.headline)));
+        own.chain(searched.iter().filter_map(|it| Some((closeness(&archive.terms(&it.text), &it.text)?, it)))).collect()
+    }
+
+    /// Each window adds the closest of the headlines that became known since the one before.
+    fn windows(&self, event: &Event, mut related: Vec<(f32, &Headline)>) -> Vec<Item> {
+        related.retain(|(_, headline)| headline.day() >= event.day - LOOK_BACK);
+        related.sort_by_key(|&(_, it)| (it.known, &it.text, &it.outlet.name));
+        let (mut keys, mut by_window) = (HashSet::new(), BTreeMap::<Window, Vec<(f32, &Headline)>>::new());
+        for (closeness, headline) in related {
+            if let Some(window) = event.first_window_with(headline.known)
+                && keys.insert(words::key(&headline.text))
+            {
+                by_window.entry(window).or_default().push((closeness, headline));
+            }
+        }
+        let mut items = Vec::new();
+        for (window, mut headlines) in by_window {
+            headlines.sort_by_key(|(closeness, _)| Reverse(closeness.to_bits()));
+            items.extend(headlines.into_iter().take(self.per_window).map(|(_, headline)| Item {
+                window,
+                time: headline.known,
+                title: headline.text.clone(),
+                outlet: headline.outlet.name.clone(),
+                id: headline.article_id(),
+                source: headline.source.clone(),
+            }));
+        }
+        items.sort_by(|a, b| (a.time, &a.id).cmp(&(b.time, &b.id)));
+        items
+    }
+}
+
+/// By how much the threshold is raised for a headline with these terms.
+fn demand(profile: &Profile, terms: &[Term], weights: &Weights) -> f32 {
+    let weight = |term: &Term| profile.share(*term) * weights.of(*term);
+    let held: f32 = profile.names.iter().filter(|name| terms.contains(name)).map(weight).sum();
+    let shares_topic = terms.iter().any(|term| !profile.names.contains(term) && profile.share(*term) >= CORE_SHARE);
+    match held / profile.names.iter().map(weight).sum::<f32>() {
+        _ if profile.names.is_empty() => WITHOUT_HELP,
+        share if share < NAMES_HELD => f32::INFINITY,
+        _ if shares_topic => 1.0,
+        share if share > 0.99 => WITHOUT_HELP,
+        _ => f32::INFINITY,
+    }
+}
+
+impl RecordStage for Evidence<'_> {
+    type In = Event;
+    type Out = Event;
+    const NAME: &'static str = "evidence";
+    const VERSION: u32 = 1;
+
+    fn settings(&self) -> Vec<&str> {
+        vec![&self.recipe]
+    }
+
+    async fn decide(&self, event: Event) -> Result<Decision<Event>> {
+        let last_day = event.last_day(Window::After);
+        if self.today <= last_day {
+            return Ok(Decision::Pending(format!("its last window is open until the end of {last_day}, UTC")));
+        }
+        let searched = match self.searched.get(&event.id) {
+            Some(Err(cause)) => return Ok(Decision::Pending(cause.clone())),
+            Some(Ok(headlines)) => headlines.as_slice(),
+            None => &[],
+        };
+        let evidence = self.windows(&event, self.related(&event, searched));
+        if evidence.is_empty() {
+            let detail = format!("none of its headlines is known to have had its words by {last_day}");
+            return Ok(Decision::Drop(Reason::NoEvidence.because(detail)));
+        }
+        Ok(Decision::Keep(vec![Event { evidence, ..event }]))
+    }
+}

@@ -1,0 +1,80 @@
+//! The headlines that the work store keeps. A feed forgets its items within days, so nothing is ever removed.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+use claimbench_core::release::manifest::Source;
+use serde::{Deserialize, Serialize};
+
+use super::found::Found;
+use crate::pipeline::Store;
+use crate::pipeline::collected::{self, Collected, Fetch};
+use crate::veritas::{Location, LocationKind};
+
+const FORMAT: u32 = 1;
+const KIND: &str = "news source";
+
+/// What was collected from one source.
+#[derive(Serialize, Deserialize)]
+pub struct Collection {
+    format: u32,
+    /// A URL without its secrets, or a file's or folder's own name.
+    pub key: String,
+    /// As manifests name it.
+    name: String,
+}
+
+impl Collection {
+    pub fn of(location: &Location) -> Self {
+        let name = location.source.name.clone();
+        let key = if matches!(location.kind, LocationKind::Url(_)) { location.shown.clone() } else { name.clone() };
+        Self { format: FORMAT, key, name }
+    }
+
+    pub fn all(store: &Store) -> Result<Vec<Self>> {
+        let all: Vec<Self> = store.all_kept(KIND)?;
+        for Self { format, key, .. } in &all {
+            ensure!(
+                *format <= FORMAT,
+                "{key}: its collected headlines have format {format}, and this claimbench reads up to format {FORMAT}. \
+                 Update claimbench."
+            );
+        }
+        Ok(all)
+    }
+
+    pub fn undeclared_source(&self) -> Source {
+        Source { name: self.name.clone(), licence: None, redistributable: false }
+    }
+
+    /// Apart from the reviews that the same address may have given.
+    fn shelf(&self) -> String {
+        format!("news {}", self.key)
+    }
+
+    pub fn items(&self, store: &Store) -> Result<Vec<(String, Found)>> {
+        let mut items = Vec::new();
+        collected::each(store, &self.shelf(), |Collected { place, item, .. }| {
+            items.push((place, item));
+            Ok(())
+        })?;
+        Ok(items)
+    }
+
+    /// Gives how many were new. An item keeps the time at which it was first fetched.
+    pub fn add(&self, store: &Store, items: &[(String, Found)]) -> Result<usize> {
+        let identity = |it: &Found| {
+            [&it.title, &it.link, &it.outlet, &it.published, &it.updated, &it.seen].map(String::as_str).join("\n")
+        };
+        let mut known: HashSet<String> = self.items(store)?.iter().map(|(_, item)| identity(item)).collect();
+        let (before, shelf) = (known.len(), self.shelf());
+        store.keep(KIND, &self.key, self)?;
+        let mut fetch = Fetch::begin(store, &shelf)?;
+        for (place, item) in items {
+            if known.insert(identity(item)) {
+                fetch.add(place, None, item)?;
+            }
+        }
+        fetch.finish().map(|()| known.len() - before)
+    }
+}

@@ -1,0 +1,71 @@
+//! Reads a source of headlines, whatever its form. A bad item is dropped and never stops its file.
+
+use anyhow::Result;
+use chrono::{DateTime, SecondsFormat, Utc};
+use claimbench_core::Input;
+use claimbench_core::input::text::{Kind, kind_of};
+use claimbench_core::input::{unpack, without_clutter};
+
+use super::found::Found;
+use super::{feed, table};
+use crate::http;
+use crate::veritas::{Location, LocationKind};
+
+#[derive(Default)]
+pub struct Reading {
+    /// Each with its file and its place there.
+    pub items: Vec<(String, Found)>,
+    pub warnings: Vec<String>,
+}
+
+impl Reading {
+    pub fn of(location: &Location, now: DateTime<Utc>) -> Result<Self> {
+        match &location.kind {
+            LocationKind::Files(files) => Self::of_files(files),
+            LocationKind::Url(url) => Self::of_url(url, &location.shown, now),
+        }
+    }
+
+    pub fn of_url(url: &url::Url, name: &str, now: DateTime<Utc>) -> Result<Self> {
+        let mut reading = Self::of_files(&[http::download(url, name)?])?;
+        for (_, item) in &mut reading.items {
+            // Google builds a feed when it is asked, where a publisher's may state an old time.
+            if item.listed_under.is_empty() || item.fetched.is_empty() {
+                item.fetched = now.to_rfc3339_opts(SecondsFormat::Secs, true);
+            }
+        }
+        Ok(reading)
+    }
+
+    fn of_files(given: &[Input]) -> Result<Self> {
+        let (mut reading, mut files) = (Self::default(), Vec::new());
+        for file in without_clutter(given) {
+            match unpack(&[file.clone().without_size_limit()]) {
+                Ok(members) => files.extend(members),
+                Err(error) if given.len() > 1 => reading.warnings.push(format!("not read: {error}")),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        for file in &files {
+            let mut found = Vec::new();
+            let outcome = kind_of(file).and_then(|kind| match kind {
+                Kind::Empty => Ok(Vec::new()),
+                Kind::Markup => feed::read(file, &mut found).map(|()| Vec::new()),
+                Kind::Json | Kind::Table => table::read(file, &mut found),
+            });
+            match outcome {
+                Ok(_) if found.is_empty() => reading.warnings.push(format!("{}: it holds no headlines.", file.name())),
+                Ok(notes) => reading.warnings.extend(notes),
+                Err(error) if !found.is_empty() => {
+                    found.push(("its end".to_owned(), Found::faulty("the rest of the file cannot be read")));
+                    reading.warnings.push(format!("read only in part: {error}"));
+                }
+                // A folder may hold notes beside its headlines.
+                Err(error) if files.len() > 1 => reading.warnings.push(format!("not read: {error}")),
+                Err(error) => return Err(error.into()),
+            }
+            reading.items.extend(found.into_iter().map(|(place, item)| (format!("{}, {place}", file.name()), item)));
+        }
+        Ok(reading)
+    }
+}

@@ -1,0 +1,126 @@
+//! Checks each claim's label against its evidence, and finds its INF gold window by window.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use claimbench_core::digest;
+use claimbench_core::phrases::excerpt;
+use claimbench_core::setting::Window;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::desk::{self, Desk, Task};
+use super::records::{Claim, Item, Label};
+use crate::models::schema;
+use crate::pipeline::{Decision, Group, Halt, Reason, RecordStage, SetDecision, SetStage};
+
+/// In the order of [`Label::ALL`].
+pub const VERDICTS: [&str; 3] = ["supported", "refuted", "unsettled"];
+
+pub struct Labels<'a> {
+    desk: &'a Desk<'a>,
+    recipe: String,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    reasoning: String,
+    evidence: Vec<i64>,
+    verdict: String,
+}
+
+impl<'a> Labels<'a> {
+    pub fn new(desk: &'a Desk<'a>) -> Self {
+        Self { desk, recipe: desk.recipe(&[Task::Verdict]) }
+    }
+
+    /// The judge sees the claim and one window: no label, title, context or other claim, which could all be later.
+    async fn judge(&self, claim: &Claim, window: Window) -> Result<(Label, String), Halt> {
+        let items: Vec<&Item> = claim.event.items(window).collect();
+        if items.is_empty() {
+            return Ok((Label::Ambiguous, String::new()));
+        }
+        let shape = schema::object([
+            ("reasoning", schema::text()),
+            ("evidence", schema::list(schema::integer())),
+            ("verdict", schema::one_of(&VERDICTS)),
+        ]);
+        let accept = |Reply { reasoning, evidence, verdict }| {
+            let label = VERDICTS.iter().position(|it| *it == verdict).map_or(Label::Ambiguous, |at| Label::ALL[at]);
+            if label != Label::Ambiguous && desk::cited(&evidence, &items)?.is_empty() {
+                return Err(format!("a claim is {verdict} only by headlines, so list their numbers in \"evidence\""));
+            }
+            Ok((label, reasoning))
+        };
+        let data = json!({"claim": claim.text, "headlines": desk::numbered(&items)});
+        self.desk.ask(Task::Verdict, data, shape, accept).await
+    }
+
+    async fn label(&self, mut claim: Claim) -> Result<Claim, Halt> {
+        // The writer knew no more than the last window holds, so a label that it does not bear out has no ground.
+        let (found, reasoning) = self.judge(&claim, Window::After).await?;
+        if found != claim.label {
+            let (label, verdict) = (claim.label.name(), VERDICTS[found as usize]);
+            let detail = format!("it was written as {label}, and judged {verdict}: {}", excerpt(&reasoning, 300));
+            return Err(Reason::DisputedLabel.because(detail).into());
+        }
+        if claim.label != Label::Ambiguous {
+            let verdicts = Halt::together([Window::Before, Window::During].map(|it| self.judge(&claim, it))).await?;
+            // Early headlines that point the other way were overtaken, and settle nothing.
+            let gold = |at: usize| if verdicts[at].0 == found { found } else { Label::Ambiguous };
+            claim.inference = [gold(0), gold(1), found];
+        }
+        Ok(claim)
+    }
+}
+
+impl RecordStage for Labels<'_> {
+    type In = Claim;
+    type Out = Claim;
+    const NAME: &'static str = "labels";
+    const VERSION: u32 = 1;
+
+    fn settings(&self) -> Vec<&str> {
+        vec![&self.recipe]
+    }
+
+    fn concurrency(&self) -> usize {
+        self.desk.concurrency()
+    }
+
+    async fn decide(&self, claim: Claim) -> Result<Decision<Claim>> {
+        Halt::decision(self.label(claim).await)
+    }
+}
+
+/// Leaves each event as many claims of one label as of the others, so that its topic tells no label.
+pub struct Balance {
+    pub seed: u64,
+}
+
+impl SetStage for Balance {
+    type In = Claim;
+    type Out = Claim;
+    const NAME: &str = "balance";
+    const MERGES: bool = false;
+
+    fn decide(&self, claims: Vec<Claim>) -> SetDecision<Claim> {
+        let mut events = BTreeMap::<_, [Vec<(usize, Claim)>; 3]>::new();
+        for (position, claim) in claims.into_iter().enumerate() {
+            let by_label = events.entry((claim.event.day, claim.event.id.clone())).or_default();
+            by_label[claim.label as usize].push((position, claim));
+        }
+        let (mut kept, mut dropped) = (Vec::new(), Vec::new());
+        for by_label in events.into_values() {
+            let scarce = Label::ALL.into_iter().min_by_key(|&it| by_label[it as usize].len()).unwrap_or(Label::Real);
+            let room = by_label[scarce as usize].len();
+            let surplus = Reason::Surplus.because(format!("its event has only {room} {} left", scarce.name()));
+            for mut claims in by_label {
+                claims.sort_by_key(|(_, claim)| digest::number_of_parts([&self.seed.to_string(), &claim.id]));
+                dropped.extend(claims.drain(room..).map(|(position, _)| (position, surplus.clone())));
+                kept.extend(claims.into_iter().map(|(position, record)| Group { record, parents: vec![position] }));
+            }
+        }
+        SetDecision { kept, dropped }
+    }
+}

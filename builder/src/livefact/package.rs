@@ -1,0 +1,98 @@
+//! Makes each month's claims into a revision, with a manifest that says what they are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+use chrono::NaiveDate;
+use claimbench_core::phrases::{count, grouped};
+use claimbench_core::release::manifest::{LabelSource, Manifest, Origin, Protocol, Source};
+use claimbench_core::release::stored::Revision;
+use claimbench_core::release::{self, Contents, Gold, LIVEFACT_LABELS, LivefactGold};
+use claimbench_core::setting::Window;
+
+use super::records::{Claim, Month};
+use super::simulated;
+use crate::audited;
+use crate::pipeline::Funnel;
+
+/// What a manifest says besides its claims.
+pub struct Provenance {
+    pub origin: Origin,
+    pub sources: BTreeSet<Source>,
+    /// As their providers call them.
+    pub models: BTreeSet<String>,
+    /// Of the archive.
+    pub last_day: Option<NaiveDate>,
+}
+
+pub fn revisions(provenance: &Provenance, funnel: &Funnel, released: Vec<Claim>) -> Result<Vec<Revision>> {
+    let (mut months, mut ids) = (BTreeMap::<Month, Vec<Claim>>::new(), BTreeSet::new());
+    for claim in released {
+        ensure!(
+            ids.insert(claim.id.clone()),
+            "two different claims hash to the id {}. `claimbench explain` shows both.",
+            claim.id
+        );
+        months.entry(Month::of(claim.event.day)).or_default().push(claim);
+    }
+    months.into_iter().map(|(month, claims)| revision(provenance, funnel, &month.to_string(), &claims)).collect()
+}
+
+fn revision(provenance: &Provenance, funnel: &Funnel, period: &str, claims: &[Claim]) -> Result<Revision> {
+    let is_demo = provenance.origin == Origin::Demo;
+    let id = format!("{}livefact-{period}", if is_demo { "demo-" } else { "" });
+    let labels_from = label_source(provenance, claims);
+    let mut manifest = Manifest::new(id, Protocol::Livefact, Some(period.to_owned()), provenance.origin, labels_from);
+    manifest.funnel = funnel.of_period(period);
+    manifest.notices = notices(provenance, claims);
+    let used: BTreeSet<&String> = claims.iter().flat_map(|it| &it.event.evidence).map(|item| &item.source).collect();
+    manifest.sources = provenance.sources.iter().filter(|source| used.contains(&source.name)).cloned().collect();
+    let rows = claims.iter().map(|claim| (row(claim), claim.detail())).collect();
+    let contents = Contents::new(manifest, LIVEFACT_LABELS.map(str::to_owned).into(), rows)?;
+    audited::revision(&contents, if is_demo { simulated::runs(claims) } else { Vec::new() })
+}
+
+fn label_source(provenance: &Provenance, claims: &[Claim]) -> LabelSource {
+    let reviewed = claims.iter().filter(|claim| claim.reviewers.is_some()).count();
+    let models = Vec::from_iter(provenance.models.iter().map(String::as_str)).join(" and ");
+    let (all, ending) = (count(claims.len(), "claim"), "This is not an official LiveFact release.");
+    let statement = match reviewed {
+        _ if provenance.origin == Origin::Demo && reviewed == 0 => {
+            "The news, claims and labels are fictional and model-labelled.".to_owned()
+        }
+        0 => format!("The claims are model-labelled, by {models}. No person has reviewed them. {ending}"),
+        _ if reviewed == claims.len() => {
+            format!("People reviewed all {all}, written by {models}. The labels are their majority's. {ending}")
+        }
+        _ => format!(
+            "People reviewed {} of the {all}, which have their majority's labels. The rest are model-labelled, by \
+             {models}. {ending}",
+            grouped(reviewed)
+        ),
+    };
+    let kind = if reviewed == claims.len() { "people_reviewed" } else { "model_labelled" };
+    LabelSource { kind: kind.to_owned(), statement }
+}
+
+fn notices(provenance: &Provenance, claims: &[Claim]) -> Vec<String> {
+    let mut notices = Vec::new();
+    if provenance.origin == Origin::Demo {
+        notices.push("Demo: everything here is invented, and scores on it say nothing about a model.".to_owned());
+    }
+    let needed = claims.iter().map(|claim| claim.event.last_day(Window::After)).max();
+    if let Some(last) = provenance.last_day.filter(|&last| Some(last) < needed) {
+        notices.push(format!("Cut short: the headlines end on {last}, before the last events' +3 windows do."));
+    }
+    notices
+}
+
+fn row(claim: &Claim) -> release::Claim {
+    let gold = [[claim.label; 3], claim.inference].map(|labels| labels.map(|label| Some(label as u16)));
+    release::Claim {
+        id: claim.id.clone(),
+        cluster: Some(claim.event.id.clone()),
+        date: Some(claim.event.day),
+        fields: BTreeMap::new(),
+        gold: Gold::Livefact(LivefactGold(gold)),
+    }
+}

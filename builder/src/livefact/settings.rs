@@ -1,0 +1,116 @@
+//! The `[livefact]` table of `claimbench.toml`.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use chrono::{DateTime, Utc};
+use claimbench_core::dates::DayOrder;
+use serde::Deserialize;
+
+use super::headlines::{Admission, time};
+use crate::config::Config;
+use crate::veritas::Location;
+
+const WORLD_FEED: &str = "https://news.google.com/rss/headlines/section/topic/WORLD?hl=en-US&gl=US&ceid=US:en";
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    news: Vec<String>,
+    pub least_outlets: usize,
+    pub most_events: Option<usize>,
+    pub same_event: f32,
+    pub repeated_event: f32,
+    pub related: f32,
+    pub embedding_floor: f32,
+    pub evidence_per_window: usize,
+    pub search: Option<String>,
+    pub search_pause_seconds: u64,
+    pub claims_per_label: usize,
+    pub utc_offset: Option<String>,
+    date_order: Option<DateOrder>,
+    wait_until_seen: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            news: vec![WORLD_FEED.to_owned()],
+            least_outlets: 5,
+            most_events: None,
+            same_event: 0.28,
+            repeated_event: 0.4,
+            related: 0.35,
+            embedding_floor: 0.5,
+            evidence_per_window: 12,
+            search: None,
+            search_pause_seconds: 6,
+            claims_per_label: 2,
+            utc_offset: None,
+            date_order: None,
+            wait_until_seen: true,
+        }
+    }
+}
+
+impl Settings {
+    pub fn check(&self, file: &Path) -> Result<()> {
+        let name = file.display();
+        for (key, value) in [
+            ("same_event", self.same_event),
+            ("repeated_event", self.repeated_event),
+            ("related", self.related),
+            ("embedding_floor", self.embedding_floor),
+        ] {
+            ensure!(
+                value > 0.0 && value < 1.0,
+                "{name}: {key} is {value}, which is no likeness. Set it between 0 and 1."
+            );
+        }
+        for (key, value) in [
+            ("least_outlets", self.least_outlets),
+            ("most_events", self.most_events.unwrap_or(1)),
+            ("evidence_per_window", self.evidence_per_window),
+            ("claims_per_label", self.claims_per_label),
+        ] {
+            ensure!(value > 0, "{name}: {key} is 0, which would leave nothing to release. Set it to 1 or more.");
+        }
+        ensure!(self.usual_zone().is_some(), "{name}: utc_offset is not an offset. Write it like \"+05:30\".");
+        let is_url = self.search.as_ref().is_none_or(|address| address.contains("://"));
+        ensure!(is_url, "{name}: search is not a URL. Give the address of a search feed, without its q.");
+        Ok(())
+    }
+
+    fn usual_zone(&self) -> Option<i64> {
+        match self.utc_offset.as_deref() {
+            None => Some(time::LAST_ZONE),
+            Some(text) if text.starts_with(['+', '-']) || ["Z", "UTC"].contains(&text) => time::zone(text).ok()?,
+            Some(_) => None,
+        }
+    }
+
+    pub fn admission(&self, now: DateTime<Utc>) -> Admission {
+        let day_order = self.date_order.map(|order| match order {
+            DateOrder::DayFirst => DayOrder::DayFirst,
+            DateOrder::MonthFirst => DayOrder::MonthFirst,
+        });
+        let usual_zone = self.usual_zone().unwrap_or(time::LAST_ZONE);
+        Admission { now, day_order, usual_zone, waits_until_seen: self.wait_until_seen }
+    }
+}
+
+/// Those that were given on the command line, or else those of the settings.
+pub fn news_sources(given: &[String], config: &Config) -> Result<Vec<Location>> {
+    if given.is_empty() {
+        config.livefact.news.iter().map(|text| Location::find(text, &config.resolve(text), config)).collect()
+    } else {
+        given.iter().map(|text| Location::find(text, Path::new(text), config)).collect()
+    }
+}

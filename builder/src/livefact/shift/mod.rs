@@ -1,0 +1,165 @@
+//! Entity shift: a model proposes fictional names, and code puts them in place of an event's real ones.
+
+mod forms;
+mod mapping;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use claimbench_core::phrases::some_of;
+use claimbench_core::release::{Contents, Detail};
+use futures::StreamExt;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::desk::{Desk, Task};
+use super::estimate;
+use super::records::Claim;
+use crate::models::{schema, tokens_in};
+use crate::net;
+use crate::pipeline::{Decision, Halt, Reason, RecordStage};
+use forms::{Entity, KINDS};
+use mapping::{Mapping, holds};
+
+#[derive(Deserialize)]
+struct Names {
+    entities: Vec<Entity>,
+}
+
+#[derive(Deserialize)]
+struct Leftovers {
+    real_names: Vec<String>,
+}
+
+/// What a model reads of an event, and the outlets, whose names are replaced only where they hold one of its names.
+#[derive(Default)]
+struct Texts<'a> {
+    shown: BTreeSet<&'a str>,
+    outlets: BTreeSet<&'a str>,
+}
+
+impl<'a> Texts<'a> {
+    fn add(&mut self, detail: &'a Detail) {
+        let items = || detail.evidence.values().flatten();
+        let own = [&detail.text].into_iter().chain(&detail.context).chain(&detail.event_title);
+        self.shown.extend(own.chain(items().flat_map(|item| &item.title)).map(String::as_str));
+        self.outlets.extend(items().flat_map(|item| item.source.as_deref()));
+    }
+
+    async fn names(&self, desk: &Desk<'_>, missed: &[String]) -> Result<Mapping, Halt> {
+        let pair = schema::object([("name", schema::text()), ("invented", schema::text())]);
+        let entity = schema::object([
+            ("name", schema::text()),
+            ("kind", schema::one_of(&KINDS)),
+            ("invented", schema::text()),
+            ("other_forms", schema::list(pair)),
+        ]);
+        let mut data = json!({"texts": self.shown});
+        if !missed.is_empty() {
+            data["missed"] = json!(missed);
+        }
+        let all: Vec<&str> = self.shown.iter().chain(&self.outlets).copied().collect();
+        let accept = |Names { entities }| Mapping::new(&entities, &all);
+        desk.ask(Task::Names, data, schema::object([("entities", schema::list(entity))]), accept).await
+    }
+
+    /// Code finds only the names that it was told of, so a second reading looks for others.
+    async fn mapping(&self, desk: &Desk<'_>) -> Result<Mapping, Halt> {
+        let survivors = |mapping: &Mapping, mut names: Vec<String>| {
+            let is_left =
+                |name: &str| self.shown.iter().any(|text| holds(text, name) && holds(&mapping.apply(text), name));
+            let is_name = |name: &str| tokens::tokens(name).iter().any(|it| it.has_capital() && it.figure().is_none());
+            names.retain(|name| is_name(name) && is_left(name) && !mapping.used.values().any(|new| holds(new, name)));
+            names
+        };
+        let mapping = self.names(desk, &[]).await?;
+        let shifted: Vec<String> = self.shown.iter().map(|text| mapping.apply(text)).collect();
+        let data = json!({"texts": shifted, "invented": BTreeSet::from_iter(mapping.used.values())});
+        let shape = schema::object([("real_names", schema::list(schema::text()))]);
+        let missed =
+            survivors(&mapping, desk.ask(Task::Leftovers, data, shape, |it: Leftovers| Ok(it.real_names)).await?);
+        if missed.is_empty() {
+            return Ok(mapping);
+        }
+        let second = self.names(desk, &missed).await?;
+        match survivors(&second, missed.into_iter().chain(mapping.used.into_keys()).collect()) {
+            left if left.is_empty() => Ok(second),
+            left => Err(Reason::Unshiftable.because(format!("real names are left: {}", some_of(left, 5))).into()),
+        }
+    }
+}
+
+/// Each claim of an event asks about all of the event's texts, so they share one reply and one mapping.
+pub struct Shift<'a> {
+    desk: &'a Desk<'a>,
+    recipe: String,
+}
+
+impl<'a> Shift<'a> {
+    pub fn new(desk: &'a Desk<'a>) -> Self {
+        Self { desk, recipe: desk.recipe(&[Task::Names, Task::Leftovers]) }
+    }
+}
+
+impl RecordStage for Shift<'_> {
+    type In = Claim;
+    type Out = Claim;
+    const NAME: &'static str = "shift";
+    const VERSION: u32 = 1;
+
+    fn settings(&self) -> Vec<&str> {
+        vec![&self.recipe]
+    }
+
+    fn concurrency(&self) -> usize {
+        // An event's claims all wait for the same call.
+        6 * self.desk.concurrency()
+    }
+
+    async fn decide(&self, claim: Claim) -> Result<Decision<Claim>> {
+        let (detail, mut texts) = (claim.detail(), Texts::default());
+        texts.add(&detail);
+        texts.shown.extend(claim.all_claims.iter().map(String::as_str));
+        let shifted = texts.mapping(self.desk).await.map(|mapping| Some(mapping.shift(&detail)));
+        Halt::decision(shifted.map(|shifted| Claim { shifted, ..claim }))
+    }
+}
+
+/// Shifts each event of a finished release that has no shifted form yet. Gives those that it could not, by id.
+pub fn add_to(contents: &mut Contents, desk: &Desk) -> Result<BTreeMap<String, Halt>> {
+    let mut events = BTreeMap::<&String, Vec<usize>>::new();
+    for (position, claim) in contents.release.claims().iter().enumerate() {
+        events.entry(claim.cluster.as_ref().unwrap_or(&claim.id)).or_default().push(position);
+    }
+    events.retain(|_, claims| claims.iter().any(|&at| contents.details[at].shifted.is_none()));
+    let (details, progress) = (&contents.details, indicatif::ProgressBar::new(events.len() as u64));
+    let work = events.into_iter().map(|(event, claims)| async move {
+        let mut texts = Texts::default();
+        claims.iter().for_each(|&at| texts.add(&details[at]));
+        (event, texts.mapping(desk).await, texts.shown.into_iter().map(tokens_in).sum::<u64>(), claims)
+    });
+    let (mut shifted, mut failed) = (Vec::new(), BTreeMap::new());
+    net::block_on(async {
+        let mut results = futures::stream::iter(work).buffer_unordered(desk.concurrency());
+        while let Some((event, mapping, size, claims)) = results.next().await {
+            progress.inc(1);
+            match mapping {
+                Ok(mapping) => shifted.extend(claims.into_iter().map(|at| (at, mapping.shift(&details[at])))),
+                Err(Halt::Stop(error)) => return Err(error),
+                Err(halt) => {
+                    if desk.is_dry_run() && matches!(halt, Halt::Pending(_)) {
+                        estimate::shifts(desk, 1.0, size);
+                    }
+                    failed.insert(event.clone(), halt);
+                }
+            }
+        }
+        Ok(())
+    })?;
+    progress.finish_and_clear();
+    shifted.into_iter().for_each(|(at, form)| contents.details[at].shifted = Some(form));
+    Ok(failed)
+}

@@ -1,0 +1,52 @@
+//! Real headlines. These tests need `CLAIMBENCH_DATA`, since the data may not be redistributed.
+
+use std::path::PathBuf;
+
+use super::*;
+
+fn news() -> Option<PathBuf> {
+    let folder = std::env::var_os("CLAIMBENCH_DATA").map(|folder| PathBuf::from(folder).join("news"));
+    if folder.is_none() {
+        eprintln!("skipped: CLAIMBENCH_DATA is not set");
+    }
+    folder
+}
+
+fn run(place: &Place, flags: &str, paths: impl IntoIterator<Item = PathBuf>) -> Outcome {
+    Outcome::of(place.command(&format!("build livefact --json {flags} --news")).args(paths)).succeeds()
+}
+
+#[test]
+fn real_feeds_and_googles_archives_are_read_whole() {
+    let Some(news) = news() else { return };
+    let place = Place::new();
+    assert_eq!(
+        run(&place, "--until headlines", [news.join("google-top-stories")]).stage("headlines")["dropped"],
+        json!({})
+    );
+    for feed in std::fs::read_dir(news.join("feeds")).unwrap().map(|entry| entry.unwrap().path()) {
+        let text = std::fs::read_to_string(&feed).unwrap();
+        let stage = run(&place, "--until headlines", [feed.clone()]).stage("headlines");
+        let items = text.matches("<item>").count() + text.matches("<entry>").count();
+        assert!(stage["kept"].as_u64().unwrap() >= items as u64 && stage["dropped"] == json!({}), "{feed:?}: {stage}");
+    }
+    run(&place, "--until headlines", [news.join("feeds")]);
+    let found = place.run("explain Bears·Ears --json").succeeds().json();
+    assert!(list(&found["records"]).iter().any(|it| it["record"]["outlet"]["name"].as_str().unwrap().contains(" - ")));
+}
+
+#[test]
+fn real_days_give_events_that_later_days_do_not_change() {
+    let Some(news) = news() else { return };
+    let place = Place::new();
+    let events_by = |last: u32| {
+        run(
+            &place,
+            "--until evidence",
+            (25..=last).map(|day| news.join(format!("world-headlines/2025-10-{day}.jsonl"))),
+        );
+        Vec::from_iter(events(&place).into_iter().filter(|event| event["day"].as_str() <= Some("2025-10-26")))
+    };
+    let early = events_by(30);
+    assert!(early.len() >= 5 && early == events_by(31), "{}", early.len());
+}
