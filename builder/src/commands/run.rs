@@ -1,11 +1,179 @@
 //! `claimbench run`.
 
-use anyhow::{Result, bail};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use claimbench_core::phrases::{count, grouped};
+use claimbench_core::prompts::{Plan, Sampling};
+use claimbench_core::release::manifest::Protocol;
+use claimbench_core::release::{Contents, Release};
+use claimbench_core::setting::Variant;
 use clap::Args;
+use serde_json::json;
+
+use super::prompts::Asking;
+use crate::config::Config;
+use crate::evaluation::{Evaluator, Record, Results, Search, Shelf, Sources, run_file};
+use crate::models::{Bill, Model, Models, Request, Spending};
+use crate::pipeline::Store;
+use crate::{Unfinished, console, files, folder};
 
 #[derive(Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// DIR/<id>, a revision, a releases folder, or an official release as a folder, zip or file
+    release: PathBuf,
+    /// A model in the settings
+    #[arg(long, value_name = "NAME")]
+    model: String,
+    /// The run's file [default: runs/<release>/<model>.jsonl]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Let the model search up to the claim's date, in a SearXNG instance's URL, serper, or a file or folder of dated
+    /// articles [default: the source in the settings]
+    #[arg(long, value_name = "SOURCE")]
+    search: Option<Option<String>>,
+    /// Call no model, and estimate the calls, tokens and cost that are left
+    #[arg(long)]
+    dry_run: bool,
+    /// The most that this command may spend, in the currency of the model's prices
+    #[arg(long, value_name = "AMOUNT")]
+    budget: Option<f64>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    asking: Asking,
+}
 
-pub fn run(_: Arguments) -> Result<()> {
-    bail!("this version lacks the command")
+pub fn run(arguments: Arguments) -> Result<()> {
+    let (asking, config) = (&arguments.asking, Config::load(arguments.asking.config.as_deref())?);
+    let release_files = folder::release_files(&arguments.release)?;
+    let (contents, plan) = (Contents::open(&release_files)?, arguments.plan()?);
+    let questions = plan.questions(&contents)?;
+    let out = arguments.out.clone().unwrap_or_else(|| arguments.usual_path(&contents.release, &plan));
+    folder::protect(&out, &arguments.release, &release_files)?;
+    ensure!(!out.is_dir(), "{}: it is a folder. Name a file with --out.", out.display());
+    if !arguments.dry_run {
+        fs::create_dir_all(out.with_file_name("")).map_err(files::unwritable(&out))?;
+    }
+
+    let store = Store::open_to_write(&asking.work)?;
+    let spending = Spending { budget: arguments.budget, is_dry_run: arguments.dry_run, ..Spending::default() };
+    let models = Models::new(&config, &store, spending)?;
+    let model = models.named(&arguments.model)?;
+    models.check_ready(&[model], true)?;
+    let sampling = arguments.sampling(contents.release.manifest().protocol, model)?;
+    let search = arguments
+        .search
+        .as_ref()
+        .map(|given| Search::new(&config, given.as_deref(), &store, &contents, &questions, arguments.dry_run));
+    let search = search.transpose()?;
+    let blind = (!model.settings.images).then_some(model.name.as_str());
+    let sources = Sources { blind, ..asking.sources(&arguments.release, &release_files) };
+    let shelf = Shelf::fill(&contents, &questions, &sources, &config.media, &asking.work.join("pictures"))?;
+
+    let evaluator =
+        Evaluator { contents: &contents, models: &models, model, sampling, shelf: &shelf, search: search.as_ref() };
+    let results = evaluator.run(&questions)?;
+    let (record, bill) = (Record::new(&evaluator, &plan, &questions, &results), models.bill());
+    let written = (!arguments.dry_run && !results.rows.is_empty()).then_some(out.as_path());
+    written.map_or(Ok(()), |path| files::replace(path, &run_file(&record, &results.rows)?))?;
+    if arguments.json {
+        let spent = if arguments.dry_run { "estimate" } else { "spent" };
+        console::print_json(
+            &json!({"path": written, "run": record, "replies": results.statuses(), spent: bill.total()}),
+        )?;
+    } else {
+        console::print(summary(written, &record, &results, &bill, search.is_some()))?;
+    }
+    if arguments.dry_run {
+        return Ok(());
+    }
+    advise(&plan, sampling, &results);
+    let Some(cause) = bill.stopped.as_ref().or(results.pending.values().next()) else { return Ok(()) };
+    bail!(Unfinished(format!(
+        "the run is unfinished for {} of {}: {cause}. The replies so far are kept, and the same command goes on from there.",
+        grouped(record.pending_claims),
+        count(record.claims, "claim")
+    )))
+}
+
+impl Arguments {
+    fn plan(&self) -> Result<Plan> {
+        if self.search.is_none() {
+            return Ok(self.asking.plan());
+        }
+        ensure!(
+            !self.asking.variant.contains(&Variant::Shifted),
+            "--search would bring the real names back into the shifted claims. Run those without it."
+        );
+        Ok(Plan { shifted: Some(false), ..self.asking.plan() })
+    }
+
+    fn sampling(&self, protocol: Protocol, model: &Model) -> Result<Sampling> {
+        let mut sampling = self.asking.sampling(protocol, false, Some(&model.settings));
+        ensure!(
+            sampling.temperature.is_some() || model.settings.temperature.is_none(),
+            "--temperature none: the settings give {} a temperature. Remove it there.",
+            model.name
+        );
+        // LiveFact's limit leaves no room for calls of tools.
+        if self.search.is_some() && self.asking.max_tokens.is_none() {
+            sampling.max_tokens = model.max_tokens(&Request::default());
+        }
+        Ok(sampling)
+    }
+
+    /// Runs that ask different things get different files.
+    fn usual_path(&self, release: &Release, plan: &Plan) -> PathBuf {
+        let model = self.model.replace(|c: char| !c.is_alphanumeric() && c != '.' && c != '_', "-");
+        let marks = [
+            (self.search.is_some(), "search"),
+            (plan.by_property, "by-property"),
+            (self.asking.variant == [Variant::Original], "original"),
+            (plan.shifted == Some(true), "shifted"),
+            (plan.limit.is_some() || !plan.filters.is_empty(), "subset"),
+        ];
+        let marks = marks.into_iter().filter(|&(holds, _)| holds).map(|(_, mark)| mark);
+        let words: Vec<&str> =
+            [model.as_str()].into_iter().chain(marks).chain(plan.windows.iter().map(|it| it.key())).collect();
+        Path::new("runs").join(release.id()).join(words.join("-") + ".jsonl")
+    }
+}
+
+fn summary(written: Option<&Path>, record: &Record, results: &Results, bill: &Bill, has_search: bool) -> String {
+    let listed = |counts: BTreeMap<&str, usize>| {
+        let parts: Vec<String> = counts.into_iter().map(|(key, number)| format!("{} {key}", grouped(number))).collect();
+        if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
+    };
+    let (claims, replies) = (count(record.claims, "claim"), listed(results.statuses()));
+    let mut text = format!("{}\nReplies for {claims}: {replies}.\n", bill.table());
+    if record.calls as u64 > bill.total().calls || bill.is_estimate && record.calls > 0 {
+        let [input, output] = [record.input_tokens, record.output_tokens].map(|tokens| grouped(tokens as usize));
+        let cost = record.cost.map(|cost| format!(", and cost {cost:.4}")).unwrap_or_default();
+        text += &format!("With those in the work store, they took {input} tokens in and {output} out{cost}.\n");
+    }
+    if has_search && !results.rows.is_empty() {
+        let (shown, withheld) = results.exposure();
+        text += &format!("Results shown: {}. Withheld: {}.\n", grouped(shown), listed(withheld));
+    }
+    text + &written.map(|path| format!("Wrote {}.\n", path.display())).unwrap_or_default()
+}
+
+fn advise(plan: &Plan, sampling: Sampling, results: &Results) {
+    if let Some(&truncated) = results.statuses().get("truncated") {
+        console::warn(format!(
+            "{} ended before the verdict, with a limit of {}. Raise --max-tokens, or give a model that thinks first \
+             `reasoning = true` in its settings.",
+            count(truncated, "answer"),
+            count(sampling.max_tokens as usize, "token")
+        ));
+    }
+    if plan.limit.is_some() {
+        console::say("This is a sample. Score it with --missing skip, or every other claim counts as wrong.");
+    } else if !plan.filters.is_empty() {
+        console::say("Score it with the same --where, or every other claim counts as wrong.");
+    }
 }

@@ -1,7 +1,13 @@
 //! Runs a model on a release.
 
-use serde::Deserialize;
+mod evaluator;
+mod record;
+mod search;
+mod settings;
+mod shelf;
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {}
+pub use evaluator::{Evaluator, Results};
+pub use record::{Record, run_file};
+pub use search::Search;
+pub use settings::Settings;
+pub use shelf::{Shelf, Sources};

@@ -1,0 +1,64 @@
+//! The `[search]` table of `claimbench.toml`.
+
+use anyhow::{Result, ensure};
+use claimbench_core::audit::fact_checkers;
+use claimbench_core::phrases::quoted;
+use serde::Deserialize;
+
+use crate::fetch::within;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub source: Option<String>,
+    pub searches: usize,
+    pub pages: usize,
+    pub turns: usize,
+    pub results: usize,
+    pub page_characters: usize,
+    pub blocked: Vec<String>,
+    pub searxng_categories: String,
+    pub serper_url: String,
+    pub serper_key_variable: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            source: None,
+            searches: 5,
+            pages: 10,
+            turns: 12,
+            results: 10,
+            page_characters: 5000,
+            blocked: Vec::new(),
+            searxng_categories: "general,news".to_owned(),
+            serper_url: "https://google.serper.dev/search".to_owned(),
+            serper_key_variable: "SERPER_API_KEY".to_owned(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<()> {
+        for site in &self.blocked {
+            ensure!(
+                fact_checkers::host(site).is_some(),
+                "blocked holds {}, which is no site. Write it like \"news.example/fact-check\".",
+                quoted(site)
+            );
+        }
+        // The message must not quote it: it may be the key itself.
+        ensure!(
+            self.serper_key_variable.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_'),
+            "serper_key_variable must be the name of an environment variable in capitals, and never the key."
+        );
+        within(&[
+            ("searches", self.searches as u64, 1, 1000),
+            ("pages", self.pages as u64, 0, 1000),
+            ("turns", self.turns as u64, 2, 1000),
+            ("results", self.results as u64, 1, 100),
+            ("page_characters", self.page_characters as u64, 100, 1_000_000),
+        ])
+    }
+}
