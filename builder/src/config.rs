@@ -122,7 +122,8 @@ impl Config {
                 "{name}: it has format {format}, and this claimbench reads up to format {FORMAT}. Update claimbench."
             );
         }
-        let config = Self { path: path.to_owned(), ..toml::from_str(text).map_err(invalid)? };
+        let mut config = Self { path: path.to_owned(), ..toml::from_str(text).map_err(invalid)? };
+        config.media.ffmpeg = crate::fetch::program::locate(&config.media.ffmpeg, &config);
         ensure!(
             config.veritas.claims_per_quarter >= 2,
             "{name}: claims_per_quarter leaves no room for a claim of each class. Set it to 2 or more."

@@ -12,5 +12,4 @@ mod tests;
 
 pub use article::Article;
 pub use hosts::{has_videos, is_archive, is_platform};
-pub use links::Link;
 pub use post::{Post, medium, retrieve, retrieve_appearance};

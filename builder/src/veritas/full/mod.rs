@@ -64,7 +64,7 @@ pub(super) fn build(plan: &Plan, rule_stages: &RuleStages, store: &Store) -> Res
     let (config, file) = (plan.config, plan.config.path.display());
     let rules = &config.veritas.rules;
     rules.check().with_context(|| format!("{file}, [veritas.rules]"))?;
-    let library = Library::open(&plan.work.join("media"), &config.media).with_context(|| format!("{file}, [media]"))?;
+    let library = Library::open(&plan.work.join("media"), &config.media)?;
     let fetcher = Fetcher::new(config, plan.spending.is_offline || plan.spending.is_dry_run)?;
     let shelf = Shelf::new(fetcher, library, discovery::Admission::new(config), store);
     let models = Models::new(config, store, plan.spending)?;
