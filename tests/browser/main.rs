@@ -1,8 +1,11 @@
 //! End to end: the real binary, a plain file server and Chromium. `./dev test-browser` sets up what they need.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod auditing;
 mod browsing;
 mod local;
+mod prompts;
+mod quarter;
 mod reviewing;
 mod scoring;
 mod visit;

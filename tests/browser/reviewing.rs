@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::visit::Visit;
 
 const BACK: &str = "\u{e012}";
-const SKIP: &str = "\u{e014}";
+pub const SKIP: &str = "\u{e014}";
 
 impl Visit {
     pub async fn press(&self, keys: &str) {
@@ -39,10 +39,6 @@ impl Visit {
         self.write(&format!("rounds/{reviewer}.json"), &saved);
         self.click("[name=leave]").await;
         serde_json::from_str(&saved).unwrap()
-    }
-
-    async fn count(&self, css: &str) -> Value {
-        self.script(&format!("return document.querySelectorAll('{css}').length")).await
     }
 }
 

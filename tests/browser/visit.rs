@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
 use fantoccini::elements::Element;
@@ -125,9 +125,12 @@ impl Visit {
         fs::write(self.path(name), bytes).unwrap();
     }
 
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        Command::new(setting("CLAIMBENCH_BIN")).args(arguments).current_dir(self.path("")).output().unwrap()
+    }
+
     pub fn claimbench(&self, arguments: &[&str]) -> String {
-        let output =
-            Command::new(setting("CLAIMBENCH_BIN")).args(arguments).current_dir(self.path("")).output().unwrap();
+        let output = self.run(arguments);
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
@@ -165,6 +168,28 @@ impl Visit {
 
     pub async fn script(&self, script: &str) -> Value {
         self.browser.execute(script, Vec::new()).await.unwrap()
+    }
+
+    pub async fn count(&self, css: &str) -> Value {
+        self.script(&format!("return document.querySelectorAll('{css}').length")).await
+    }
+
+    async fn in_card(&self, claim: &str, css: &str, then: &str) -> Value {
+        self.wait_for_text(claim).await;
+        let script = format!(
+            "const card = [...document.querySelectorAll('.claim')].find(it => it.firstElementChild.textContent == arguments[0]);\
+             return [...card.querySelectorAll(arguments[1])].map(it => it.{then})"
+        );
+        self.browser.execute(&script, vec![claim.into(), css.into()]).await.unwrap()
+    }
+
+    /// The texts of these parts of the card that shows a claim.
+    pub async fn card(&self, claim: &str, css: &str) -> Vec<String> {
+        serde_json::from_value(self.in_card(claim, css, "textContent").await).unwrap()
+    }
+
+    pub async fn click_in_card(&self, claim: &str, css: &str) {
+        assert_eq!(self.in_card(claim, css, "click()").await, json!([null]));
     }
 
     pub async fn wait_for_text(&self, text: &str) {

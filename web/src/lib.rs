@@ -6,6 +6,7 @@
 pub mod fetch;
 
 use claimbench_core::charts::Chart;
+use claimbench_core::prompts::{self, Plan};
 use claimbench_core::release::Detail;
 use claimbench_core::release::manifest::Manifest;
 use claimbench_core::report::Format;
@@ -34,6 +35,8 @@ pub enum Request {
     Audit { release: String },
     /// Gives a blob.
     ExportAudit { release: String, format: Format },
+    /// Gives [`PromptFiles`], and a blob of those files end to end.
+    Prompts(Order),
     /// Gives a blob from the local release.
     Medium { path: String },
     /// Gives a blob, checked against its revision's manifest.
@@ -63,6 +66,26 @@ pub struct Job {
     pub is_chosen: bool,
     pub uploads: Vec<Upload>,
     pub options: ScoreOptions,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub release: String,
+    pub plan: Plan,
+    pub format: prompts::Format,
+    pub model: String,
+    pub is_reasoning: bool,
+    pub allows_missing_media: bool,
+    /// Only what this run has left unanswered.
+    pub run: Option<Upload>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PromptFiles {
+    pub prompts: usize,
+    /// Names and sizes.
+    pub files: Vec<(String, usize)>,
+    pub warning: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! People's review of a build. The work store keeps their answers, for every later build.
 
+pub mod veritas;
+
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};

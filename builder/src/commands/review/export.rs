@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use claimbench_core::dates::Quarter;
 use claimbench_core::phrases::count;
 use claimbench_core::release::Contents;
 use claimbench_core::release::manifest::Protocol;
@@ -12,12 +13,17 @@ use claimbench_core::review::{Bundle, Sample};
 use clap::Args;
 use serde_json::json;
 
-use crate::{console, files, folder};
+use crate::config::Config;
+use crate::{console, files, folder, review};
 
 #[derive(Args)]
 pub struct Arguments {
     /// A livefact release: DIR/<id> or a revision
-    release: PathBuf,
+    #[arg(required_unless_present = "period", conflicts_with = "period")]
+    release: Option<PathBuf>,
+    /// Instead of a release, a quarter of the last veritas build, before its disagreement filter
+    #[arg(long, value_name = "QUARTER")]
+    period: Option<Quarter>,
     /// Take a random sample of this many claims [default: all]
     #[arg(long, value_name = "N")]
     sample: Option<NonZeroUsize>,
@@ -27,14 +33,23 @@ pub struct Arguments {
     /// The bundle to write [default: <release or quarter>-bundle.json]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// The folder of the work store, for --period
+    #[arg(long, value_name = "DIR", default_value = crate::commands::WORK)]
+    work: PathBuf,
+    /// The settings, for --period [default: claimbench.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Print the bundle's path, id and number of claims as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(Arguments { release, sample, seed, out, json }: Arguments) -> Result<()> {
+pub fn run(Arguments { release, period, sample, seed, out, work, config, json }: Arguments) -> Result<()> {
     let sample = Sample { size: sample.map(NonZeroUsize::get), seed };
-    let bundle = of_release(&release, sample)?;
+    let bundle = match period {
+        Some(quarter) => review::veritas::draw(&work, &Config::load(config.as_deref())?, quarter, sample)?,
+        None => of_release(&release.unwrap_or_default(), sample)?,
+    };
     let path = out.unwrap_or_else(|| format!("{}-bundle.json", bundle.name).into());
     let bytes = (serde_json::to_string(&bundle)? + "\n").into_bytes();
     ensure!(

@@ -1,5 +1,7 @@
 //! `review`.
 
+mod veritas;
+
 use serde_json::{Value, json};
 
 use crate::support::{Place, gzip};

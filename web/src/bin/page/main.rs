@@ -7,6 +7,7 @@ mod client;
 mod controls;
 mod home;
 mod picker;
+mod prompts;
 mod results;
 mod review;
 mod route;

@@ -8,7 +8,7 @@ use crate::client::{self, Load};
 use crate::controls::{self, capitalised};
 use crate::route::Route;
 use crate::site::Site;
-use crate::{picker, results, runs};
+use crate::{picker, prompts, results, runs};
 
 /// The keys are the command line's flags.
 fn score_options(route: &Route) -> Result<ScoreOptions, String> {
@@ -64,6 +64,10 @@ pub fn page(site: Site) -> AnyView {
         let Load::Ready(overview) = &*overview.read() else { return None };
         Some(view! { {picker::filters(site, overview)}{options(site, overview)} })
     };
+    let prompts = move || {
+        let Load::Ready(overview) = &*overview.read() else { return None };
+        Some(prompts::form(site, overview))
+    };
     let outcome = move || {
         has_runs.get().then(|| {
             view! {
@@ -78,6 +82,7 @@ pub fn page(site: Site) -> AnyView {
         <h1>"Score predictions"</h1>
         <h2>"1. Release"</h2>
         {picker::release(site, overview)}
+        {prompts}
         <h2 node_ref=runs_heading>"2. Predictions"</h2>
         {runs::adder(site)}
         {runs::list(site, scored)}

@@ -20,7 +20,7 @@ fn fits(release: &Release, run: &Files) -> bool {
     read(release, run).map_or_else(|error| error.question().is_some(), |_| true)
 }
 
-/// The one release that the runs answer, or all quarters if they answer several.
+/// The one release that the runs answer, or if they answer several quarters, the longitudinal split or all of them.
 pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result<Option<String>> {
     let index = releases.index().await?;
     let (quarters, mut answered) = (index.longitudinal(), Vec::new());
@@ -37,6 +37,14 @@ pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result
             let quarter = &releases.open(&listing.id).await?.release;
             if quarter.claim_ids().any(|id| ids.contains(id)) || asking.iter().any(|files| fits(quarter, files)) {
                 answered.push(listing.id.clone());
+            }
+        }
+        // On all quarters, a whole run of the split would count as mostly unanswered.
+        if let Some(split) = index.releases.iter().find(|listing| answered.len() > 1 && listing.is_longitudinal_split())
+        {
+            let release = &releases.open(&split.id).await?.release;
+            if !ids.is_empty() && ids.iter().all(|id| release.position(id).is_some()) {
+                return Ok(Some(split.id.clone()));
             }
         }
     }

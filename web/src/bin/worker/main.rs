@@ -4,6 +4,7 @@ mod audit;
 mod browse;
 mod files;
 mod fit;
+mod prompts;
 mod releases;
 mod scoring;
 
@@ -24,6 +25,7 @@ use scoring::Uploads;
 enum Reply {
     Json(Value),
     Bytes(Vec<u8>),
+    Files(Value, Vec<Vec<u8>>),
 }
 
 #[derive(Default)]
@@ -49,6 +51,7 @@ fn main() {
             let (outcome, blob) = match state.answer(&message).await {
                 Ok(Reply::Json(value)) => (Ok(value), JsValue::NULL),
                 Ok(Reply::Bytes(bytes)) => (Ok(Value::Null), files::blob(&[bytes]).into()),
+                Ok(Reply::Files(value, parts)) => (Ok(value), files::blob(&parts).into()),
                 Err(error) => (Err(error.to_string()), JsValue::NULL),
             };
             scope.post_message(&Array::of3(&message.get(0), &json!(outcome).to_string().into(), &blob)).unwrap_throw();
@@ -70,6 +73,10 @@ impl State {
             Request::Audit { release } => Reply::Json(json!(audit::shown(audits.of(releases, &release).await?))),
             Request::ExportAudit { release, format } => {
                 Reply::Bytes(audits.of(releases, &release).await?.render(format).into())
+            }
+            Request::Prompts(order) => {
+                let (summary, parts) = prompts::write(releases, uploads, &order).await?;
+                Reply::Files(json!(summary), parts)
             }
             Request::Describe { release } => {
                 Reply::Json(json!(browse::overview(&releases.open(&release).await?.release)))

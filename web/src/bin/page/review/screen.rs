@@ -10,7 +10,7 @@ use claimbench_web::Request;
 use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
-use web_sys::KeyboardEvent;
+use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::sitting::Sitting;
 use super::{saved, wording};
@@ -98,14 +98,24 @@ fn ask(sitting: RwSignal<Sitting>, step: Step) -> AnyView {
     let (bundle, given) = sitting.with(|it| (it.bundle.clone(), it.given(step)));
     let (item, [question, hint]) = (bundle.item(step), wording::question(step.question));
     let [groups, claims] = [bundle.groups.len(), bundle.groups[step.group].claims.len()].map(grouped);
-    let place = match bundle.protocol {
-        Protocol::Livefact => format!("Event {} of {groups}, claim {} of {claims}", step.group + 1, step.claim + 1),
-        _ => format!("Claim {} of {groups}", step.group + 1),
+    let [group, claim] = [step.group + 1, step.claim + 1].map(grouped);
+    let place = match step.question {
+        Question::Inf(window) => {
+            format!("Event {group} of {groups}, window {}, claim {claim} of {claims}", window.offset())
+        }
+        Question::Cls => format!("Event {group} of {groups}, claim {claim} of {claims}"),
+        _ => format!("Claim {group} of {groups}"),
     };
     let choices = step.question.choices().into_iter().enumerate().map(|(choice, label)| {
         let pressed = if given == Some(choice) { "true" } else { "false" };
+        // The second half of a double click would land on the next claim.
+        let click = move |event: MouseEvent| {
+            if event.detail() < 2 {
+                sitting.write().answer(choice);
+            }
+        };
         view! {
-            <button name="choice" value=label.clone() aria-pressed=pressed on:click=move |_| sitting.write().answer(choice)>
+            <button name="choice" value=label.clone() aria-pressed=pressed on:click=click>
                 <kbd>{choice + 1}</kbd>{label.clone()}
             </button>
         }
