@@ -74,8 +74,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let sources = Sources { blind, ..asking.sources(&arguments.release, &release_files) };
     let shelf = Shelf::fill(&contents, &questions, &sources, &config.media, &asking.work.join("pictures"))?;
 
-    let evaluator =
-        Evaluator { contents: &contents, models: &models, model, sampling, shelf: &shelf, search: search.as_ref() };
+    let evaluator = Evaluator {
+        contents: &contents,
+        store: &store,
+        models: &models,
+        model,
+        sampling,
+        shelf: &shelf,
+        search: search.as_ref(),
+    };
     let results = evaluator.run(&questions)?;
     let (record, bill) = (Record::new(&evaluator, &plan, &questions, &results), models.bill());
     let written = (!arguments.dry_run && !results.rows.is_empty()).then_some(out.as_path());

@@ -16,14 +16,17 @@ use super::record::Row;
 use super::{Search, Shelf};
 use crate::models::{Model, Models, Part, Reply, Request, Tokens, Turn};
 use crate::net;
-use crate::pipeline::Halt;
+use crate::pipeline::{Halt, Store};
 
 const STAGE: &str = "run";
+/// The store's list of claims for which a call has failed.
+const FAILED: &str = "failed in a run";
 /// What a dry run expects of a reply: a label alone, or a few sentences before it.
 const EXPECTED_TOKENS: [u64; 2] = [10, 200];
 
 pub struct Evaluator<'a> {
     pub contents: &'a Contents,
+    pub store: &'a Store,
     pub models: &'a Models<'a>,
     pub model: &'a Model,
     pub sampling: Sampling,
@@ -60,7 +63,10 @@ fn add(sum: &Cell<Tokens>, more: Tokens) {
 
 impl Evaluator<'_> {
     pub fn run(&self, questions: &[Question]) -> Result<Results> {
-        let claims: Vec<&[Question]> = questions.chunk_by(|one, other| one.claim == other.claim).collect();
+        let mut claims: Vec<&[Question]> = questions.chunk_by(|one, other| one.claim == other.claim).collect();
+        // Requests that a provider always rejects would come in a row on resuming, and stop the run before the rest.
+        let failed: HashSet<String> = self.store.all_kept(FAILED)?.into_iter().collect();
+        claims.sort_by_cached_key(|questions| failed.contains(&self.key_of(questions[0].claim)));
         let style = ProgressStyle::with_template("{bar:30} {human_pos}/{human_len} claims, {eta} left. {wide_msg}")?;
         let progress = ProgressBar::new(claims.len() as u64).with_style(style);
         let (meter, expected, mut results) = (Meter::default(), Meter::default(), Results::default());
@@ -71,6 +77,9 @@ impl Evaluator<'_> {
             while let Some((claim, done)) = work.next().await {
                 let (rows, pending) = done?;
                 results.rows.extend(rows);
+                if pending.is_some() && !self.models.is_dry_run() && !self.models.is_stopped() {
+                    self.store.keep(FAILED, &self.key_of(claim), &self.key_of(claim))?;
+                }
                 results.pending.extend(pending.map(|cause| (claim, cause)));
                 progress.set_message(self.spent());
                 progress.inc(1);
@@ -81,6 +90,11 @@ impl Evaluator<'_> {
         ended?;
         results.rows.sort_by_key(|row| row.question.claim);
         Ok(Results { calls: meter.requests.borrow().len(), tokens: meter.tokens.get(), ..results })
+    }
+
+    fn key_of(&self, claim: usize) -> String {
+        let release = &self.contents.release;
+        json!([self.model.name, release.id(), release.claims()[claim].id]).to_string()
     }
 
     fn spent(&self) -> String {

@@ -87,6 +87,19 @@ fn each_way_to_fail_is_kept_apart_and_a_pending_call_is_no_answer() {
 }
 
 #[test]
+fn claims_that_are_always_rejected_do_not_keep_a_resumed_run_from_the_others() {
+    let models =
+        provider(|it| if it.texts[0].contains("fell.") { Said::Raw(Response::new(400, "long")) } else { right(it) });
+    let place = Place::new();
+    place.write("claimbench.toml", format!("{MODELS}{}", provider_settings(&models, "concurrency = 1")));
+    for claims in [20, 24] {
+        write_quarter(&place, claims);
+        let ended = place.run("run quarter --model owl --json").ends(1, &["400"]);
+        assert_eq!(ended.json()["replies"]["answered"], claims / 2);
+    }
+}
+
+#[test]
 fn a_budget_holds_and_the_record_counts_the_cost_of_all_sittings() {
     let models = provider(right);
     let place = place(&models, "");
