@@ -60,7 +60,6 @@ pub struct Item {
 /// Nothing if the row has no list of evidence, which is not the same as an empty one.
 pub fn listed(record: &Record) -> Option<Vec<Item>> {
     let (mut items, mut dates) = (None::<Vec<Item>>, Vec::new());
-    let is_among = |names: &[&str], name: &str| names.iter().any(|own| own.eq_ignore_ascii_case(name));
     let mut visit = |name: &str, value: &Value| {
         if is_among(&DATE_LISTS, name) {
             dates.extend(days(value));
@@ -88,6 +87,14 @@ pub fn listed(record: &Record) -> Option<Vec<Item>> {
         _ => items.get_or_insert_default().extend(dates.into_iter().map(|date| Item { url: None, date })),
     }
     items
+}
+
+/// Whatever the case and separators. It runs for every cell of a file, so it allocates nothing.
+fn is_among(names: &[&str], name: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    names.iter().any(|own| letters(own).eq(letters(name)))
 }
 
 /// `last_day` is the last that evidence may be from.

@@ -87,7 +87,10 @@ fn lists_are_read_as_pandas_and_people_write_them() {
     let nested = json!([{"question": "Why?", "answers": [{"source_url": CHECK, "published_at": "1 June 2024"}]}]);
     for (name, text) in [
         ("run.csv", format!("id,verdict,evidence\n1,Intact,\"{late}\"\n")),
-        ("run.csv", format!("id,verdict,Sources,evidence_dates\n1,Intact,{NEWS}; {CHECK},2024-01-01; 2024-06-01\n")),
+        (
+            "run.csv",
+            format!("id,verdict,Source URLs,Evidence Dates\n1,Intact,{NEWS}; {CHECK},2024-01-01; 2024-06-01\n"),
+        ),
         ("run.csv", format!("id,verdict,urls,evidence_date\n1,Intact,\"{NEWS},{CHECK}\",2024-06-01\n")),
         ("run.json", json!({"1": {"verdict": "Intact", "evidence": nested}}).to_string()),
         ("run.json", json!({"columns": ["id", "verdict", "evidence"], "data": [[1, "Intact", nested]]}).to_string()),
