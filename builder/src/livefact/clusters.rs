@@ -28,39 +28,41 @@ struct Group {
 
 struct Grouping<'a> {
     archive: &'a Archive,
-    open: BTreeMap<usize, Group>,
+    /// By position in the archive. One that has joined another or is final has no members.
+    groups: Vec<Group>,
     threshold: f32,
 }
 
 /// `chosen` are ascending positions in the archive. Each is in one group, whose members ascend too.
 pub fn cluster(archive: &Archive, chosen: &[usize], threshold: f32, likeness: Likeness) -> Vec<Vec<usize>> {
-    let (mut grouping, mut done) = (Grouping { archive, open: BTreeMap::new(), threshold }, Vec::new());
+    let groups = archive.entries.iter().map(|_| Group::default()).collect();
+    let (mut grouping, mut done, mut first_open) = (Grouping { archive, groups, threshold }, Vec::new(), 0);
     for new in chosen.chunk_by(|&a, &b| archive.entries[a].day == archive.entries[b].day) {
         let day = archive.entries[new[0]].day;
-        while let Some(&first) = grouping.open.keys().next().filter(|&&it| archive.entries[it].day < day - OPEN_FOR) {
-            done.push(grouping.take(first).members);
-        }
+        let open = archive.span(day - OPEN_FOR, day);
+        done.extend((first_open..open.start).map(|name| grouping.take(name).members));
+        first_open = open.start;
         grouping.link(new, day, likeness);
         grouping.merge(new);
     }
-    done.extend(grouping.open.into_values().map(|group| group.members));
+    done.extend(grouping.groups.into_iter().map(|group| group.members));
+    done.retain(|members| !members.is_empty());
     done.iter_mut().for_each(|members| members.sort_unstable());
     done
 }
 
 impl Grouping<'_> {
     fn take(&mut self, name: usize) -> Group {
-        let group = self.open.remove(&name).unwrap_or_default();
-        for other in group.links.keys() {
-            self.open.entry(*other).or_default().links.remove(&name);
+        let group = std::mem::take(&mut self.groups[name]);
+        for &other in group.links.keys() {
+            self.groups[other].links.remove(&name);
         }
         group
     }
 
     fn add_link(&mut self, one: usize, other: usize, likeness: f32) {
-        for (from, to) in [(one, other), (other, one)] {
-            *self.open.entry(from).or_default().links.entry(to).or_default() += likeness;
-        }
+        *self.groups[one].links.entry(other).or_default() += likeness;
+        *self.groups[other].links.entry(one).or_default() += likeness;
     }
 
     /// Makes a group of each new headline, linked to those of the earlier ones that share a word or a story with it.
@@ -68,14 +70,14 @@ impl Grouping<'_> {
         let archive = self.archive;
         let (span, weights) = (archive.span(day - OPEN_FOR, day), archive.weights(&archive.span(day - LOOK_BACK, day)));
         let lengths: Vec<f32> = archive.entries[span.clone()].iter().map(|it| weights.length(&it.terms)).collect();
-        self.open.extend(new.iter().map(|&at| (at, Group { members: vec![at], ..Group::default() })));
+        new.iter().for_each(|&at| self.groups[at].members.push(at));
         let (mut owners, mut stories) = (vec![None; span.len()], HashMap::<&str, Vec<usize>>::new());
         let story = |at: usize| {
             let headline = &archive.entries[at].headline;
             headline.listed_under.as_deref().or(headline.url.as_deref().filter(|url| url.contains("news.google.")))
         };
-        for (&name, group) in &self.open {
-            for &member in &group.members {
+        for name in span.clone() {
+            for &member in &self.groups[name].members {
                 owners[member - span.start] = Some(name);
                 story(member).into_iter().for_each(|story| stories.entry(story).or_default().push(member));
             }
@@ -109,27 +111,28 @@ impl Grouping<'_> {
     }
 
     /// The bits of a positive number sort as it does.
-    fn closeness(&self, one: usize, other: usize) -> Option<u32> {
-        let (first, second) = (self.open.get(&one)?, self.open.get(&other)?);
-        let mean = first.links.get(&other)? / (first.members.len() * second.members.len()) as f32;
+    fn closeness(&self, one: usize, other: usize, sum: f32) -> Option<u32> {
+        let mean = sum / (self.groups[one].members.len() * self.groups[other].members.len()) as f32;
         (mean >= self.threshold).then_some(mean.to_bits())
     }
 
     fn close_pairs(&self, name: usize) -> impl Iterator<Item = (u32, Reverse<(usize, usize)>)> {
-        let others = self.open[&name].links.keys();
-        others
-            .filter_map(move |&other| Some((self.closeness(name, other)?, Reverse((name.min(other), name.max(other))))))
+        self.groups[name].links.iter().filter_map(move |(&other, &sum)| {
+            Some((self.closeness(name, other, sum)?, Reverse((name.min(other), name.max(other)))))
+        })
     }
 
     /// Always the closest two first.
     fn merge(&mut self, new: &[usize]) {
         let mut queue: BinaryHeap<_> = new.iter().flat_map(|&name| self.close_pairs(name)).collect();
         while let Some((closeness, Reverse((kept, joining)))) = queue.pop() {
-            if self.closeness(kept, joining) != Some(closeness) {
+            // Either of the two may have changed since it was queued.
+            let sum = self.groups[kept].links.get(&joining);
+            if sum.and_then(|&sum| self.closeness(kept, joining, sum)) != Some(closeness) {
                 continue;
             }
             let Group { members, links } = self.take(joining);
-            self.open.entry(kept).or_default().members.extend(members);
+            self.groups[kept].members.extend(members);
             links
                 .into_iter()
                 .filter(|&(other, _)| other != kept)

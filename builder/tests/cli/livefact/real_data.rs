@@ -20,10 +20,9 @@ fn run(place: &Place, flags: &str, paths: impl IntoIterator<Item = PathBuf>) -> 
 fn real_feeds_and_googles_archives_are_read_whole() {
     let Some(news) = news() else { return };
     let place = Place::new();
-    assert_eq!(
-        run(&place, "--until headlines", [news.join("google-top-stories")]).stage("headlines")["dropped"],
-        json!({})
-    );
+    let stage = run(&place, "--until headlines", [news.join("google-top-stories")]).stage("headlines");
+    // That archive cuts its descriptions short, twice within the name of a related story's outlet.
+    assert!(stage["kept"].as_u64().unwrap() > 1504 && stage["dropped"] == json!({"no_publisher": 2}), "{stage}");
     for feed in std::fs::read_dir(news.join("feeds")).unwrap().map(|entry| entry.unwrap().path()) {
         let text = std::fs::read_to_string(&feed).unwrap();
         let stage = run(&place, "--until headlines", [feed.clone()]).stage("headlines");
