@@ -16,6 +16,11 @@ pub const LEAST_TERMS: usize = 3;
 const PRIOR_HEADLINES: f32 = 1000.0;
 const PRIOR_USES: f32 = 3.0;
 
+/// How much of the weight of a story's names a headline must hold. "Death toll rises" fits every disaster.
+pub const NAMES_HELD: f32 = 0.4;
+/// How many headlines show whether a word is a name.
+const WITNESSES: usize = 8;
+
 pub type Term = usize;
 
 pub struct Archive {
@@ -107,12 +112,22 @@ impl Archive {
         BTreeSet::from_iter(stems.iter().enumerate().map(term)).into_iter().collect()
     }
 
+    /// Whether the last headlines of the span that hold the term all write it with a capital.
+    pub fn is_name(&self, term: Term, span: &Range<usize>) -> bool {
+        let writes_small = |&at: &usize| self.common_words(&self.entries[at].headline.text).any(|other| other == term);
+        self.holding(term, span).last_chunk::<WITNESSES>().is_some_and(|last| !last.iter().any(writes_small))
+    }
+
+    fn common_words(&self, title: &str) -> impl Iterator<Item = Term> {
+        let common = words::split(title).into_iter().filter(|word| !word.starts_with(char::is_uppercase));
+        common.filter_map(|word| self.vocabulary.get(&words::stem(&word.to_lowercase())?).copied())
+    }
+
     pub fn profile(&self, titles: &[String]) -> Profile {
         let (mut counts, mut common_words) = (BTreeMap::<Term, usize>::new(), BTreeSet::<Term>::new());
         for title in titles {
             self.terms(title).into_iter().for_each(|term| *counts.entry(term).or_default() += 1);
-            let common = words::split(title).into_iter().filter(|word| !word.starts_with(char::is_uppercase));
-            common_words.extend(common.filter_map(|word| self.vocabulary.get(&words::stem(&word.to_lowercase())?)));
+            common_words.extend(self.common_words(title));
         }
         let is_name = |term: &Term| counts[term] * 2 >= titles.len() && !common_words.contains(term);
         let names = counts.keys().copied().filter(is_name).collect();
@@ -136,6 +151,13 @@ impl Weights {
 impl Profile {
     pub fn share(&self, term: Term) -> f32 {
         self.shares.get(&term).copied().unwrap_or(0.0)
+    }
+
+    /// The share of the weight of its names that a headline holds. Nothing if it has no names.
+    pub fn names_held(&self, terms: &[Term], weights: &Weights) -> Option<f32> {
+        let weight = |term: &Term| self.share(*term) * weights.of(*term);
+        let held: f32 = self.names.iter().filter(|name| terms.contains(name)).map(weight).sum();
+        (!self.names.is_empty()).then(|| held / self.names.iter().map(weight).sum::<f32>())
     }
 
     pub fn length(&self, weights: &Weights) -> f32 {

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use claimbench_core::digest;
 use claimbench_core::phrases::{count, quoted};
 
-use super::archive::{Archive, LEAST_TERMS, Profile, Weights};
+use super::archive::{Archive, LEAST_TERMS, NAMES_HELD, Profile, Weights};
 use super::clusters::{self, Likeness, OPEN_FOR};
 use super::headlines::Outlet;
 use super::records::{Event, Headline, LOOK_BACK, Month, REACH};
@@ -75,7 +75,9 @@ impl Events<'_> {
     /// In order of day, the widest reported first.
     fn stories(&self, originals: &[usize], dropped: &mut Dropped) -> Vec<Story> {
         let (least, mut stories) = (self.settings.least_outlets, Vec::new());
-        for members in clusters::cluster(self.archive, originals, self.settings.same_event, self.likeness) {
+        let (groups, mut weights) =
+            (clusters::cluster(self.archive, originals, self.settings.same_event, self.likeness), HashMap::new());
+        for members in groups.into_iter().flat_map(|group| self.without_strays(group, &mut weights)) {
             let (mut outlets, mut days) = (Vec::<&Outlet>::new(), BTreeMap::<NaiveDate, usize>::new());
             for entry in members.iter().map(|&at| &self.archive.entries[at]) {
                 *days.entry(entry.day).or_default() += 1;
@@ -99,6 +101,27 @@ impl Events<'_> {
         stories
     }
 
+    /// Like news from elsewhere has much the same words. A headline with other names than its group's is put apart.
+    fn without_strays(&self, group: Vec<usize>, weights: &mut HashMap<NaiveDate, Weights>) -> Vec<Vec<usize>> {
+        if group.len() < self.settings.least_outlets {
+            return vec![group];
+        }
+        let (archive, day) = (self.archive, self.archive.entries[group[0]].day);
+        let span = archive.span(day - LOOK_BACK, day + OPEN_FOR);
+        let weights = weights.entry(day).or_insert_with(|| archive.weights(&span));
+        let profile = archive.profile(&self.titles(&group));
+        let (strays, own): (Vec<usize>, Vec<usize>) = group.into_iter().partition(|&at| {
+            let terms = &archive.entries[at].terms;
+            profile.names_held(terms, weights).is_some_and(|held| held < NAMES_HELD)
+                && terms.iter().any(|&term| !profile.names.contains(&term) && archive.is_name(term, &span))
+        });
+        strays.into_iter().map(|at| vec![at]).chain([own]).collect()
+    }
+
+    fn titles(&self, members: &[usize]) -> Vec<String> {
+        members.iter().map(|&at| self.archive.entries[at].headline.text.clone()).collect()
+    }
+
     /// A story that runs on, or that was told in two ways, is one event: the first.
     fn distinct(&self, stories: Vec<Story>, dropped: &mut Dropped) -> Vec<(Event, Vec<usize>)> {
         let (archive, mut events, mut profiles) = (self.archive, Vec::<(Event, Vec<usize>)>::new(), Vec::new());
@@ -106,8 +129,7 @@ impl Events<'_> {
             let day = stories[0].day;
             let weights = archive.weights(&archive.span(day - LOOK_BACK, day + REACH));
             for story in stories {
-                let headlines: Vec<String> =
-                    story.members.iter().map(|&at| archive.entries[at].headline.text.clone()).collect();
+                let headlines = self.titles(&story.members);
                 let profile = archive.profile(&headlines);
                 let earlier = events.iter().zip(&profiles).rev().take_while(|((it, _), _)| it.day >= day - LOOK_BACK);
                 let mut alike =

@@ -10,7 +10,7 @@ use chrono::NaiveDate;
 use claimbench_core::digest;
 use claimbench_core::setting::Window;
 
-use super::archive::{Archive, Entry, LEAST_TERMS, Profile, Term, Weights};
+use super::archive::{Archive, Entry, LEAST_TERMS, NAMES_HELD, Profile, Term, Weights};
 use super::records::{Event, Headline, Item, LOOK_BACK, REACH};
 use super::search::Results;
 use super::settings::Settings;
@@ -19,8 +19,6 @@ use crate::pipeline::{Decision, Reason, RecordStage};
 
 /// A word is at the core of an event if this share of its headlines hold it.
 const CORE_SHARE: f32 = 0.25;
-/// How much of the weight of an event's names a headline must hold. "Death toll rises" fits every disaster.
-const NAMES_HELD: f32 = 0.4;
 /// How much closer a headline must be where names cannot help: the event has none, or they are all that it shares.
 const WITHOUT_HELP: f32 = 1.5;
 
@@ -117,15 +115,11 @@ impl<'a> Evidence<'a> {
 
 /// By how much the threshold is raised for a headline with these terms.
 fn demand(profile: &Profile, terms: &[Term], weights: &Weights) -> f32 {
-    let weight = |term: &Term| profile.share(*term) * weights.of(*term);
-    let held: f32 = profile.names.iter().filter(|name| terms.contains(name)).map(weight).sum();
     let shares_topic = terms.iter().any(|term| !profile.names.contains(term) && profile.share(*term) >= CORE_SHARE);
-    match held / profile.names.iter().map(weight).sum::<f32>() {
-        _ if profile.names.is_empty() => WITHOUT_HELP,
-        share if share < NAMES_HELD => f32::INFINITY,
-        _ if shares_topic => 1.0,
-        share if share > 0.99 => WITHOUT_HELP,
-        _ => f32::INFINITY,
+    match profile.names_held(terms, weights) {
+        Some(held) if held >= NAMES_HELD && shares_topic => 1.0,
+        Some(held) if held < 0.99 => f32::INFINITY,
+        _ => WITHOUT_HELP,
     }
 }
 

@@ -30,6 +30,16 @@ fn copies_sections_and_archived_links_add_no_outlet() {
 }
 
 #[test]
+fn like_news_from_a_well_known_other_place_is_no_part_of_an_event() {
+    let other = "Veldoria opens harbour bridge at last";
+    let known = ["taxes", "rain", "football", "elections", "wheat", "ferries", "schools"]
+        .map(|topic| line(&format!("{topic} worry Veldoria"), "wire", "2025-11-01T12:00:00Z"));
+    let archive = story(TIME) + &line(other, "wire", TIME);
+    assert_eq!(list(&events_of(&archive)[0]["headlines"]).len(), 6);
+    assert_eq!(list(&events_of(&(archive + &known.concat()))[0]["headlines"]).len(), 5);
+}
+
+#[test]
 fn an_event_is_on_the_utc_day_with_most_headlines_and_the_earliest_on_a_tie() {
     let late_evening = "2025-11-10T22:00:00-05:00";
     for (times, expected) in [

@@ -30,8 +30,9 @@ fn real_feeds_and_googles_archives_are_read_whole() {
         assert!(stage["kept"].as_u64().unwrap() >= items as u64 && stage["dropped"] == json!({}), "{feed:?}: {stage}");
     }
     run(&place, "--until headlines", [news.join("feeds")]);
-    let found = place.run("explain Bears·Ears --json").succeeds().json();
-    assert!(list(&found["records"]).iter().any(|it| it["record"]["outlet"]["name"].as_str().unwrap().contains(" - ")));
+    let outlet = "News of the United States - NOTUS";
+    let found = place.run("explain Two·Utah·National·Monuments·by·More --json").succeeds().json();
+    assert!(list(&found["records"]).iter().any(|it| it["record"]["outlet"]["name"] == outlet));
 }
 
 #[test]
