@@ -82,6 +82,37 @@ fn a_month_is_written_labelled_shifted_released_and_scored() {
 }
 
 #[test]
+fn the_reviewers_majority_replaces_the_gold_and_an_unresolved_claim_is_left_out() {
+    let (place, server) = newsroom_with(newsroom::reply);
+    build(&place, "news.jsonl").succeeds();
+    place.run(&format!("review export out/{RELEASE} --out bundle.json")).succeeds();
+    let bundle: Value = serde_json::from_str(&place.read("bundle.json")).unwrap();
+    let [(.., overruled), (.., disputed), ..] = STORIES[0].claims();
+    let key = |text: &str| {
+        let mut claims = list(&bundle["groups"]).iter().flat_map(|group| list(&group["claims"]));
+        claims.find(|claim| claim["text"] == text).unwrap()["key"].as_str().unwrap()
+    };
+    let answer =
+        |label| json!({"inf.before": "Ambiguous", "inf.during": "Ambiguous", "inf.after": label, "cls": label});
+    for (name, first, second) in [("Ada", "Fake", "Real"), ("Bo", "Fake", "Fake"), ("Cy", "Real", "Ambiguous")] {
+        let decisions = json!({
+            "kind": "claimbench-review-decisions", "format": 1, "bundle": bundle["id"], "reviewer": name,
+            "answers": {key(&overruled): answer(first), key(&disputed): answer(second)},
+        });
+        place.write(&format!("rounds/{name}.json"), decisions.to_string());
+    }
+    place.run("review import bundle.json rounds").succeeds();
+    let calls = server.requests().len();
+    let built = build(&place, "news.jsonl").succeeds();
+    assert_eq!((&built.stage("review")["dropped"], server.requests().len()), (&json!({"unresolved": 1}), calls));
+    let gold = gold(&place, &built);
+    assert_eq!((gold[&overruled].as_str(), gold.get(&disputed)), ("FAAF", None));
+    let labels_from = released(&place, &built, "manifest.json")["labels_from"].take();
+    assert_eq!(labels_from["kind"], "model_labelled");
+    assert!(labels_from["statement"].as_str().unwrap().starts_with("People reviewed 1 of the 23 claims"));
+}
+
+#[test]
 fn nobody_is_shown_what_they_must_not_know() {
     let (place, server) = newsroom_with(newsroom::reply);
     build(&place, "news.jsonl").succeeds();
