@@ -13,7 +13,7 @@ use crate::{Unfinished, console};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A review's URL, a claim's id, or a part of its text
+    /// A review's or headline's URL, a claim's id, or a part of its text
     #[arg(value_name = "URL|ID", required_unless_present = "dropped", conflicts_with = "dropped")]
     name: Option<String>,
     /// Show every dropped record instead, or those dropped for one reason
@@ -32,7 +32,7 @@ pub fn run(Arguments { name, dropped, work, json }: Arguments) -> Result<()> {
     let histories = trail::histories(&Store::open_to_read(&work)?, &wanted)?;
     if let Some(name) = name.filter(|_| histories.is_empty()) {
         bail!(Unfinished(format!(
-            "the last finished build in {} saw no record with the URL, id or text {}. Check that it is among that build's reviews.",
+            "the last finished build in {} saw no record with the URL, id or text {}. Check that it is among that build's input.",
             work.display(),
             quoted(&name)
         )));

@@ -61,7 +61,9 @@ impl Models<'_> {
         if self.spending.is_dry_run {
             self.expect(stage, model, 1.0, most);
         }
-        let vectors = self.call(stage, model, most, async |wire| wire.embed(model, texts).await).await?;
+        let vectors = self
+            .call(stage, model, &model.key_of(&texts.join("\n")), most, async |wire| wire.embed(model, texts).await)
+            .await?;
         for (text, vector) in texts.iter().zip(vectors) {
             let bytes: Vec<u8> = vector.into_iter().flat_map(f32::to_le_bytes).collect();
             self.store.keep(KIND, &model.key_of(text), &BASE64_STANDARD.encode(bytes))?;

@@ -36,6 +36,7 @@ use wire::{Fault, Wire};
 
 /// With this many calls in a row failing after all their tries, the fault is the server's or the settings'.
 const MOST_FAILURES: u32 = 8;
+const FAILED: &str = "failed request";
 /// What a reasoning model is expected to spend on a reply besides its text.
 const THINKING_TOKENS: u64 = 1000;
 
@@ -212,16 +213,17 @@ impl<'a> Models<'a> {
     /// The reply as it came, whatever it says. It never gives [`Halt::Drop`].
     pub async fn chat(&self, stage: &str, model: &Model, request: &Request) -> Result<Reply, Halt> {
         let most = Tokens { input: request.input_tokens(), output: model.max_tokens(request).into() };
-        let call = self
-            .call(stage, model, most, async |wire| wire.chat(model, request).await.map(|it| (it.clone(), it.tokens)));
-        self.replies.get_or(&model.key_of(&json!([request, most.output]).to_string()), call).await
+        let key = model.key_of(&json!([request, most.output]).to_string());
+        let chat = async |wire: &Wire| wire.chat(model, request).await.map(|reply| (reply.clone(), reply.tokens));
+        self.replies.get_or(&key, self.call(stage, model, &key, most, chat)).await
     }
 
-    /// `most` is what the call could take.
+    /// `key` stands for the request, and `most` is what it could take.
     async fn call<T>(
         &self,
         stage: &str,
         model: &Model,
+        key: &str,
         most: Tokens,
         call: impl AsyncFn(&Wire) -> Result<(T, Tokens), Fault>,
     ) -> Result<T, Halt> {
@@ -230,16 +232,19 @@ impl<'a> Models<'a> {
         }
         let _permit = model.provider.permit().await;
         let _room = self.ledger.reserve(model.cost(most).unwrap_or(0.0)).await.map_err(Halt::Pending)?;
-        let (value, tokens) =
-            model.provider.persist(most.input, call).await.map_err(|fault| self.halt(model, fault))?;
+        let (value, tokens) = model
+            .provider
+            .persist(most.input, call)
+            .await
+            .map_err(|fault| self.halt(model, key, fault).unwrap_or_else(Halt::Stop))?;
         model.failures.set(0);
         self.ledger.add(stage, 1, tokens, model.cost(tokens).ok_or(model.name.as_str()));
         Ok(value)
     }
 
-    fn halt(&self, model: &Model, fault: Fault) -> Halt {
+    fn halt(&self, model: &Model, key: &str, fault: Fault) -> Result<Halt> {
         let who = format!("{} at the provider {}", model.name, model.provider.name);
-        match fault {
+        Ok(match fault {
             Fault::WrongKey(cause) => anyhow!("{who}: {cause}. {}", model.provider.key_remedy()).into(),
             Fault::UnknownModel(cause) => {
                 anyhow!("{who}: {cause}. Check the model's id and the provider's url in {}.", self.settings_file).into()
@@ -249,7 +254,11 @@ impl<'a> Models<'a> {
                 self.ledger.stop(format!("{who}: {cause}. Run again in {} s, as it asks", wait.as_secs())),
             ),
             Fault::Passing(cause, _) | Fault::Rejected(cause) | Fault::Refused(cause) => {
-                model.failures.update(|failures| failures + 1);
+                // A resumed command meets first the requests that always fail, and must get past them.
+                if self.store.kept::<bool>(FAILED, key)?.is_none() {
+                    self.store.keep(FAILED, key, &true)?;
+                    model.failures.update(|failures| failures + 1);
+                }
                 if model.failures.get() >= MOST_FAILURES {
                     self.ledger.stop(format!(
                         "{who} failed {MOST_FAILURES} calls in a row; at last {cause}. Check the server and the model's settings"
@@ -257,6 +266,6 @@ impl<'a> Models<'a> {
                 }
                 Halt::Pending(format!("{who}: {cause}"))
             }
-        }
+        })
     }
 }

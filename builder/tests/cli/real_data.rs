@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Place};
 
-fn data() -> Option<PathBuf> {
+pub fn data() -> Option<PathBuf> {
     let folder = std::env::var_os("CLAIMBENCH_DATA").map(PathBuf::from);
     if folder.is_none() {
         eprintln!("skipped: CLAIMBENCH_DATA is not set");

@@ -31,7 +31,7 @@ struct Shared {
     /// The settings [default: claimbench.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Decides which claims a quarter takes [default: 0]
+    /// Decides which claims a release takes [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Call no model, and estimate the calls, tokens and cost that are left

@@ -99,6 +99,9 @@ fn a_server_that_rejects_everything_stops_the_build() {
     let built = scene.build("--allow-pending").ends(1, &["failed 8 calls in a row", "temperature is not supported"]);
     assert_eq!(built.stage("claims")["dropped"], json!({}));
     assert_eq!(scene.asked().iter().filter(|asked| asked.api == Api::Anthropic).count(), 8);
+    scene.build("").ends(1, &["failed 8 calls in a row"]);
+    // Requests that failed before do not hold up a build for ever.
+    assert!(!scene.build("").ends(1, &["18 records pending"]).err.contains("in a row"));
 }
 
 #[test]

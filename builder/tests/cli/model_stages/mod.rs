@@ -4,6 +4,7 @@ mod faults;
 mod money;
 mod pages;
 mod quarters;
+mod real_model;
 mod stages;
 
 use std::process::Command;

@@ -1,0 +1,95 @@
+//! Real pages and headlines through a real model. `./dev test-models` starts it and runs these.
+//!
+//! A model this small proves the plumbing and the guards. It says nothing about the quality of labels.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Outcome, Place, assert_adds_up};
+
+/// The model as `first` and `second`, which differ in their seed, and the public data's folder.
+fn place(settings: &str) -> (Place, PathBuf) {
+    let host = std::env::var("OLLAMA_HOST").expect("./dev test-models runs these tests");
+    let (place, data) = (Place::new(), crate::real_data::data().unwrap());
+    let model = |(name, seed)| {
+        format!(
+            "[models.{name}]\nprovider = \"ollama\"\nid = \"local\"\nimages = false\nmax_tokens = 400\ntemperature = 0.3\nextra = {{ seed = {seed} }}\n"
+        )
+    };
+    place.write(
+        "claimbench.toml",
+        format!(
+            "{settings}\n[fetch]\nsaved_pages = [{}]\nsaved_only = true\n[roles]\nstrong = \"first\"\nraters = [\"first\", \"second\"]\n{}\
+             [providers.ollama]\nurl = \"http://{host}/v1\"\nconcurrency = 1\ntimeout_seconds = 1200\n",
+            json!(data.join("articles")),
+            [("first", 1), ("second", 2)].map(model).concat()
+        ),
+    );
+    (place, data)
+}
+
+/// Prints the funnel, and checks that it is finished and that a second build asks nothing.
+fn build(place: &Place, command: &mut Command, model_stages: &[&str]) {
+    let built = Outcome::of(command);
+    assert!(built.status == Some(0) || built.err.contains("no claim is left"), "{}", built.err);
+    let report = built.json();
+    assert_adds_up(&report["stages"]);
+    for line in ["stages", "costs", "releases"].into_iter().flat_map(|key| report[key].as_array().unwrap()) {
+        println!("{line}");
+    }
+    assert!(report["stages"].as_array().unwrap().iter().all(|stage| stage["pending"] == 0));
+    for stage in model_stages {
+        assert!(report["costs"].as_array().unwrap().iter().any(|it| it["stage"] == *stage), "{stage} asked no model");
+    }
+    let again = Outcome::of(command).json();
+    assert_eq!((&again["costs"], &again["stages"]), (&json!([]), &report["stages"]));
+    if report["releases"] != json!([]) {
+        place.run("verify out").succeeds();
+    }
+}
+
+#[test]
+#[ignore = "it needs a model"]
+fn real_fact_checks_go_through_the_model_stages() {
+    let (place, data) =
+        place("[veritas.rules]\nleast_raters = 2\ntext_needs_appearance = false\nmost_article_chars = 3000");
+    let index = std::fs::read_to_string(data.join("articles/INDEX.tsv")).unwrap();
+    let sites = index.lines().skip(1).filter_map(|line| line.split('/').nth(2));
+    place.write("sites.txt", sites.collect::<Vec<_>>().join("\n"));
+    build(&place, place.build_command("").arg(data.join("articles")), &["appearances", "claims"]);
+}
+
+#[test]
+#[ignore = "it needs a model"]
+fn real_events_go_through_the_model_stages() {
+    let (place, data) = place("[livefact]\nmost_events = 3\nclaims_per_label = 1\nevidence_per_window = 4");
+    let mut command = place.command("build livefact --json --period 2025-10 --out out --news");
+    command.args((25..=31).map(|day| data.join(format!("news/world-headlines/2025-10-{day}.jsonl"))));
+    build(&place, &mut command, &["claims"]);
+}
+
+#[test]
+#[ignore = "it needs a model"]
+fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
+    let (place, data) = place("");
+    place.run("demo --out demo").succeeds();
+    let mut command = place.command("build veritas --ratings-only --period 2022-Q1 --out out --reviews");
+    command
+        .arg(data.join("claimreview/google_api"))
+        .arg("--publishers")
+        .arg(data.join("publishers/ifcn_verified_list.txt"));
+    Outcome::of(&mut command).succeeds();
+    let index: Value = serde_json::from_str(&place.read("demo/index.json")).unwrap();
+    let demos = index["releases"].as_array().unwrap().iter().map(|it| format!("demo/{}", it["id"].as_str().unwrap()));
+    for (number, release) in demos.chain(["out/veritas-2022-Q1".to_owned()]).enumerate() {
+        let limit = if release.contains("livefact") { 3 } else { 10 };
+        let run =
+            place.run(&format!("run {release} --model first --limit {limit} --out {number}.jsonl --json")).succeeds();
+        let report = place.run(&format!("score {release} {number}.jsonl --json")).succeeds().json();
+        let coverage = &report["runs"][0]["coverage"];
+        println!("{release}: {} {coverage}", run.json()["replies"]);
+        assert_eq!((&coverage["answered"], &coverage["unknown_id"]), (&run.json()["replies"]["answered"], &json!(0)));
+    }
+}
