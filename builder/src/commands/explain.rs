@@ -58,7 +58,8 @@ fn describe(history: &History) -> String {
             Outcome::Dropped { reason, detail } => format!("dropped as {}: {}\n", reason.name(), excerpt(detail, 400)),
             Outcome::Pending { detail } => format!("pending: {}\n", excerpt(detail, 400)),
         };
-        text += &format!("  {:<11} {outcome}", step.stage);
+        let of = step.of.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
+        text += &format!("  {:<11} {of}{outcome}", step.stage);
     }
     text + "\n"
 }

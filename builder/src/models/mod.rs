@@ -13,6 +13,7 @@ pub mod schema;
 pub mod settings;
 mod wire;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -213,7 +214,7 @@ impl<'a> Models<'a> {
     /// The reply as it came, whatever it says. It never gives [`Halt::Drop`].
     pub async fn chat(&self, stage: &str, model: &Model, request: &Request) -> Result<Reply, Halt> {
         let most = Tokens { input: request.input_tokens(), output: model.max_tokens(request).into() };
-        let key = model.key_of(&json!([request, most.output]).to_string());
+        let key = model.key_for(request);
         let chat = async |wire: &Wire| wire.chat(model, request).await.map(|reply| (reply.clone(), reply.tokens));
         self.replies.get_or(&key, self.call(stage, model, &key, most, chat)).await
     }
@@ -242,6 +243,15 @@ impl<'a> Models<'a> {
         Ok(value)
     }
 
+    /// Counts a failure, unless this request has failed before: a resumed command meets those first, and must get past them.
+    fn is_one_too_many(&self, in_a_row: &Cell<u32>, most: u32, key: &str) -> Result<bool> {
+        if self.store.kept::<bool>(FAILED, key)?.is_none() {
+            self.store.keep(FAILED, key, &true)?;
+            in_a_row.update(|count| count + 1);
+        }
+        Ok(in_a_row.get() >= most)
+    }
+
     fn halt(&self, model: &Model, key: &str, fault: Fault) -> Result<Halt> {
         let who = format!("{} at the provider {}", model.name, model.provider.name);
         Ok(match fault {
@@ -254,12 +264,7 @@ impl<'a> Models<'a> {
                 self.ledger.stop(format!("{who}: {cause}. Run again in {} s, as it asks", wait.as_secs())),
             ),
             Fault::Passing(cause, _) | Fault::Rejected(cause) | Fault::Refused(cause) => {
-                // A resumed command meets first the requests that always fail, and must get past them.
-                if self.store.kept::<bool>(FAILED, key)?.is_none() {
-                    self.store.keep(FAILED, key, &true)?;
-                    model.failures.update(|failures| failures + 1);
-                }
-                if model.failures.get() >= MOST_FAILURES {
+                if self.is_one_too_many(&model.failures, MOST_FAILURES, key)? {
                     self.ledger.stop(format!(
                         "{who} failed {MOST_FAILURES} calls in a row; at last {cause}. Check the server and the model's settings"
                     ));

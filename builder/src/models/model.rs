@@ -22,6 +22,8 @@ pub struct Model {
     pub(super) provider: Rc<Provider>,
     /// How many calls in a row have failed for good.
     pub(super) failures: Cell<u32>,
+    /// How many questions in a row got no usable reply.
+    pub(super) unusable: Cell<u32>,
 }
 
 impl Model {
@@ -35,7 +37,15 @@ impl Model {
         let id = settings.id.clone().unwrap_or_else(|| name.to_owned());
         let fingerprint = json!([provider.name, id, settings.temperature, settings.structured_output, settings.extra]);
         let (name, settings) = (name.to_owned(), settings.clone());
-        Ok(Self { name, id, settings, fingerprint: fingerprint.to_string(), provider, failures: Cell::new(0) })
+        Ok(Self {
+            name,
+            id,
+            settings,
+            fingerprint: fingerprint.to_string(),
+            provider,
+            failures: Cell::new(0),
+            unusable: Cell::new(0),
+        })
     }
 
     pub fn max_tokens(&self, request: &Request) -> u32 {
@@ -56,6 +66,10 @@ impl Model {
     /// How many of its calls may be under way at once.
     pub fn concurrency(&self) -> usize {
         self.provider.settings.concurrency
+    }
+
+    pub(super) fn key_for(&self, request: &Request) -> String {
+        self.key_of(&json!([request, self.max_tokens(request)]).to_string())
     }
 
     pub(super) fn key_of(&self, request: &str) -> String {

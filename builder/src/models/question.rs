@@ -12,6 +12,8 @@ use super::{Model, Models, schema};
 use crate::files;
 use crate::pipeline::{Halt, Reason};
 
+/// With this many questions in a row, the fault is the model's settings, and going on would only cost money.
+const MOST_UNUSABLE: u32 = 16;
 pub(super) const FRAME: &str = include_str!("../../data/prompts/frame.md");
 
 /// What a model is told to do. It holds no data, so nothing in a page or headline can pose as part of it.
@@ -75,7 +77,10 @@ impl Models<'_> {
                 Ok(value) => {
                     let typed = serde_json::from_value(value).map_err(|error| error.to_string());
                     match typed.and_then(&accept) {
-                        Ok(answer) => return Ok(answer),
+                        Ok(answer) => {
+                            model.unusable.set(0);
+                            return Ok(answer);
+                        }
                         Err(fault) => fault,
                     }
                 }
@@ -87,8 +92,14 @@ impl Models<'_> {
                 request.turns.extend([Turn::Model(reply), Turn::User(vec![Part::Text(complaint)])]);
             }
         }
-        let asks = count(self.roles.asks as usize, "time");
-        Err(Reason::NoUsableReply.because(format!("{} was asked {task} {asks}. At last {fault}", model.name)).into())
+        let detail =
+            format!("{} was asked {task} {}. At last {fault}", model.name, count(self.roles.asks as usize, "time"));
+        if self.is_one_too_many(&model.unusable, MOST_UNUSABLE, &model.key_for(&request))? {
+            self.ledger.stop(format!(
+                "{MOST_UNUSABLE} questions in a row got no usable reply. {detail}. Check its max_tokens, reasoning and structured_output"
+            ));
+        }
+        Err(Reason::NoUsableReply.because(detail).into())
     }
 
     pub fn prompt(&self, name: &'static str, built_in: &str) -> Result<Prompt> {

@@ -89,7 +89,7 @@ impl Funnel {
 impl Tally {
     /// `out` is given only by a stage that merges or multiplies records.
     fn shown(&self, count: StageCount) -> StageCount {
-        let has_out = self.merges || self.all.out.unwrap_or(0) != self.all.kept;
+        let has_out = self.merges || count.out.unwrap_or(0) != count.kept;
         StageCount { name: self.all.name.clone(), out: has_out.then_some(count.out.unwrap_or(0)), ..count }
     }
 }

@@ -82,7 +82,7 @@ fn outputs_keep_their_order_and_counts_add_up() {
     let all = &funnel.stages()[1];
     assert_eq!((all.entered, all.kept, all.pending, all.dropped["junk"], all.out), (4, 2, 1, 1, Some(3)));
     let high = &funnel.of_period("high")[1];
-    assert_eq!((high.entered, high.kept, high.pending, high.out), (1, 0, 1, Some(0)));
+    assert_eq!((high.entered, high.kept, high.pending, high.out), (1, 0, 1, None));
     assert_eq!(funnel.stages()[0].out, None);
 }
 

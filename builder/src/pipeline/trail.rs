@@ -98,6 +98,9 @@ pub struct History {
 #[derive(Serialize)]
 pub struct Step {
     pub stage: String,
+    /// The id of the record that it decided on, where one record has become several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub of: Option<String>,
     #[serde(flatten)]
     pub outcome: Outcome,
 }
@@ -180,7 +183,9 @@ fn roots(store: &Store, stages: &[Stage], wanted: &Wanted) -> Result<BTreeSet<Re
 fn steps(store: &Store, stages: &[Stage], root: RecordId) -> Result<Vec<Step>> {
     let (mut steps, mut inputs) = (Vec::new(), vec![root]);
     for stage in stages {
+        let are_several = inputs.len() > 1;
         for input in std::mem::take(&mut inputs) {
+            let of = if are_several { store.get::<Value>(input)?["id"].as_str().map(str::to_owned) } else { None };
             let sql = "SELECT decision FROM step WHERE stage = ? AND input = ?";
             for json in store.all(sql, [stage.id, input.0], |row| row.get::<_, String>(0))? {
                 let outcome = match store.parse::<Decision<RecordId>>(&json)? {
@@ -193,7 +198,7 @@ fn steps(store: &Store, stages: &[Stage], root: RecordId) -> Result<Vec<Step>> {
                     }
                     Decision::Pending(detail) => Outcome::Pending { detail },
                 };
-                steps.push(Step { stage: stage.name.clone(), outcome });
+                steps.push(Step { stage: stage.name.clone(), of: of.clone(), outcome });
             }
         }
     }

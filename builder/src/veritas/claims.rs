@@ -52,7 +52,20 @@ impl Screening {
         }
         let Review { rating, url, licence, source, appearances, .. } = review;
         let (id, language) = (ids::make(&same_claim_key(&text)), language.map(str::to_owned));
-        Ok(Claim { id, date, publisher, text, rating, url, claimant, language, licence, source, appearances })
+        Ok(Claim {
+            id,
+            date,
+            publisher,
+            text,
+            rating,
+            url,
+            claimant,
+            language,
+            licence,
+            source,
+            appearances,
+            copies: Vec::new(),
+        })
     }
 }
 

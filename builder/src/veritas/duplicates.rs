@@ -11,6 +11,8 @@ use super::records::Claim;
 use super::verdicts::Verdicts;
 use crate::pipeline::{Group, Reason, SetDecision, SetStage};
 
+const MOST_COPIES: usize = 3;
+
 /// Equal for texts that differ only in case, spacing and punctuation. Ids are made from it, so it must not change.
 pub fn same_claim_key(text: &str) -> String {
     let characters: Vec<char> = text.nfkc().flat_map(char::to_lowercase).collect();
@@ -30,6 +32,8 @@ pub fn same_claim_key(text: &str) -> String {
 
 pub struct Duplicates<'a> {
     pub verdicts: &'a Verdicts,
+    /// For a build that reads articles, in case the chosen review's cannot be read.
+    pub keeps_copies: bool,
 }
 
 impl SetStage for Duplicates<'_> {
@@ -78,7 +82,12 @@ impl Duplicates<'_> {
         // One review stands whole: a date from one and a rating from another would be a label that nobody gave.
         let rank = |&at: &usize| (scores[at].is_none(), copies[at].date, copies[at].url.is_none());
         let best = (0..copies.len()).min_by_key(rank).unwrap_or(0);
-        Ok(copies.swap_remove(best))
+        let mut chosen = copies.remove(best);
+        if self.keeps_copies {
+            let mut urls = BTreeSet::from([chosen.url.clone()]);
+            chosen.copies = copies.into_iter().filter(|copy| urls.insert(copy.url.clone())).take(MOST_COPIES).collect();
+        }
+        Ok(chosen)
     }
 }
 

@@ -168,7 +168,8 @@ impl RuleStages {
         if plan.until == StageName::Claims {
             return Ok(Vec::new());
         }
-        let distinct = runner.all(&duplicates::Duplicates { verdicts: &self.verdicts }, &claims)?;
+        let distinct =
+            runner.all(&duplicates::Duplicates { verdicts: &self.verdicts, keeps_copies: false }, &claims)?;
         if plan.until == StageName::Duplicates {
             return Ok(Vec::new());
         }

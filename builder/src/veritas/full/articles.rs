@@ -24,6 +24,19 @@ impl<'a> Articles<'a> {
         Self { shelf, rules, concurrency, recipe }
     }
 
+    /// Another review of the claim stands in for one whose article cannot be had, but the claim is no younger for that.
+    async fn read_any(&self, mut claim: Claim) -> Result<Case, Halt> {
+        let (copies, date) = (std::mem::take(&mut claim.copies), claim.date);
+        let mut read = self.read(claim).await;
+        for copy in copies {
+            if !matches!(&read, Err(Halt::Drop(rejection)) if rejection.reason != Reason::OtherPeriod) {
+                break;
+            }
+            read = self.read(Claim { date, ..copy }).await;
+        }
+        read
+    }
+
     async fn read(&self, mut claim: Claim) -> Result<Case, Halt> {
         let key = self.shelf.fetch_page(claim.url.as_deref().unwrap_or_default()).await?;
         let page = self.shelf.page(&key)?;
@@ -68,6 +81,6 @@ impl RecordStage for Articles<'_> {
     }
 
     async fn decide(&self, claim: Claim) -> Result<Decision<Case>> {
-        Halt::decision(self.read(claim).await)
+        Halt::decision(self.read_any(claim).await)
     }
 }

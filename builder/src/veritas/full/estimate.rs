@@ -20,8 +20,8 @@ const PROMPT: u64 = 600;
 const LINKS: u64 = 1500;
 
 pub struct Left {
-    /// Candidates that are pending or untried.
-    pub candidates: usize,
+    /// How many candidates have yet to pass the appearance, the claim and the verdict stage.
+    pub candidates: [usize; 3],
     /// What the quarter lacks.
     pub originals: usize,
     pub rectified: usize,
@@ -30,8 +30,9 @@ pub struct Left {
 /// A stage gets as many records as the quota takes at the paper's rates, or all candidates if those are fewer.
 pub fn add(context: &Context, plan: &Plan, left: &Left) {
     let Context { models, cheap, strong, raters, rules, .. } = context;
-    let entering =
-        |stage: usize| (left.originals as f64 / KEPT[stage..].iter().product::<f64>()).min(left.candidates as f64);
+    let entering = |stage: usize| {
+        (left.originals as f64 / KEPT[stage..].iter().product::<f64>()).min(left.candidates[stage.min(2)] as f64)
+    };
     let (media, frames) = (if context.takes_media() { IMAGES + VIDEOS } else { 0.0 }, plan.config.media.frames as f64);
     let of_medium = (tokens_in_pictures(1) as f64 * (IMAGES + VIDEOS * frames) / (IMAGES + VIDEOS)) as u64;
     let of_claim = (of_medium as f64 * media) as u64;

@@ -1,12 +1,12 @@
 //! The quarters of a releases folder, and the split that takes a few claims from each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
 use claimbench_core::dates::Quarter;
 use claimbench_core::release::manifest::{LONGITUDINAL_SPLIT, Origin};
-use claimbench_core::release::{Contents, stored};
+use claimbench_core::release::{Claim, Contents, stored};
 
 use crate::{files, folder};
 
@@ -45,16 +45,17 @@ pub fn published(out: &Path) -> Result<Quarters> {
     Ok(quarters)
 }
 
-fn is_in_split(claim: &claimbench_core::release::Claim) -> bool {
+fn is_in_split(claim: &Claim) -> bool {
     claim.fields.get(FIELD).is_some_and(|value| value == "true")
 }
 
 /// Nothing if no quarter marks a claim for it, as those labelled by their publishers' ratings do not.
 pub fn split(quarters: Quarters) -> Result<Option<Part>> {
-    let (mut parts, mut thumbnails) = (Vec::new(), BTreeMap::new());
+    let (mut parts, mut thumbnails, mut ids) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
+    // A quarter that was built after a later one may share a claim with it. The build warns of that.
+    let mut is_taken = |claim: &Claim| is_in_split(claim) && ids.insert(claim.id.clone());
     for Part { contents: Contents { release, details }, thumbnails: mut all } in quarters.into_values() {
-        let rows: Vec<_> =
-            release.claims().iter().cloned().zip(details).filter(|(claim, _)| is_in_split(claim)).collect();
+        let rows: Vec<_> = release.claims().iter().cloned().zip(details).filter(|(claim, _)| is_taken(claim)).collect();
         let paths =
             rows.iter().flat_map(|(_, detail)| detail.media_files.values()).filter_map(|it| it.thumbnail.as_ref());
         thumbnails.extend(paths.filter_map(|path| all.remove_entry(path)));

@@ -13,8 +13,8 @@ use zip::{CompressionMethod, ZipWriter};
 
 use crate::{console, files};
 
-/// Writes `<id>.zip` into `folder`, unless the release has no media. `library` is where the build keeps them.
-pub fn write(contents: &Contents, library: &Path, folder: &Path) -> Result<()> {
+/// Writes `<id>-<revision>.zip` into `folder`, unless the release has no media. `library` is where the build keeps them.
+pub fn write(contents: &Contents, revision: &str, library: &Path, folder: &Path) -> Result<()> {
     let mut media: BTreeMap<&str, PathBuf> = BTreeMap::new();
     for detail in &contents.details {
         for (path, file) in detail.media_paths.values().zip(detail.media_files.values()) {
@@ -22,9 +22,13 @@ pub fn write(contents: &Contents, library: &Path, folder: &Path) -> Result<()> {
             media.insert(path, library.join(files::last_name(&name)));
         }
     }
-    let (target, absent) =
-        (folder.join(format!("{}.zip", contents.release.id())), media.values().filter(|it| !it.is_file()).count());
-    if absent > 0 {
+    let (target, absent) = (
+        folder.join(format!("{}-{revision}.zip", contents.release.id())),
+        media.values().filter(|it| !it.is_file()).count(),
+    );
+    if target.is_file() {
+        return Ok(());
+    } else if absent > 0 {
         console::warn(format!(
             "{} is not written, as {} lacks {} of it. Copy them from the work folders that built the other quarters.",
             target.display(),

@@ -40,7 +40,7 @@ use crate::models::Models;
 use crate::pipeline::{Built, Halt, Held, Reason, Runner, Store};
 use context::Context;
 use longitudinal::Quarters;
-use novelty::{Known, Novelty};
+use novelty::Novelty;
 use phrasing::Phrasing;
 use records::Judged;
 pub use rows::{Assessed, assessed};
@@ -126,11 +126,13 @@ impl<'b> Build<'b> {
         let articles = articles::Articles::new(self.shelf, &config.veritas.rules, config.fetch.concurrency);
         let mut built = Chosen::new();
         for (quarter, waiting) in self.candidates(&mut runner, &selection)? {
-            let novelty =
-                stages.map(|it| Novelty { context: it.context, known: released_before(quarter, &built, published) });
+            let known = novelty::released_before(quarter, &built, published, self.store)?;
+            let novelty = stages.map(|stages| Novelty { context: stages.context, known });
             let mut filling =
                 quarter::Filling { plan, runner: &mut runner, articles: &articles, stages, selection: &selection };
-            built.push((quarter, filling.fill(waiting, novelty)?));
+            let chosen = filling.fill(waiting, novelty)?;
+            novelty::remember_twins(&chosen, self.store)?;
+            built.push((quarter, chosen));
         }
         Ok((runner, built))
     }
@@ -156,7 +158,7 @@ impl<'b> Build<'b> {
         if !plan.reaches(StageName::Duplicates) {
             return Ok(quarters);
         }
-        let distinct = runner.all(&Duplicates { verdicts: &rule_stages.verdicts }, &claims)?;
+        let distinct = runner.all(&Duplicates { verdicts: &rule_stages.verdicts, keeps_copies: true }, &claims)?;
         if !plan.reaches(StageName::Articles) {
             return Ok(quarters);
         }
@@ -171,22 +173,4 @@ impl<'b> Build<'b> {
         wanted.into_iter().for_each(|held| quarters.entry(held.record.quarter()).or_default().push_back(held));
         Ok(quarters)
     }
-}
-
-/// What this build makes of a quarter stands in for what the folder holds of it.
-fn released_before(quarter: Quarter, built: &Chosen, published: &Quarters) -> Vec<Known> {
-    let mut known: BTreeMap<Quarter, Vec<Known>> = BTreeMap::new();
-    let of = |id: &String, text: &String, place: &Quarter| Known {
-        id: id.clone(),
-        text: text.clone(),
-        place: place.to_string(),
-    };
-    for (place, part) in published.range(..quarter) {
-        let rows = part.contents.release.claims().iter().zip(&part.contents.details);
-        known.insert(*place, rows.map(|(claim, detail)| of(&claim.id, &detail.text, place)).collect());
-    }
-    for (place, claims) in built.iter().filter(|(_, claims)| !claims.is_empty()) {
-        known.insert(*place, claims.iter().map(|judged| of(&judged.claim().id, &judged.claim().text, place)).collect());
-    }
-    known.into_values().flatten().collect()
 }

@@ -10,7 +10,7 @@ use super::records::Statement;
 use crate::models::{Prompt, Question, schema};
 use crate::pipeline::{Halt, Reason};
 use crate::veritas::claims::Screening;
-use crate::veritas::wording::{Flaw, clean_claim};
+use crate::veritas::wording::{Flaw, plain_text, unquoted};
 
 pub struct Phrasing<'a> {
     context: &'a Context<'a>,
@@ -44,7 +44,7 @@ impl Written {
         if ["<image:", "<video:"].iter().any(|label| self.text.contains(label)) {
             return Err("the text holds an attachment's label".to_owned());
         }
-        Ok(Some(clean_claim(&self.text, None)).filter(|text| !text.is_empty()))
+        Ok(Some(unquoted(&plain_text(&self.text)).to_owned()).filter(|text| !text.is_empty()))
     }
 }
 
@@ -60,7 +60,7 @@ impl<'a> Phrasing<'a> {
     pub async fn check(&self, stage: &str, statement: &Statement, record: &str) -> Result<(), Halt> {
         let Statement { claim, media, .. } = statement;
         let reject = |reason: Reason, why: &str| Err(reason.because(format!("{}: {why}", quoted(&claim.text))).into());
-        let words = claim.text.split_whitespace().count() + media.len();
+        let words = claim.text.split_whitespace().map(words_in).sum::<usize>() + media.len();
         if words > self.context.rules.most_words {
             return reject(Reason::TooLong, &format!("it has {}, counting each medium as one", count(words, "word")));
         }
@@ -92,4 +92,9 @@ impl<'a> Phrasing<'a> {
         let fault = faults.into_iter().find(|(holds, ..)| *holds);
         fault.map_or(Ok(()), |(_, reason, why)| reject(reason, &format!("{why}, says {}", self.context.cheap.name)))
     }
+}
+
+/// Scripts without spaces take about ten bytes for a word.
+fn words_in(run: &str) -> usize {
+    if run.len() > 60 { run.len() / 10 } else { 1 }
 }

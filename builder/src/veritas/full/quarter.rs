@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, VecDeque};
 
 use anyhow::Result;
 use claimbench_core::release::MOST_CLAIMS;
+use claimbench_core::release::manifest::StageCount;
 
 use super::estimate::{self, Left};
 use super::novelty::{self, Novelty};
 use super::pool::Pool;
-use super::records::{About, Judged};
+use super::records::Judged;
 use super::{AGREEMENT, ModelStages, QUOTA, articles::Articles};
 use crate::pipeline::{Batch, Halt, Held, Reason, Runner};
 use crate::veritas::records::Claim;
@@ -52,35 +53,41 @@ impl Filling<'_, '_> {
     /// Gives the claims to release.
     pub fn fill(&mut self, mut waiting: VecDeque<Held<Claim>>, mut novelty: Option<Novelty>) -> Result<Vec<Judged>> {
         let (mut progress, rules) = (Progress::default(), &self.plan.config.veritas.rules);
-        let pending_before = self.runner.funnel().pending();
+        let before = self.runner.funnel().stages();
         let unfinished = loop {
             let is_capped = progress.claims >= rules.most_claims || progress.verdicts >= rules.most_verdicts;
             let is_last = waiting.is_empty() || is_capped && !self.plan.keeps_all;
-            let pending = self.runner.funnel().pending() - pending_before;
+            let pending = self.pending_since(&before, None);
             if self.stages.is_some_and(|stages| stages.context.models.is_stopped())
                 || self.plan.spending.is_dry_run && pending > 0
             {
                 break true;
             }
-            if let Some(novelty) = &mut novelty
+            // Whatever is paid for in their place is wasted once they come through.
+            let awaited = if self.plan.allows_pending { 0 } else { pending };
+            if let Some(novelty) = novelty.as_mut().filter(|_| awaited == 0)
                 && self.rectify_some(&mut progress, novelty, is_last)?
             {
                 continue;
             }
-            let missing = self.missing(&progress);
-            if is_last || missing == 0 {
-                break false;
+            let is_awaiting_balance = awaited > 0 && self.pool(&progress).originals() >= self.selection.quota;
+            let missing = self.missing(&progress).saturating_sub(awaited);
+            if is_last || missing == 0 || is_awaiting_balance {
+                break awaited > 0;
             }
             let got =
                 if self.plan.reaches(StageName::Verdicts) { self.pool(&progress).originals() } else { progress.claims };
             let round: Vec<Held<Claim>> =
-                waiting.drain(..round_size(missing, progress.tried, got).min(waiting.len())).collect();
+                waiting.drain(..round_size(missing, progress.tried, got + awaited).min(waiting.len())).collect();
             self.try_round(round, &mut progress, novelty.as_mut())?;
         };
         if let Some(stages) = self.stages.filter(|_| unfinished && self.plan.spending.is_dry_run) {
-            let (pool, candidates) =
-                (self.pool(&progress), waiting.len() + self.runner.funnel().pending() - pending_before);
-            let left = Left { candidates, originals: self.missing(&progress), rectified: pool.missing_rectified() };
+            let entered = ["appearances", "claims", "verdicts"].map(|stage| self.pending_since(&before, Some(stage)));
+            let left = Left {
+                candidates: entered.map(|pending| waiting.len() + pending),
+                originals: self.missing(&progress),
+                rectified: self.pool(&progress).missing_rectified(),
+            };
             estimate::add(stages.context, self.plan, &left);
         }
         let fate = |held: &Held<Claim>| match unfinished {
@@ -89,6 +96,16 @@ impl Filling<'_, '_> {
         };
         self.runner.sort(QUOTA, waiting.into_iter().map(|held| (Err(fate(&held)), held)))?;
         self.release(progress)
+    }
+
+    /// How many records were left pending since the funnel had these counts, in the stages up to `last`.
+    fn pending_since(&self, before: &[StageCount], last: Option<&str>) -> usize {
+        let pending = |stages: &[StageCount]| {
+            let end =
+                stages.iter().position(|stage| Some(stage.name.as_str()) == last).map_or(stages.len(), |at| at + 1);
+            stages[..end].iter().map(|stage| stage.pending).sum::<usize>()
+        };
+        pending(&self.runner.funnel().stages()) - pending(before)
     }
 
     fn pool<'p>(&'p self, progress: &'p Progress) -> Pool<'p> {
@@ -129,8 +146,7 @@ impl Filling<'_, '_> {
         let statements = runner.each(&stages.claims, &cases)?;
         let mut statements = runner.hold(&statements)?;
         if plan.reaches(StageName::NearDuplicates) {
-            let claims: Vec<&Claim> = statements.iter().map(|held| held.record.about()).collect();
-            let outcomes = novelty.sift(novelty::STAGE, &claims, &[])?;
+            let outcomes = novelty.sift(novelty::STAGE, &Vec::from_iter(statements.iter().map(|held| &held.record)))?;
             statements = runner.sort(novelty::STAGE, outcomes.into_iter().zip(statements))?;
         }
         progress.claims += statements.len();
@@ -162,9 +178,7 @@ impl Filling<'_, '_> {
         let rechecked = self.runner.each(&stages.rechecks, &drafts)?;
         let (twins, originals): (Vec<_>, Vec<_>) =
             self.runner.hold(&rechecked)?.into_iter().partition(|held| held.record.statement.rectified_from.is_some());
-        let claims: Vec<&Claim> = twins.iter().map(|held| held.record.claim()).collect();
-        let outcomes =
-            novelty.sift(REPEATS, &claims, &Vec::from_iter(progress.rectifications.iter().map(String::as_str)))?;
+        let outcomes = novelty.sift(REPEATS, &Vec::from_iter(twins.iter().map(|held| &held.record.statement)))?;
         let decided = originals.into_iter().map(|held| (Ok(()), held)).chain(outcomes.into_iter().zip(twins));
         progress.rechecked.extend(self.runner.sort(REPEATS, decided)?);
         Ok(true)

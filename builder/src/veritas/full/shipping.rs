@@ -47,7 +47,7 @@ impl Shipping<'_> {
 
     fn revision(&self, Part { contents, thumbnails }: &Part) -> Result<Revision> {
         let revision = audited::revision(contents, thumbnails.clone().into_iter().collect())?;
-        media_archive::write(contents, &self.plan.work.join("media"), &self.plan.media_out)?;
+        media_archive::write(contents, &revision.name, &self.plan.work.join("media"), &self.plan.media_out)?;
         Ok(revision)
     }
 
@@ -75,7 +75,14 @@ impl Shipping<'_> {
             ));
         }
         let sources = claims.iter().map(|judged| &judged.claim().source).collect();
-        let contents = package::contents(plan, self.funnel, &quarter.to_string(), self.label_source(), &sources, rows)?;
+        let contents = package::contents(
+            plan,
+            self.funnel,
+            &quarter.to_string(),
+            self.label_source(quarter, claims),
+            &sources,
+            rows,
+        )?;
         Ok(Part { contents, thumbnails })
     }
 
@@ -96,14 +103,35 @@ impl Shipping<'_> {
         matches!(classes, (Some(Class::Intact), Class::Compromised) | (Some(Class::Compromised), Class::Intact))
     }
 
-    fn label_source(&self) -> LabelSource {
+    /// Names only the raters who gave a score, and warns of one who often gave none.
+    fn label_source(&self, quarter: Quarter, claims: &[Judged]) -> LabelSource {
         let Context { raters, strong, .. } = self.context;
-        let named =
-            raters.iter().map(|it| if it.name == it.id { it.id.clone() } else { format!("{} ({})", it.name, it.id) });
+        let (mut named, mut is_complete) = (Vec::new(), true);
+        for rater in raters {
+            let can_see = |judged: &&Judged| rater.settings.images || judged.statement.media.is_empty();
+            let asked = || claims.iter().filter(can_see).flat_map(|judged| &judged.verdict.assessments);
+            let answered = asked().filter(|it| it.ratings.iter().any(|rating| rating.rater == rater.name)).count();
+            if answered * 10 < asked().count() * 9 {
+                console::warn(format!(
+                    "{quarter}: the rater {} gave only {answered} of its {}. Check its max_tokens and reasoning.",
+                    rater.name,
+                    count(asked().count(), "score")
+                ));
+            }
+            if answered > 0 {
+                is_complete &= answered == claims.iter().map(|judged| judged.verdict.assessments.len()).sum::<usize>();
+                named.push(if rater.name == rater.id {
+                    rater.id.clone()
+                } else {
+                    format!("{} ({})", rater.name, rater.id)
+                });
+            }
+        }
         let statement = format!(
-            "The claims are model-labelled from professional fact-checks: the mean of {}. {} worded them, and wrote the \
+            "The claims are model-labelled from professional fact-checks: the mean of {}{}. {} worded them, and wrote the \
              rectified ones. This is not an official VeriTaS release.",
-            named.collect::<Vec<_>>().join(", "),
+            named.join(", "),
+            if is_complete { "" } else { ", as far as each answered" },
             strong.id
         );
         LabelSource { kind: "model_labelled".to_owned(), statement }

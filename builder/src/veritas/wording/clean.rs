@@ -77,7 +77,7 @@ fn unlabelled(text: &str) -> &str {
     if LABELS.split('|').any(|known| known == label) && !claim.is_empty() { claim.trim_start() } else { text }
 }
 
-fn unquoted(text: &str) -> &str {
+pub fn unquoted(text: &str) -> &str {
     let quoted = text.strip_suffix('.').unwrap_or(text);
     QUOTE_PAIRS
         .iter()

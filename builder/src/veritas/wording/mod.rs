@@ -11,7 +11,7 @@ mod screen;
 mod shape;
 mod tokens;
 
-pub use clean::clean_claim;
+pub use clean::{clean_claim, unquoted};
 pub use language::detect_language;
 pub use plain::plain_text;
 pub use screen::Screen;

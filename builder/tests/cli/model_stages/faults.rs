@@ -83,6 +83,7 @@ fn a_lasting_outage_leaves_records_pending_and_labels_none() {
     let built =
         scene.build("").ends(1, &["1 record pending", "dog at the provider openai: it answered 503 (overloaded)"]);
     assert_eq!((&built.stage("verdicts")["pending"], &built.json()["releases"]), (&json!(1), &json!([])));
+    assert!(scene.asked().iter().all(|asked| asked.task != "veritas/rectify"), "a stand-in was paid for");
     scene.build("--allow-pending").succeeds();
     assert!(scene.place.claims(QUARTER).iter().all(|claim| !claim["text"].as_str().unwrap().contains("ferry")));
     is_down.store(false, Ordering::SeqCst);
@@ -198,4 +199,15 @@ fn a_models_id_is_sent_as_it_is_written() {
     let body = &scene.asked()[0].body;
     assert_eq!((&body["model"], &body["seed"], body.get("reasoning_effort")), (&json!("ant-max"), &json!(7), None));
     assert_eq!(body["response_format"]["json_schema"]["schema"]["required"], json!(["links"]));
+}
+
+#[test]
+fn a_rater_that_is_always_cut_off_stops_the_build_and_is_never_named_as_a_source() {
+    let scene = Scene::with("", |asked| if asked.model == "dog" { Said::CutOff(String::new()) } else { script(asked) });
+    scene.add_rule("text_needs_appearance = false");
+    scene.build("").ends(1, &["16 questions in a row got no usable reply", "cut off by max_tokens"]);
+    let built = scene.build("").ends(0, &["the rater dog gave only 0 of its"]);
+    let manifest =
+        scene.place.read(&format!("{}/manifest.json", built.json()["releases"][0]["path"].as_str().unwrap()));
+    assert!(manifest.contains("the mean of ant, bee, cat. "), "{manifest}");
 }

@@ -79,3 +79,27 @@ fn a_claim_that_its_page_dates_to_an_earlier_quarter_is_dropped() {
     scene.place.write("reviews.json", json!(reviews(&scene, &[1], Some("2025-01-02"))).to_string());
     assert_eq!(scene.build("--until articles").succeeds().stage("articles")["dropped"], json!({"other_period": 1}));
 }
+
+#[test]
+fn a_twin_that_was_replaced_in_one_quarter_is_not_released_in_the_next() {
+    let scene = Scene::new();
+    let all = [reviews(&scene, &[0, 3], Some("2024-08-01")), reviews(&scene, &[5, 19], None)].concat();
+    scene.place.write("reviews.json", json!(all).to_string());
+    scene.build("--period 2024-Q3").succeeds();
+    assert_eq!(scene.place.claims("out/veritas-2024-Q3")[0]["text"], "Gloamford keeps four libraries open");
+    assert_eq!(
+        scene.build("--period 2024-Q4").succeeds().stage("near_duplicates")["dropped"],
+        json!({"near_duplicate": 1})
+    );
+}
+
+#[test]
+fn another_review_of_a_claim_stands_in_for_a_page_that_is_gone() {
+    let scene = Scene::new();
+    let mut both = reviews(&scene, &[16, 1], Some("2024-10-01"));
+    (both[0]["claimReviewed"], both[1]["datePublished"]) = (both[1]["claimReviewed"].clone(), json!("2024-11-02"));
+    scene.place.write("reviews.json", json!(both).to_string());
+    scene.build("--all").succeeds();
+    let claim = scene.claim("ferry");
+    assert_eq!((&claim["review_url"], &claim["date"]), (&both[1]["url"], &json!("2024-10-01")));
+}

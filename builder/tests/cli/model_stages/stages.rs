@@ -108,10 +108,9 @@ fn properties_follow_the_early_exits_and_keep_each_rater() {
 #[test]
 fn the_media_archive_opens_as_an_official_release() {
     let scene = Scene::new();
-    scene.build("--all").succeeds();
-    let mut zip =
-        zip::ZipArchive::new(std::fs::File::open(scene.place.path("work/archives/veritas-2024-Q4.zip")).unwrap())
-            .unwrap();
+    let revision = scene.build("--all").succeeds().json()["releases"][0]["revision"].take();
+    let archive = format!("work/archives/veritas-2024-Q4-{}.zip", revision.as_str().unwrap());
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(scene.place.path(&archive)).unwrap()).unwrap();
     let listed: Value = serde_json::from_reader(zip.by_name("claims.json").unwrap()).unwrap();
     let media: Vec<&Value> =
         listed["claims"].as_array().unwrap().iter().flat_map(|it| it["media"].as_array().unwrap()).collect();
@@ -119,7 +118,7 @@ fn the_media_archive_opens_as_an_official_release() {
     assert!(media.iter().all(|medium| zip.by_name(medium["file_path"].as_str().unwrap()).unwrap().size() > 100));
     let integrities =
         |release| Vec::from_iter(scene.place.claims(release).iter().map(|claim| claim["integrity"].clone()));
-    assert_eq!(integrities("work/archives/veritas-2024-Q4.zip"), integrities(QUARTER));
+    assert_eq!(integrities(&archive), integrities(QUARTER));
     let kinds: Vec<String> =
         scene.place.tree(QUARTER).keys().filter_map(|path| Some(path.extension()?.to_str()?.to_owned())).collect();
     assert_eq!(kinds.iter().filter(|kind| *kind != "json").collect::<Vec<_>>(), ["jpg"; 3]);
@@ -181,4 +180,14 @@ fn ratings_only_leaves_the_models_alone() {
     let scene = Scene::new();
     assert_eq!(scene.build("--ratings-only --all").succeeds().stage("claims")["dropped"]["needs_media"], 3);
     assert!(scene.asked().is_empty() && scene.web.checks.requests().is_empty());
+}
+
+#[test]
+fn a_models_wording_is_released_as_it_wrote_it() {
+    let scene = Scene::with("", |asked| match asked.field("recorded_claim").contains("tram") {
+        true => json!({"text": "“Said Gloam opened a second tram line in Brindle Bay.”"}).into(),
+        false => claimbench_mocks::fact_checks::script(asked),
+    });
+    scene.build("--all").succeeds();
+    assert_eq!(scene.claim("tram")["text"], "Said Gloam opened a second tram line in Brindle Bay.");
 }
