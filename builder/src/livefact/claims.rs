@@ -72,8 +72,9 @@ impl<'a> Claims<'a> {
         let data = json!({
             "event": event.title, "date": event.day, "per_label": self.per_label, "headlines": desk::numbered(&items),
         });
-        let list =
-            || schema::list(schema::object([("evidence", schema::list(schema::integer())), ("claim", schema::text())]));
+        let claim =
+            schema::object([("evidence", schema::numbers(items.len(), 1..=items.len())), ("claim", schema::text())]);
+        let list = || schema::list_of(claim.clone(), self.per_label..=self.per_label);
         let shape = schema::object([("real", list()), ("fake", list()), ("ambiguous", list())]);
         let drafts = self.desk.ask(Task::Claims, data, shape, |reply| accept(reply, &items, self.per_label)).await?;
         // In order of text, which tells no label.

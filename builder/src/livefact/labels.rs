@@ -42,7 +42,7 @@ impl<'a> Labels<'a> {
         }
         let shape = schema::object([
             ("reasoning", schema::text()),
-            ("evidence", schema::list(schema::integer())),
+            ("evidence", schema::numbers(items.len(), 0..=items.len())),
             ("verdict", schema::one_of(&VERDICTS)),
         ]);
         let accept = |Reply { reasoning, evidence, verdict }| {

@@ -1,5 +1,7 @@
 //! The few kinds of JSON schema that every provider accepts, and the check that a reply keeps to one.
 
+use std::ops::RangeInclusive;
+
 use claimbench_core::phrases::some_of;
 use serde_json::{Map, Value, json};
 
@@ -11,8 +13,9 @@ pub fn flag() -> Value {
     json!({"type": "boolean"})
 }
 
-pub fn integer() -> Value {
-    json!({"type": "integer"})
+/// Some of the numbers from 1 to `last`. Left to itself, a small model counts from -1 and never ends the list.
+pub fn numbers(last: usize, how_many: RangeInclusive<usize>) -> Value {
+    list_of(json!({"type": "integer", "enum": Vec::from_iter(1..=last)}), how_many)
 }
 
 pub fn one_of(words: &[&str]) -> Value {
@@ -21,6 +24,20 @@ pub fn one_of(words: &[&str]) -> Value {
 
 pub fn list(items: Value) -> Value {
     json!({"type": "array", "items": items})
+}
+
+/// Not every provider can enforce the length, so the caller must check it too.
+pub fn list_of(items: Value, how_many: RangeInclusive<usize>) -> Value {
+    json!({"type": "array", "items": items, "minItems": how_many.start(), "maxItems": how_many.end()})
+}
+
+/// Anthropic rejects a schema that bounds a list's length.
+pub(super) fn without_lengths(mut schema: Value) -> Value {
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.retain(|keyword, value| !(["minItems", "maxItems"].contains(&keyword.as_str()) && value.is_number()));
+        keywords.values_mut().for_each(|inner| *inner = without_lengths(inner.take()));
+    }
+    schema
 }
 
 /// Every field is required. A model writes them in this order, so put reasons before conclusions.
@@ -63,8 +80,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn lengths_come_off_at_any_depth() {
+        let bounded = object([("maxItems", list_of(numbers(2, 1..=2), 0..=3))]);
+        let free = object([("maxItems", list(list(json!({"type": "integer", "enum": [1, 2]}))))]);
+        assert_eq!(without_lengths(bounded), free);
+    }
+
+    #[test]
     fn only_a_value_of_the_exact_shape_passes() {
-        let schema = object([("tags", list(one_of(&["a", "b"]))), ("sure", flag()), ("rank", integer())]);
+        let schema =
+            object([("tags", list(one_of(&["a", "b"]))), ("sure", flag()), ("rank", json!({"type": "integer"}))]);
         assert_eq!(check(&json!({"rank": 2, "sure": true, "tags": ["b"]}), &schema, "it"), Ok(()));
         for (value, fault) in [
             (json!([]), "it must be of type object"),

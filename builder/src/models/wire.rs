@@ -95,6 +95,7 @@ impl Wire {
     fn options(&self, model: &Model, request: &Request) -> ChatOptions {
         let settings = &model.settings;
         let schema = request.schema.clone().filter(|_| settings.structured_output);
+        let schema = if self.api == Api::Anthropic { schema.map(super::schema::without_lengths) } else { schema };
         ChatOptions {
             max_tokens: Some(model.max_tokens(request)),
             temperature: request.temperature.or(settings.temperature),

@@ -96,7 +96,7 @@ impl<'a> Appearances<'a> {
             prompt: &self.prompt,
             data: json!({"fact_check": article.text, "links": Value::from_iter(links), "claim": case.claim.text}),
             attachments: Vec::new(),
-            schema: schema::object([("links", schema::list(schema::integer()))]),
+            schema: schema::object([("links", schema::numbers(article.links.len(), 0..=MOST_TRIED))]),
         };
         let url = |number: usize| {
             let link = number.checked_sub(1).and_then(|position| article.links.get(position));

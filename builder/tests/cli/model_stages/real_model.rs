@@ -82,8 +82,10 @@ fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
         .arg(data.join("publishers/ifcn_verified_list.txt"));
     Outcome::of(&mut command).succeeds();
     let index: Value = serde_json::from_str(&place.read("demo/index.json")).unwrap();
-    let demos = index["releases"].as_array().unwrap().iter().map(|it| format!("demo/{}", it["id"].as_str().unwrap()));
-    for (number, release) in demos.chain(["out/veritas-2022-Q1".to_owned()]).enumerate() {
+    let month = index["releases"].as_array().unwrap().iter().find(|it| it["protocol"] == "livefact").unwrap();
+    let releases =
+        ["demo".to_owned(), format!("demo/{}", month["id"].as_str().unwrap()), "out/veritas-2022-Q1".to_owned()];
+    for (number, release) in releases.iter().enumerate() {
         let limit = if release.contains("livefact") { 3 } else { 10 };
         let run =
             place.run(&format!("run {release} --model first --limit {limit} --out {number}.jsonl --json")).succeeds();
