@@ -116,8 +116,8 @@ fn valid_value(reply: &Reply, schema: &Value) -> Result<Value, String> {
         Ending::CutOff => return Err("the reply was cut off by max_tokens".to_owned()),
         Ending::Done => {}
     }
-    let value = object_in(&reply.text).ok_or("the reply is not one JSON object")?;
-    schema::check(&value, schema, "the reply").map(|()| value)
+    let mut value = object_in(&reply.text).ok_or("the reply is not one JSON object")?;
+    schema::check(&mut value, schema, "the reply").map(|()| value)
 }
 
 /// Servers that cannot enforce a schema let through thoughts, a code fence or a word of introduction.

@@ -48,27 +48,29 @@ pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
 }
 
 /// The error is worded for the model. `place` names the value in it.
-pub(super) fn check(value: &Value, schema: &Value, place: &str) -> Result<(), String> {
+///
+/// A word of an `enum` gets its proper case, which Anthropic does not promise.
+pub(super) fn check(value: &mut Value, schema: &Value, place: &str) -> Result<(), String> {
     match (schema["type"].as_str().unwrap_or_default(), value) {
         ("object", Value::Object(fields)) => {
             if let Some(name) = fields.keys().find(|name| schema["properties"].get(name).is_none()) {
                 return Err(format!("{place} has a field that the schema lacks: {}", some_of([name], 1)));
             }
             schema["properties"].as_object().into_iter().flatten().try_for_each(|(name, schema)| {
-                check(
-                    fields.get(name).ok_or_else(|| format!("{place} lacks \"{name}\""))?,
-                    schema,
-                    &format!("\"{name}\""),
-                )
+                let field = fields.get_mut(name).ok_or_else(|| format!("{place} lacks \"{name}\""))?;
+                check(field, schema, &format!("\"{name}\""))
             })
         }
         ("array", Value::Array(items)) => {
-            items.iter().try_for_each(|item| check(item, &schema["items"], &format!("an item of {place}")))
+            items.iter_mut().try_for_each(|item| check(item, &schema["items"], &format!("an item of {place}")))
         }
-        ("string", Value::String(_)) => match schema["enum"].as_array() {
-            Some(words) if !words.contains(value) => Err(format!("{place} must be one of {}", schema["enum"])),
-            _ => Ok(()),
-        },
+        ("string", Value::String(text)) => {
+            if let Some(words) = schema["enum"].as_array() {
+                let word = words.iter().filter_map(Value::as_str).find(|word| word.eq_ignore_ascii_case(text));
+                *text = word.ok_or_else(|| format!("{place} must be one of {}", schema["enum"]))?.to_owned();
+            }
+            Ok(())
+        }
         ("boolean", Value::Bool(_)) => Ok(()),
         ("integer", Value::Number(number)) if !number.is_f64() => Ok(()),
         (kind, _) => Err(format!("{place} must be of type {kind}")),
@@ -90,8 +92,9 @@ mod tests {
     fn only_a_value_of_the_exact_shape_passes() {
         let schema =
             object([("tags", list(one_of(&["a", "b"]))), ("sure", flag()), ("rank", json!({"type": "integer"}))]);
-        assert_eq!(check(&json!({"rank": 2, "sure": true, "tags": ["b"]}), &schema, "it"), Ok(()));
-        for (value, fault) in [
+        let mut value = json!({"rank": 2, "sure": true, "tags": ["B"]});
+        assert_eq!((check(&mut value, &schema, "it"), &value["tags"]), (Ok(()), &json!(["b"])));
+        for (mut value, fault) in [
             (json!([]), "it must be of type object"),
             (json!({"tags": [], "sure": true}), "it lacks \"rank\""),
             (json!({"tags": [], "sure": "true", "rank": 2}), "\"sure\" must be of type boolean"),
@@ -99,7 +102,7 @@ mod tests {
             (json!({"tags": ["c"], "sure": true, "rank": 2}), "an item of \"tags\" must be one of [\"a\",\"b\"]"),
             (json!({"tags": [], "sure": true, "rank": 2, "x": 1}), "it has a field that the schema lacks: \"x\""),
         ] {
-            assert_eq!(check(&value, &schema, "it"), Err(fault.to_owned()));
+            assert_eq!(check(&mut value, &schema, "it"), Err(fault.to_owned()));
         }
     }
 }

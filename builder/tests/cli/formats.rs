@@ -23,6 +23,16 @@ fn with_fixture(version: &str) -> Place {
     place
 }
 
+fn with_store(version: &str) -> Place {
+    let place = with_fixture(version);
+    fs::create_dir_all(place.path("work")).unwrap();
+    rusqlite::Connection::open(place.path("work/store.sqlite"))
+        .unwrap()
+        .execute_batch(&place.read("store.sql"))
+        .unwrap();
+    place
+}
+
 #[test]
 fn releases_of_format_1_verify_and_score() {
     let place = with_fixture("format-1");
@@ -46,12 +56,7 @@ fn releases_of_format_1_verify_and_score() {
 
 #[test]
 fn a_store_and_settings_of_format_1_explain_and_build() {
-    let place = with_fixture("format-1");
-    fs::create_dir(place.path("work")).unwrap();
-    rusqlite::Connection::open(place.path("work/store.sqlite"))
-        .unwrap()
-        .execute_batch(&place.read("store.sql"))
-        .unwrap();
+    let place = with_store("format-1");
     assert!(place.run("explain https://desk.example/3").succeeds().out.contains("dropped as unlisted_publisher"));
     place.run("build veritas --offline --config claimbench.toml --out out").succeeds();
     let essentials = |release| {
@@ -61,4 +66,25 @@ fn a_store_and_settings_of_format_1_explain_and_build() {
     };
     assert_eq!(essentials("out"), essentials("releases/veritas-2024-Q1"));
     place.run("verify out --deploy").succeeds();
+}
+
+#[test]
+fn a_store_of_format_2_keeps_its_verdicts_and_pages_and_its_releases_open() {
+    let place = with_store("format-2");
+    place.run("verify releases").succeeds();
+    let photo = &place.claims("releases/veritas-longitudinal")[1];
+    assert_eq!(
+        (&photo["text"], &photo["integrity"]),
+        (&json!("The image shows a flood in Ostmere in 2011"), &json!(8.0 / 9.0))
+    );
+    assert_eq!(photo["raters"]["veracity"][2]["score"], 2.0 / 3.0);
+    assert!(place.run("explain flooded·station").succeeds().out.contains("dropped as twin_released"));
+    place.run("review export --work work --period 2024-Q4 --out bundle.json").succeeds();
+    assert!(place.read("bundle.json").contains("banned all pencils"));
+    // Another setting makes the stage read each page again, from the store.
+    place.write(
+        "claimbench.toml",
+        place.read("claimbench.toml").replace("longitudinal_claims = 4", "least_article_chars = 900"),
+    );
+    assert_eq!(place.build("reviews.json --offline --until articles").succeeds().stage("articles")["kept"], 2);
 }
