@@ -11,7 +11,7 @@ async fn an_official_month_whose_ids_leak_gets_the_command_lines_audit_with_link
         let (event, label) = (number / 3, number % 3);
         let words = Vec::from_iter((1..9).map(|place| format!("w{}", (number * number + 7) * place * 7919 % 10_007)));
         let late = json!({"title": "<img src=x class=planted>", "published_datetime": "2025-12-20T00:00:00Z"});
-        json!({"claim_id": format!("k{event}_{label}"), "event_id": format!("20251110_{event}"), "claim": words.join(" "),
+        json!({"claim_id": format!("k{event}_{label}"), "event_id": format!("EV20251110{event:04}"), "claim": words.join(" "),
                "label": (["real", "fake", "ambiguous"][label]), "evidence": Vec::from_iter((event == 7).then_some(late))})
     });
     visit.write("month/livefact_0_cls.jsonl", String::from_iter(rows.map(|row| format!("{row}\n"))));

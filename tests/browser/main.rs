@@ -4,6 +4,7 @@
 mod auditing;
 mod browsing;
 mod local;
+mod month;
 mod prompts;
 mod quarter;
 mod reviewing;

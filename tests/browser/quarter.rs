@@ -44,10 +44,12 @@ async fn a_balanced_release_shows_its_media_raters_and_appearances_without_askin
     assert_eq!(visit.card(MOOSE, "figcaption .tag").await, ["AI-generated"]);
     let headings = visit.card(MOOSE, "details h3").await;
     let deciding = Vec::from_iter(headings.iter().filter(|heading| heading.contains("Decides")));
-    assert!(matches!(deciding[..], [only] if only.starts_with("Contextualization of image:") && only.contains("0.89")));
+    assert_eq!(deciding, ["Context coverage 0.89 Decides Integrity"]);
     assert_eq!(visit.card(MOOSE, ".raters:first-of-type strong").await, ["-1.00", "-1.00", "-0.67"]);
     assert!(visit.card(MOOSE, ".raters p").await.contains(&"To cat, <b>the minutes</b> say fabricated.".into()));
     assert_eq!(visit.card(MOOSE, "details a").await, [format!("{}/post/11", web.posts.url)]);
+    let marks = visit.card("Tap water in Larkspindle glows after midnight.", ".plain").await;
+    assert_eq!(marks[0], "Contradicts the publisher's rating");
     visit.select("where-rectified", "true").await;
     visit.wait_for_text("Clear filters").await;
     visit.find(".claim").await;

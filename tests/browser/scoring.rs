@@ -53,6 +53,10 @@ async fn a_file_finds_its_quarter_and_each_option_gives_the_command_lines_digits
 #[tokio::test]
 async fn a_dropped_file_of_several_quarters_scores_on_all_of_them() {
     let visit = Visit::with_demo().await;
+    // The command line would add a notice that the folder holds more than quarters.
+    let mut index: Value = serde_json::from_slice(&std::fs::read(visit.path("releases/index.json")).unwrap()).unwrap();
+    index["releases"].as_array_mut().unwrap().retain(|listing| listing["protocol"] == "veritas");
+    visit.write("releases/index.json", index.to_string());
     write_run(&visit, "releases", "long.csv");
     visit.open("").await;
     visit.find("table").await;

@@ -118,7 +118,7 @@ impl Group {
         questions
     }
 
-    pub(super) fn is_complete(&self, protocol: Protocol, item: &Item, answers: &Answers) -> bool {
+    pub fn is_complete(&self, protocol: Protocol, item: &Item, answers: &Answers) -> bool {
         self.asked(protocol, item, answers).iter().all(|question| question.answer(item, answers).is_some())
     }
 
@@ -132,19 +132,20 @@ impl Group {
 }
 
 impl Bundle {
+    pub fn steps(&self, round: &Round) -> Vec<Step> {
+        (0..self.groups.len()).flat_map(|group| self.steps_in(group, round)).collect()
+    }
+
     /// An event's claims are all judged on one window before any is shown the next, since they share their evidence.
     ///
-    /// An answer adds or removes only steps that come after its own.
-    pub fn steps(&self, round: &Round) -> Vec<Step> {
+    /// An answer adds or removes only steps that come after its own, in its group.
+    pub fn steps_in(&self, group: usize, round: &Round) -> Vec<Step> {
+        let own = &self.groups[group];
+        let asked = Vec::from_iter(own.claims.iter().map(|item| own.asked(self.protocol, item, round.on(item))));
         let mut steps = Vec::new();
-        for (position, group) in self.groups.iter().enumerate() {
-            let asked =
-                Vec::from_iter(group.claims.iter().map(|item| group.asked(self.protocol, item, round.on(item))));
-            for turn in 0..asked.iter().map(Vec::len).max().unwrap_or_default() {
-                let step = |(claim, questions): (usize, &Vec<Question>)| {
-                    Some(Step { group: position, claim, question: *questions.get(turn)? })
-                };
-                steps.extend(asked.iter().enumerate().filter_map(step));
+        for turn in 0..asked.iter().map(Vec::len).max().unwrap_or_default() {
+            for (claim, questions) in asked.iter().enumerate() {
+                steps.extend(questions.get(turn).map(|&question| Step { group, claim, question }));
             }
         }
         steps

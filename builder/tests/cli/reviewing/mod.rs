@@ -2,6 +2,8 @@
 
 mod veritas;
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::support::{Place, gzip};
@@ -134,4 +136,21 @@ fn export_never_replaces_another_bundle_and_needs_every_window() {
     place.run("review export month/livefact_0_cls.jsonl").ends(2, &["lacks one of the three windows"]);
     place.write("gold.csv", "id,claim,label\nc1,Examplia has two moons,false\n");
     place.run("review export gold.csv").ends(2, &["labels release", "--period"]);
+}
+
+#[test]
+fn files_and_stored_answers_of_format_1_still_open() {
+    let (place, folder) = (exported(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/review-1"));
+    let fixture = |name| std::fs::read_to_string(folder.join(name)).unwrap();
+    for name in ["livefact-bundle.json", "livefact-decisions.json", "veritas-bundle.json", "veritas-decisions.json"] {
+        place.write(name, fixture(name));
+    }
+    place.run("review import livefact-bundle.json livefact-decisions.json").succeeds();
+    rusqlite::Connection::open(place.path("work/store.sqlite")).unwrap().execute_batch(&fixture("kept.sql")).unwrap();
+    // A new export of the same claims must find the answers that were stored for the old one.
+    for bundle in ["livefact-bundle.json", "bundle.json"] {
+        assert_eq!(counts(&place.run(&format!("review import {bundle} --json")).json()), [5, 1, 0]);
+    }
+    let report = place.run("review import veritas-bundle.json veritas-decisions.json --json").json();
+    assert_eq!(report["ensemble_without_filter"]["n"], 2);
 }

@@ -21,8 +21,11 @@ fn label(class: String) -> AnyView {
     view! { <span class=tone>{class}</span> }.into_any()
 }
 
-fn property_name(key: &str) -> String {
-    capitalised(&key.replace('_', " "))
+/// It names its medium only among several.
+fn property_name(key: &str, gold: &[(String, String)]) -> String {
+    let (property, own) = key.split_once(" of ").unwrap_or((key, ""));
+    let has_others = gold.iter().filter_map(|(key, _)| key.split_once(" of ")).any(|(_, medium)| medium != own);
+    capitalised(&if has_others { key } else { property }.replace('_', " "))
 }
 
 pub fn card(shown: ShownClaim, release: &str) -> AnyView {
@@ -32,7 +35,7 @@ pub fn card(shown: ShownClaim, release: &str) -> AnyView {
         Some(inf) => Some(livefact::details(&detail, inf, is_shifted)),
         None => veritas::details(&detail, &gold),
     };
-    let scores = gold.iter().map(|(name, value)| format!("{} {value}", property_name(name)));
+    let scores = gold.iter().map(|(name, value)| format!("{} {value}", property_name(name, &gold)));
     let rating = detail.rating.map(|rating| view! { <span>"Rated “"<bdi>{rating}</bdi>"”"</span> });
     let link =
         detail.review_url.and_then(|url| controls::web_link(url, publisher.clone().unwrap_or("The review".into())));

@@ -19,7 +19,7 @@ pub fn details(detail: &Detail, gold: &[(String, String)]) -> Option<AnyView> {
         (justification.is_some() || raters.is_some() || decides).then(|| {
             view! {
                 <h3>
-                    {property_name(key)}" "{score(key)}" "
+                    {property_name(key, gold)}" "{score(key)}" "
                     {decides.then(|| view! { <span class="tag plain">"Decides Integrity"</span> })}
                 </h3>
                 {justification.map(|text| view! { <p dir="auto">{text.clone()}</p> })}

@@ -34,7 +34,7 @@ pub fn all(site: Site, bundle: Arc<Bundle>, reviewer: &str) -> AnyView {
         window().scroll_to_with_x_and_y(0.0, 0.0);
     });
     let (total, protocol) = (bundle.items().count(), bundle.protocol);
-    let done = Memo::new(move |_| sitting.with(|it| it.bundle.completed(&it.round)));
+    let done = Memo::new(move |_| sitting.read().done);
     let title = bundle.name.clone();
     let material = move || {
         let (group, window) = shown.get()?;
@@ -156,8 +156,8 @@ fn media(item: &Item, step: Memo<Option<Step>>) -> AnyView {
     let figures = item.media.iter().enumerate().map(|(position, medium)| {
         let is_asked = move || matches!(step.get(), Some(Step { question: Question::Rating(_, Some(at)), .. }) if at == position);
         let name = if medium.reference.starts_with("video") { "Frames of a video" } else { "An image" };
-        let pictures = medium.jpegs.iter().map(|jpeg| view! { <img src=format!("data:image/jpeg;base64,{jpeg}") alt=name/> });
-        view! { <figure class:marked=is_asked><div>{pictures.collect_view()}</div><figcaption>{name}</figcaption></figure> }
+        let pictures = medium.jpegs.iter().map(|jpeg| view! { <img src=format!("data:image/jpeg;base64,{jpeg}") alt=name tabindex="0"/> });
+        view! { <figure class:marked=is_asked><div>{pictures.collect_view()}</div><figcaption>{name}". Click to enlarge."</figcaption></figure> }
     });
     view! {
         <h2>"Evidence"</h2>

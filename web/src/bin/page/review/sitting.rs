@@ -12,6 +12,8 @@ use crate::transfer;
 pub struct Sitting {
     pub bundle: Arc<Bundle>,
     pub round: Round,
+    /// How many claims are answered in full.
+    pub done: usize,
     steps: Vec<Step>,
     /// Among the steps, or just past the last.
     position: usize,
@@ -22,13 +24,13 @@ pub struct Sitting {
 impl Sitting {
     pub fn resume(bundle: Arc<Bundle>, reviewer: &str) -> Self {
         let round = saved::round(&bundle, reviewer);
-        let mut sitting = Self { bundle, round, steps: Vec::new(), position: 0, is_unkept: false };
+        let mut sitting = Self { bundle, round, done: 0, steps: Vec::new(), position: 0, is_unkept: false };
         sitting.go_past_the_last_answer();
         sitting
     }
 
     fn go_past_the_last_answer(&mut self) {
-        self.steps = self.bundle.steps(&self.round);
+        (self.steps, self.done) = (self.bundle.steps(&self.round), self.bundle.completed(&self.round));
         self.position = self.steps.iter().rposition(|&step| self.given(step).is_some()).map_or(0, |last| last + 1);
     }
 
@@ -46,9 +48,15 @@ impl Sitting {
         let Some(answer) = step.question.choices().into_iter().nth(choice) else { return };
         let item = self.bundle.item(step);
         let answers = self.round.answers.entry(item.key.clone()).or_default();
+        // Going through a whole month at each key would be felt.
+        let is_done =
+            |answers: &_| usize::from(self.bundle.groups[step.group].is_complete(self.bundle.protocol, item, answers));
+        self.done -= is_done(answers);
         answers.insert(step.question.key(item), answer);
+        self.done += is_done(answers);
         self.is_unkept |= !saved::keep_answers(&self.bundle, &self.round.reviewer, &item.key, answers);
-        self.steps = self.bundle.steps(&self.round);
+        let [start, end] = [step.group, step.group + 1].map(|group| self.steps.partition_point(|it| it.group < group));
+        self.steps.splice(start..end, self.bundle.steps_in(step.group, &self.round));
         self.position += 1;
     }
 
