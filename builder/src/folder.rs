@@ -1,12 +1,16 @@
 //! A releases folder on disk: adds revisions to it, and finds the files that a RELEASE argument means.
 
+pub mod leaderboards;
+
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use claimbench_core::phrases::{count, grouped, quoted, some_of};
-use claimbench_core::release::manifest::{INDEX_FILE, Index, Listing};
-use claimbench_core::release::stored::{self, Revision};
+use claimbench_core::release::manifest::{INDEX_FILE, Index, Listing, MANIFEST_FILE};
+use claimbench_core::release::stored::{self, GOLD_FILE, Revision};
+use claimbench_core::release::withdrawal;
 use claimbench_core::{Input, Release};
 use serde::Serialize;
 
@@ -30,6 +34,19 @@ pub struct Published {
 pub fn index(folder: &Path) -> Result<Index> {
     let path = folder.join(INDEX_FILE);
     Ok(if path.exists() { Index::read(&files::input(&path))? } else { Index::default() })
+}
+
+/// For a command that changes what a build has released.
+pub fn existing_index(folder: &Path) -> Result<Index> {
+    if !folder.join(INDEX_FILE).exists() {
+        bail!("{}: it is no releases folder. Name the one that `build` wrote to, with --out.", folder.display());
+    }
+    index(folder)
+}
+
+/// The gold of the revision in this folder.
+pub fn gold(revision: &Path) -> Result<Release> {
+    Ok(stored::read_gold(&files::input(&revision.join(MANIFEST_FILE)), &files::input(&revision.join(GOLD_FILE)))?)
 }
 
 pub fn write_index(folder: &Path, index: &Index) -> Result<()> {
@@ -59,9 +76,14 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
     for revision in revisions {
         let manifest = &revision.manifest;
         let path = folder.join(&manifest.id).join(&revision.name);
-        if !revision.files.iter().all(|(name, bytes)| fs::read(path.join(name)).is_ok_and(|found| found == *bytes)) {
+        // A build knows nothing of withdrawals, and would bring their texts back.
+        let mut wanted: BTreeMap<&str, &[u8]> = revision.files.iter().map(|(name, it)| (&**name, &**it)).collect();
+        let built = |name: &str| Input::from_bytes(name, wanted.get(name).copied().unwrap_or_default());
+        let amended = withdrawal::amend(manifest, &index.withdrawn, &built)?;
+        wanted.extend(amended.iter().map(|(name, bytes)| (&**name, &**bytes)));
+        if !wanted.iter().all(|(name, bytes)| fs::read(path.join(name)).is_ok_and(|found| found == *bytes)) {
             clear()?;
-            place(revision, folder, &staging).map_err(unwritable(&path))?;
+            place(revision, &wanted, folder, &staging).map_err(unwritable(&path))?;
         }
         let replaced =
             index.releases.iter().find(|listing| listing.id == manifest.id && listing.newest() != revision.name);
@@ -91,9 +113,9 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
     Ok(published)
 }
 
-fn place(revision: &Revision, folder: &Path, staging: &Path) -> std::io::Result<()> {
+fn place(revision: &Revision, wanted: &BTreeMap<&str, &[u8]>, folder: &Path, staging: &Path) -> std::io::Result<()> {
     let (staged, release) = (staging.join(&revision.name), folder.join(&revision.manifest.id));
-    revision.files.iter().try_for_each(|(name, bytes)| files::write_new(&staged.join(name), bytes))?;
+    wanted.iter().try_for_each(|(name, bytes)| files::write_new(&staged.join(name), bytes))?;
     if !release.exists() {
         return fs::rename(staging, release);
     }

@@ -32,6 +32,8 @@ pub mod input;
 #[doc(hidden)]
 pub mod integrity;
 #[doc(hidden)]
+pub mod leaderboard;
+#[doc(hidden)]
 pub mod phrases;
 #[doc(hidden)]
 pub mod predictions;

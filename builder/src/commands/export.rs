@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use chrono::NaiveDate;
 use claimbench_core::phrases::count;
+use claimbench_core::release::croissant::{Publication, croissant};
 use claimbench_core::release::{Contents, export};
 use clap::{Args, ValueEnum};
 
 use crate::{console, files, folder};
+
+const CROISSANT: &str = "With --as croissant";
 
 #[derive(Args)]
 pub struct Arguments {
@@ -19,6 +23,15 @@ pub struct Arguments {
     /// A file, or a folder for the official layouts [default: standard output, or ./<id>-<layout>]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    /// The address of the site that serves the release
+    #[arg(long, value_name = "URL", help_heading = CROISSANT)]
+    site: Option<url::Url>,
+    /// Who made the release
+    #[arg(long, value_name = "NAME", help_heading = CROISSANT)]
+    creator: Option<String>,
+    /// The day that it was published
+    #[arg(long, value_name = "DATE", value_parser = super::day, help_heading = CROISSANT)]
+    published: Option<NaiveDate>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -31,9 +44,15 @@ enum Layout {
     Livefact,
     /// A CSV to fill with predictions, without gold
     Template,
+    /// Metadata in Croissant 1.0, for dataset search engines and loaders
+    Croissant,
 }
 
-pub fn run(Arguments { release, layout, out }: Arguments) -> Result<()> {
+pub fn run(Arguments { release, layout, out, site, creator, published }: Arguments) -> Result<()> {
+    ensure!(
+        matches!(layout, Layout::Croissant) || site.is_none() && creator.is_none() && published.is_none(),
+        "--site, --creator and --published are only for --as croissant. Leave them out."
+    );
     let inputs = folder::release_files(&release)?;
     let contents = Contents::open(&inputs)?;
     let write =
@@ -49,6 +68,10 @@ pub fn run(Arguments { release, layout, out }: Arguments) -> Result<()> {
     match layout {
         Layout::Jsonl => to_file(&export::jsonl(&contents)?),
         Layout::Template => to_file(export::template(&contents.release, &contents.details).as_bytes()),
+        Layout::Croissant => {
+            let publication = Publication { site: site.map(String::from), creator, date: published };
+            to_file(&croissant(&contents.release, &publication)?)
+        }
         Layout::Veritas => to_folder(export::veritas(&contents)?),
         Layout::Livefact => to_folder(export::livefact(&contents)?),
     }

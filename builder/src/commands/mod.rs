@@ -3,11 +3,13 @@
 mod audit;
 mod build;
 mod collect;
+mod contact;
 mod demo;
 mod explain;
 mod export;
 mod import;
 mod init;
+mod leaderboard;
 mod prompts;
 mod review;
 mod run;
@@ -15,9 +17,12 @@ mod score;
 mod serve;
 mod shift;
 mod site;
+mod submit;
 mod verify;
+mod withdraw;
 
 use anyhow::Result;
+use chrono::NaiveDate;
 use clap::Parser;
 
 const PUBLIC_RELEASES: &str = "public/releases";
@@ -55,8 +60,16 @@ pub enum Command {
     Import(import::Arguments),
     /// Write a release for other tools
     Export(export::Arguments),
-    /// Check that releases are whole and unchanged
+    /// Add runs, or figures that others published, to a release's leaderboard
+    Submit(submit::Arguments),
+    /// Rank the runs that were submitted for a release
+    Leaderboard(leaderboard::Arguments),
+    /// Check that releases and their leaderboards are whole and unchanged
     Verify(verify::Arguments),
+    /// Take a claim's text and media out of every revision
+    Withdraw(withdraw::Arguments),
+    /// Say whom to ask for a claim to be withdrawn
+    Contact(contact::Arguments),
     /// Write a claimbench.toml that lists every setting
     Init(init::Arguments),
     /// Internal to ./dev: gather releases folders into a site's
@@ -77,6 +90,10 @@ impl Command {
             Self::Import(arguments) => import::run(arguments),
             Self::Export(arguments) => export::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
+            Self::Submit(arguments) => submit::run(arguments),
+            Self::Leaderboard(arguments) => leaderboard::run(arguments),
+            Self::Withdraw(arguments) => withdraw::run(arguments),
+            Self::Contact(arguments) => contact::run(arguments),
             Self::Init(arguments) => init::run(arguments),
             Self::Audit(arguments) => audit::run(arguments),
             Self::Collect(arguments) => collect::run(arguments),
@@ -88,4 +105,9 @@ impl Command {
             Self::Serve(arguments) => serve::run(arguments),
         }
     }
+}
+
+/// Reads a flag's value.
+fn day(text: &str) -> Result<NaiveDate, &'static str> {
+    claimbench_core::dates::parse_date(text, None).map_err(|_| "it is not a day. Write it as 2024-06-30")
 }

@@ -6,6 +6,7 @@ mod discovery;
 mod formats;
 mod livefact;
 mod model_stages;
+mod publishing;
 mod real_data;
 mod releases;
 mod remote;

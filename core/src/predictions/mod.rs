@@ -31,7 +31,7 @@ pub(crate) use answer::Vocabulary;
 pub use answer::{Answer, Outcome};
 pub use evidence::Exposure;
 use layout::Layout;
-pub use run::{ColumnsUsed, Reply, Run, Sheet};
+pub use run::{ColumnsUsed, PropertyAnswer, Reply, Run, Sheet};
 
 /// Answers to what a file leaves open. An [`Error`] with a [`question`](Error::question) says which is needed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

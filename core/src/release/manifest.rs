@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::withdrawal::Withdrawal;
 use crate::input::json::Raw;
 use crate::phrases::quoted;
 use crate::{Error, Input, Result};
@@ -149,6 +150,11 @@ pub struct Index {
     pub format: u32,
     /// In order of id.
     pub releases: Vec<Listing>,
+    /// Whom to ask for a claim to be taken down: an e-mail address, or an `https` URL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contact: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withdrawn: Vec<Withdrawal>,
 }
 
 /// A release in the index, described by its newest revision.
@@ -180,7 +186,7 @@ impl Listing {
 
 impl Default for Index {
     fn default() -> Self {
-        Self { format: FORMAT, releases: Vec::new() }
+        Self { format: FORMAT, releases: Vec::new(), contact: None, withdrawn: Vec::new() }
     }
 }
 
@@ -195,6 +201,19 @@ impl Index {
             }
             Ok(index)
         })
+    }
+
+    /// The contact as a link, unless it is neither an e-mail address nor an `https` URL.
+    pub fn contact_link(&self) -> Option<String> {
+        let contact = self.contact.as_deref()?;
+        let is_made_of = |text: &str, marks: &str| {
+            !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || marks.contains(c))
+        };
+        if contact.strip_prefix("https://").is_some_and(|rest| is_made_of(rest, "-._~:/?#@!$&+,;=%")) {
+            return Some(contact.to_owned());
+        }
+        let (name, host) = contact.split_once('@')?;
+        (is_made_of(name, "-._+") && is_made_of(host, "-.") && host.contains('.')).then(|| format!("mailto:{contact}"))
     }
 
     /// Makes this revision the release's newest.

@@ -1,5 +1,6 @@
 //! Internal, but for [`Release`]. One data model for the releases of all three protocols.
 
+pub mod croissant;
 mod detail;
 pub mod export;
 mod gold;
@@ -10,6 +11,7 @@ pub mod manifest;
 mod open;
 pub mod stored;
 pub(crate) mod veritas;
+pub mod withdrawal;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap};

@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{FORMAT, MANIFEST_FILE, Manifest, check_name, damaged, parse_versioned};
-use super::{Claim, Contents, Detail, Gold, Release, ids, quarter, span};
+use super::{Claim, Contents, Detail, Gold, Release, ids, quarter, span, withdrawal};
 use crate::digest::{self, sha256_hex};
 use crate::phrases::{count, quoted};
 use crate::setting::Setting;
@@ -55,7 +55,7 @@ pub fn shard_path(shard: usize) -> String {
     format!("claims/{shard:03}.json")
 }
 
-pub(super) fn json_bytes(value: &impl Serialize, pretty: bool) -> Result<Vec<u8>> {
+pub(crate) fn json_bytes(value: &impl Serialize, pretty: bool) -> Result<Vec<u8>> {
     let written = if pretty { serde_json::to_vec_pretty(value) } else { serde_json::to_vec(value) };
     let mut bytes = written.map_err(Error::new)?;
     bytes.push(b'\n');
@@ -130,19 +130,21 @@ pub fn read_gold(manifest_file: &Input, gold: &Input) -> Result<Release> {
 }
 
 /// Git on Windows checks text files out with CRLF. No text file of a revision holds a CR of its own.
-fn read_lf(input: &Input) -> Result<Vec<u8>> {
+pub(crate) fn read_lf(input: &Input) -> Result<Vec<u8>> {
     let mut bytes = input.read_all()?;
     bytes.retain(|&byte| byte != b'\r');
     Ok(bytes)
 }
 
-/// The bytes of one of the revision's files, if they are the ones that the manifest lists.
+/// The bytes of one of the revision's files, if they are the ones that the manifest lists, or what a
+/// withdrawal left of those.
 pub fn checked(manifest: &Manifest, path: &str, input: &Input) -> Result<Vec<u8>> {
     let bytes = if path.starts_with(THUMBNAIL_FOLDER) { input.read_all()? } else { read_lf(input)? };
-    if manifest.files.get(path) != Some(&sha256_hex(&bytes)) {
-        return Err(damaged("this file does not have the SHA-256 that the manifest lists").in_file(input.name()));
+    if manifest.files.get(path) == Some(&sha256_hex(&bytes)) {
+        return Ok(bytes);
     }
-    Ok(bytes)
+    withdrawal::unsealed(manifest, path, &bytes)
+        .ok_or_else(|| damaged("this file does not have the SHA-256 that the manifest lists").in_file(input.name()))
 }
 
 fn rows_of(file: GoldFile<String, Gold>, manifest: &Manifest) -> Result<(Vec<String>, Vec<Claim>)> {

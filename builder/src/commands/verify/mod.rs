@@ -1,5 +1,9 @@
 //! `claimbench verify`.
 
+mod boards;
+mod history;
+mod hosting;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -7,6 +11,7 @@ use anyhow::{Result, bail};
 use claimbench_core::phrases::{count, some_of};
 use claimbench_core::release::manifest::{INDEX_FILE, Index, Listing, MANIFEST_FILE, Manifest};
 use claimbench_core::release::stored::{self, GOLD_FILE};
+use claimbench_core::release::withdrawal::Withdrawal;
 use clap::Args;
 
 use crate::{Unfinished, console, files, folder};
@@ -16,9 +21,12 @@ pub struct Arguments {
     /// A releases folder, one of its releases, or a revision
     #[arg(value_name = "DIR")]
     path: PathBuf,
-    /// Also fail if a source is not declared redistributable
+    /// Also fail if a source is not declared redistributable, or GitHub Pages would refuse the files
     #[arg(long)]
     deploy: bool,
+    /// An earlier copy of the releases folder, none of whose revisions may have changed or gone
+    #[arg(long, value_name = "DIR")]
+    against: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -26,15 +34,36 @@ struct Findings {
     revisions: usize,
     faults: Vec<String>,
     undeclared: BTreeSet<String>,
+    /// What is a fault only in a folder that is to be deployed.
+    obstacles: Vec<String>,
+    /// Nothing if the revisions stand outside a releases folder.
+    withdrawals: Option<Vec<Withdrawal>>,
+    rescored: usize,
 }
 
-pub fn run(Arguments { path, deploy }: Arguments) -> Result<()> {
+pub fn run(Arguments { path, deploy, against }: Arguments) -> Result<()> {
     let entries = files::entries(&path)?;
     let is_revision = |path: &Path| [MANIFEST_FILE, GOLD_FILE].iter().any(|name| path.join(name).exists());
-    let mut findings = Findings::default();
+    let withdrawals = folder::enclosing(&path).map(|(_, index)| index.withdrawn);
+    let mut findings = Findings { withdrawals, ..Findings::default() };
+    if against.is_some() && !path.join(INDEX_FILE).exists() {
+        let message = format!("{}: it has no {INDEX_FILE}, and --against compares whole folders.", path.display());
+        let earlier = against.as_deref().map(history::index).transpose()?.unwrap_or_default();
+        if earlier.releases.is_empty() {
+            bail!("{message} Name the folder that `build` wrote to.");
+        }
+        bail!(Unfinished(format!("{message} Restore the {}.", count(earlier.releases.len(), "earlier release"))));
+    }
     if path.join(INDEX_FILE).exists() {
         match folder::index(&path) {
-            Ok(index) => findings.check_folder(&path, &index)?,
+            Ok(index) => {
+                findings.obstacles = hosting::obstacles(&path)?;
+                findings.check_folder(&path, &index)?;
+                findings.rescored = boards::check(&path, &index, &mut findings.faults)?;
+                if let Some(earlier) = &against {
+                    findings.faults.extend(history::faults(&path, &index, earlier)?);
+                }
+            }
             Err(error) => findings.faults.push(error.to_string()),
         }
     } else if is_revision(&path) {
@@ -63,6 +92,11 @@ impl Findings {
             Some((message, false)) => console::warn(message),
             None => {}
         }
+        if index.contact.is_some() && index.contact_link().is_none() {
+            let index = path.join(INDEX_FILE);
+            self.faults
+                .push(format!("{}: its contact is no address. Set it with `claimbench contact`.", index.display()));
+        }
         let ids: Vec<String> = index.releases.iter().map(|listing| listing.id.clone()).collect();
         self.check_unlisted(path, &ids)
     }
@@ -86,7 +120,7 @@ impl Findings {
 
     fn check_revision(&mut self, path: &Path, listing: Option<&Listing>) {
         self.revisions += 1;
-        match checked_manifest(path, listing) {
+        match checked_manifest(path, listing, self.withdrawals.as_deref()) {
             Ok(manifest) => {
                 let undeclared = manifest.sources.into_iter().filter(|source| !source.redistributable);
                 self.undeclared.extend(undeclared.map(|source| source.name));
@@ -104,16 +138,27 @@ impl Findings {
                 if self.undeclared.len() == 1 { "a source is" } else { "sources are" },
                 some_of(&self.undeclared, 10)
             );
-            if deploy { self.faults.push(message) } else { console::warn(message) }
+            self.obstacles.push(message);
+        }
+        if deploy {
+            self.faults.append(&mut self.obstacles)
+        } else {
+            self.obstacles.iter().for_each(console::warn)
         }
         if self.faults.is_empty() {
-            return console::print(format!("{}: {}, all whole.\n", path.display(), count(self.revisions, "revision")));
+            let revisions = count(self.revisions, "revision");
+            let runs = (self.rescored > 0).then(|| format!(" {} rescored.", count(self.rescored, "submitted run")));
+            return console::print(format!(
+                "{}: {revisions}, all whole.{}\n",
+                path.display(),
+                runs.unwrap_or_default()
+            ));
         }
         bail!(Unfinished(format!("{} found:\n{}", count(self.faults.len(), "fault"), self.faults.join("\n"))))
     }
 }
 
-fn checked_manifest(path: &Path, listing: Option<&Listing>) -> Result<Manifest> {
+fn checked_manifest(path: &Path, listing: Option<&Listing>, withdrawals: Option<&[Withdrawal]>) -> Result<Manifest> {
     let damaged =
         |file: &Path, cause: &str| anyhow::anyhow!("{}: {cause}. Restore it, or build again.", file.display());
     let file = |name: &str| {
@@ -130,9 +175,11 @@ fn checked_manifest(path: &Path, listing: Option<&Listing>) -> Result<Manifest> 
     for name in manifest.files.keys() {
         stored::checked(manifest, name, &file(name)?)?;
     }
+    let mut details = Vec::new();
     for shard in 0..manifest.counts.claims.div_ceil(manifest.claims_per_shard) {
-        stored::read_shard(&release, shard, &file(&stored::shard_path(shard))?)?;
+        details.extend(stored::read_shard(&release, shard, &file(&stored::shard_path(shard))?)?);
     }
+    history::check_withdrawals(path, &release, &details, withdrawals)?;
     let known: BTreeSet<PathBuf> =
         manifest.files.keys().map(|name| path.join(name)).chain([path.join(MANIFEST_FILE)]).collect();
     if let Some(stray) =

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Prints the ids of the releases that are due. Months are built only if LIVEFACT is true.
+set -euo pipefail
+: "${TODAY:=$(date -u +%F)}"
+readonly INDEX=public/releases/index.json
+
+is_released() { [[ -e "$INDEX" ]] && jq -e --arg id "$1" 'any(.releases[]; .id == $id)' "$INDEX" >/dev/null; }
+
+# The month that is so many days and then so many months back.
+month_before() { date -u -d "$(date -u -d "$TODAY -$1 days" +%Y-%m-01) -$2 months" +%Y-%m; }
+
+# Every release changes the index, so a second pull request would conflict with the first.
+branches=$(git -c 'credential.helper=!gh auth git-credential' ls-remote --heads origin 'release/*')
+while read -r _ branch; do
+  if [[ -n "$branch" ]] && ! is_released "${branch#refs/heads/release/}"; then
+    echo "${branch#refs/heads/} waits to be merged or deleted." >&2
+    exit 0
+  fi
+done <<<"$branches"
+
+# Fact-checks of a quarter's last claims take two weeks to appear, and a month's last windows close after three days.
+in_quarter=$(month_before 14 3)
+candidates=("veritas-${in_quarter%-*}-Q$(((10#${in_quarter#*-} + 2) / 3))")
+[[ "${LIVEFACT:-}" != true ]] || candidates+=("livefact-$(month_before 4 1)")
+for id in "${candidates[@]}"; do
+  is_released "$id" || echo "$id"
+done

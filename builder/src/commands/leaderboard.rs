@@ -1,0 +1,77 @@
+//! `claimbench leaderboard`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chrono::NaiveDate;
+use claimbench_core::leaderboard::{Board, Filter};
+use claimbench_core::report::Format;
+use clap::builder::BoolishValueParser;
+use clap::{Args, ValueEnum};
+
+use crate::console;
+use crate::folder::leaderboards;
+
+const FILTERS: &str = "Only these runs";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// DIR/<id>, or one of its revisions
+    release: PathBuf,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// The table's form
+    #[arg(long, value_enum, default_value = "text")]
+    format: FormatName,
+    /// Of this organisation
+    #[arg(long, alias = "organization", value_name = "NAME", help_heading = FILTERS)]
+    organisation: Option<String>,
+    /// With a knowledge cutoff on or before this day
+    #[arg(long, value_name = "DATE", value_parser = super::day, help_heading = FILTERS)]
+    max_cutoff: Option<NaiveDate>,
+    /// With or without search
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), help_heading = FILTERS)]
+    #[arg(hide_possible_values = true)]
+    search: Option<bool>,
+    /// With at most this token limit
+    #[arg(long, value_name = "N", help_heading = FILTERS)]
+    max_tokens: Option<u64>,
+    /// That cost at most this
+    #[arg(long, value_name = "AMOUNT", help_heading = FILTERS)]
+    max_cost: Option<f64>,
+    /// With this tag; may be repeated
+    #[arg(long = "tag", value_name = "TAG", help_heading = FILTERS)]
+    tags: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "tex")]
+    Latex,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let (release, boards) = leaderboards::open(&arguments.release)?;
+    let filter = Filter {
+        organisation: arguments.organisation,
+        latest_cutoff: arguments.max_cutoff,
+        search: arguments.search,
+        most_tokens: arguments.max_tokens,
+        most_cost: arguments.max_cost,
+        tags: arguments.tags,
+    };
+    let (submissions, reported) =
+        (leaderboards::submissions(&boards, release.id())?, leaderboards::reported(&boards, release.id())?);
+    let format = match if arguments.json { FormatName::Json } else { arguments.format } {
+        FormatName::Text => Format::Text,
+        FormatName::Json => Format::Json,
+        FormatName::Markdown => Format::Markdown,
+        FormatName::Latex => Format::Latex,
+    };
+    console::print(Board::new(&release, &submissions, &reported, &filter)?.render(format).unwrap_or_default())
+}

@@ -1,0 +1,180 @@
+//! `claimbench submit`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use chrono::NaiveDate;
+use claimbench_core::input::stem;
+use claimbench_core::leaderboard::{About, Board, Filter, Reported, Submission};
+use claimbench_core::phrases::{count, quoted, some_of};
+use claimbench_core::{Error, ReadOptions, Release, Run, ScoreOptions, Topic, read_predictions, score};
+use clap::Args;
+use clap::builder::BoolishValueParser;
+
+use crate::folder::leaderboards;
+use crate::{console, files};
+
+const READING: &str = "Reading predictions";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// DIR/<id>, or one of its revisions
+    release: PathBuf,
+    /// A file, or a folder or zip of files that make one run
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    #[command(flatten)]
+    facts: Facts,
+    /// Take RUN as a table of figures that this source published, such as a paper's title or a page's address
+    #[arg(long, value_name = "SOURCE", conflicts_with_all = ["Facts", "Reading"])]
+    reported_by: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+struct Facts {
+    /// The name on the leaderboard [default: the model's, or else the file's]
+    #[arg(long)]
+    name: Option<String>,
+    /// Who made the system
+    #[arg(long, alias = "organization", value_name = "NAME")]
+    organisation: Option<String>,
+    /// The last day of the model's knowledge
+    #[arg(long, value_name = "DATE", value_parser = super::day)]
+    cutoff: Option<NaiveDate>,
+    /// Whether the system could search [default: as `claimbench run` recorded]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    search: Option<bool>,
+    /// The most tokens that a reply could have [default: as `claimbench run` recorded]
+    #[arg(long, value_name = "N")]
+    token_limit: Option<u64>,
+    /// What the whole run cost, in US dollars [default: as `claimbench run` recorded]
+    #[arg(long, value_name = "AMOUNT")]
+    cost: Option<f64>,
+    /// Anything else to filter by, such as open-weights; may be repeated
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+}
+
+#[derive(Args)]
+struct Reading {
+    /// The column that holds the claim ids
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    id_column: Option<String>,
+    /// The column that holds the answers
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    answer_column: Option<String>,
+    /// What numbers mean when none is negative: signed or probability
+    #[arg(long, help_heading = READING)]
+    scale: Option<String>,
+    /// The LiveFact window of rows that name none: before, during or after
+    #[arg(long, allow_negative_numbers = true, help_heading = READING)]
+    window: Option<String>,
+    /// The model of rows that name none
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    model: Option<String>,
+}
+
+pub fn run(Arguments { release, runs, facts, reported_by, reading }: Arguments) -> Result<()> {
+    let (release, boards) = leaderboards::open(&release)?;
+    if let Some(source) = reported_by {
+        return add_reported(&release, &boards, &runs, &source);
+    }
+    let mut read = Vec::new();
+    for path in &runs {
+        read.extend(reading.runs(&release, path)?);
+    }
+    ensure!(
+        read.len() == 1 || facts.name.is_none() && facts.cost.is_none(),
+        "--name and --cost are of one run, and there are {}: {}. Submit them one at a time.",
+        read.len(),
+        some_of(read.iter().map(|(run, _)| run.name()), 10)
+    );
+    // Nothing is written unless every run is sound.
+    let made = read.iter().map(|(run, recorded)| Ok(Submission::new(&release, run, facts.over(recorded))?));
+    let made: Vec<Submission> = made.collect::<Result<_>>()?;
+    let earlier = leaderboards::submissions(&boards, release.id())?;
+    for ((run, _), submission) in read.iter().zip(&made) {
+        let name = &submission.about().name;
+        let as_given = score(&release, std::slice::from_ref(run), &ScoreOptions::default())?;
+        as_given.document().warnings.iter().for_each(console::warn);
+        let board = Board::new(&release, std::slice::from_ref(submission), &[], &Filter::default())?;
+        if let Some(cause) = &board.rows[0].unranked {
+            console::warn(format!("{} will be listed but not ranked: {cause}.", quoted(name)));
+        }
+        for other in earlier.iter().filter(|it| it.id != submission.id && it.about().name == *name && it.fits(&release))
+        {
+            console::warn(format!("{} has this name too. If this run replaces it, remove its folder.", other.id));
+        }
+        let written = submission.files()?;
+        written.iter().try_for_each(|(path, bytes)| files::replace(&boards.join(path), bytes))?;
+        console::print(format!("{}\n", boards.join(submission.folder()).display()))?;
+    }
+    Ok(())
+}
+
+fn add_reported(release: &Release, boards: &Path, paths: &[PathBuf], source: &str) -> Result<()> {
+    let tables = if let [path] = paths { files::inputs(path)? } else { Vec::new() };
+    let [table] = &tables[..] else { bail!("--reported-by takes one table. Name one file.") };
+    let reported = Reported::import(table, source)?;
+    let mut untold = 0;
+    for row in &reported.rows {
+        match reported.check(row) {
+            Some((mean, true)) => {
+                console::warn(format!("{}: its Overall is not the mean of its cells, {mean:.3}.", quoted(&row.name)));
+            }
+            Some(_) => {}
+            None => untold += 1,
+        }
+    }
+    if untold > 0 {
+        console::say(format!("Overall cannot be checked in {}, for want of its twelve cells.", count(untold, "row")));
+    }
+    let (path, bytes) = reported.file(release.id())?;
+    files::replace(&boards.join(&path), &bytes)?;
+    console::print(format!("{}\n", boards.join(path).display()))
+}
+
+impl Facts {
+    fn over(&self, recorded: &About) -> About {
+        About {
+            name: self.name.as_ref().unwrap_or(&recorded.name).trim().to_owned(),
+            organisation: self.organisation.clone(),
+            cutoff: self.cutoff,
+            search: self.search.or(recorded.search),
+            token_limit: self.token_limit.or(recorded.token_limit),
+            cost: self.cost.or(recorded.cost),
+            tags: self.tags.iter().cloned().collect(),
+        }
+    }
+}
+
+impl Reading {
+    /// Each with what its file says about it.
+    fn runs(&self, release: &Release, path: &Path) -> Result<Vec<(Run, About)>> {
+        let flags = [
+            (Topic::IdColumn, "--id-column", &self.id_column),
+            (Topic::AnswerColumn, "--answer-column", &self.answer_column),
+            (Topic::Scale, "--scale", &self.scale),
+            (Topic::Window, "--window", &self.window),
+            (Topic::Model, "--model", &self.model),
+        ];
+        let with_advice = |error: Error| {
+            let advice = error.question().and_then(|question| {
+                let (_, flag, _) = flags.iter().find(|(topic, ..)| *topic == question.topic)?;
+                Some(format!(" Add {flag} with one of {}.", some_of(&question.choices, 20)))
+            });
+            anyhow!("{error}{}", advice.unwrap_or_default())
+        };
+        let mut options = ReadOptions::default();
+        for (topic, _, value) in flags {
+            value.iter().try_for_each(|value| options.answer(topic, value)).map_err(with_advice)?;
+        }
+        let inputs = files::inputs(path)?;
+        let runs = read_predictions(release, stem(&files::last_name(path)), &inputs, &options).map_err(with_advice)?;
+        let recorded = About::recorded(&inputs).filter(|_| runs.len() == 1);
+        let about = |run: &Run| recorded.clone().unwrap_or(About { name: run.name().to_owned(), ..About::default() });
+        Ok(runs.iter().map(|run| (run.clone(), about(run))).collect())
+    }
+}

@@ -1,0 +1,55 @@
+//! That every submission can be scored again, on the revision that it names.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use claimbench_core::leaderboard::{REPORTED_FOLDER, RUNS_FOLDER, Reported};
+use claimbench_core::release::manifest::{INDEX_FILE, Index, Listing};
+use claimbench_core::{ScoreOptions, score};
+
+use crate::folder::leaderboards::{self, entries};
+use crate::{files, folder};
+
+/// Gives the number of runs that were rescored.
+pub fn check(releases: &Path, index: &Index, faults: &mut Vec<String>) -> Result<usize> {
+    let mut rescored = 0;
+    let mut note = |checked: Result<()>| checked.map_err(|error| faults.push(error.to_string())).is_ok();
+    for board in entries(&leaderboards::beside(releases))?.iter().filter(|entry| !entry.ends_with(INDEX_FILE)) {
+        let listing = index.releases.iter().find(|listing| listing.id == files::last_name(board));
+        let Some(listing) = listing.filter(|_| board.is_dir()) else {
+            note(stray(board));
+            continue;
+        };
+        for part in entries(board)? {
+            match files::last_name(&part).as_str() {
+                RUNS_FOLDER if part.is_dir() => {
+                    rescored += entries(&part)?.iter().filter(|run| note(rescore(releases, listing, run))).count();
+                }
+                REPORTED_FOLDER if part.is_dir() => {
+                    for table in entries(&part)? {
+                        note(Reported::read(&files::input(&table)).map(drop).map_err(Into::into));
+                    }
+                }
+                _ => drop(note(stray(&part))),
+            }
+        }
+    }
+    Ok(rescored)
+}
+
+fn stray(path: &Path) -> Result<()> {
+    bail!("{}: it belongs to the leaderboard of no listed release. Move it out.", path.display())
+}
+
+fn rescore(releases: &Path, listing: &Listing, path: &Path) -> Result<()> {
+    let submission = leaderboards::submission(path)?;
+    let revision = listing.revisions.iter().find(|name| submission.revision() == Some(name));
+    let Some(revision) = revision.filter(|_| submission.release() == listing.id) else {
+        bail!("{}: it names no revision of {}. Make it again with `claimbench submit`.", path.display(), listing.id);
+    };
+    let release = folder::gold(&releases.join(&listing.id).join(revision))?;
+    let mut options = ScoreOptions::default();
+    options.resamples = 0;
+    score(&release, &[submission.run(&release)?], &options)?;
+    Ok(())
+}
