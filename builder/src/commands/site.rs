@@ -45,5 +45,6 @@ pub fn run(Arguments { folders, out }: Arguments) -> Result<()> {
         }
     }
     gathered.releases.sort_by(|a, b| a.id.cmp(&b.id));
+    folder::leaderboards::gather(&folders, &out, &mut gathered)?;
     folder::write_index(&out, &gathered)
 }

@@ -9,6 +9,7 @@ use claimbench_core::digest::sha256_hex;
 use claimbench_core::input::unpack;
 use claimbench_core::phrases::{Examples, excerpt};
 use claimbench_core::prompts::{Pictures, Question};
+use claimbench_core::release::withdrawal;
 use claimbench_core::release::{Contents, Detail};
 use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -51,6 +52,9 @@ impl Shelf {
     ) -> Result<Self> {
         let mut wanted: Vec<Key> = Vec::new();
         for of_claim in questions.chunk_by(|one, other| one.claim == other.claim) {
+            if withdrawal::reason(&contents.details[of_claim[0].claim]).is_some() {
+                continue;
+            }
             let media = of_claim[0].media(&contents.release);
             wanted.extend(media.iter().map(|medium| (of_claim[0].claim, medium.reference.clone())));
         }

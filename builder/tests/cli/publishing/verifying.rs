@@ -53,3 +53,17 @@ fn croissant_names_the_revisions_files_and_terms() {
     place.write("gold.csv", "id,claim,label\n1,A bridge fell,true\n2,A bridge stands,false\n");
     place.run("export gold.csv --as croissant").ends(2, &["claimbench import"]);
 }
+
+#[test]
+fn a_site_gets_the_leaderboards_the_contact_and_the_withdrawals() {
+    let place = released(60);
+    write_run(&place, "elm", 3, 60);
+    let folder = place.run(&format!("submit {QUARTER} elm.csv")).succeeds().out;
+    place.run("contact desk@lab.example --out out").succeeds();
+    place.run(&format!("withdraw {} --reason x --out out", text(&place.claims(QUARTER)[0]["id"]))).succeeds();
+    place.run("site out --out dist/releases").succeeds();
+    assert_eq!(place.read("dist/releases/index.json"), place.read("out/index.json"));
+    assert!(place.run("verify dist/releases --deploy").succeeds().out.contains("1 submitted run rescored"));
+    let catalogue: Value = serde_json::from_str(&place.read("dist/leaderboards/index.json")).unwrap();
+    assert_eq!(catalogue["releases"]["veritas-2024-Q1"]["runs"][0], folder.trim().rsplit('/').next().unwrap());
+}

@@ -133,6 +133,8 @@ fn justifications_and_shared_thumbnails_go_from_the_split_too() {
     withdraw(&place, "3").succeeds();
     place.run("verify out --against before").succeeds();
     place.run("verify out --against between").succeeds();
+    withdraw(&place, "2").succeeds();
+    assert!(place.run(&format!("prompts {QUARTER} --as jsonl")).succeeds().out.contains(NOTICE));
 }
 
 #[test]
