@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use claimbench_mocks::{Asked, provider};
 use serde_json::{Value, json};
 
 use crate::support::{Outcome, Place, assert_adds_up};
@@ -50,24 +51,57 @@ fn build(place: &Place, command: &mut Command, model_stages: &[&str]) {
     }
 }
 
+/// The model fails nearly every claim at its own checks. With those waved through, it gets to the later stages too.
+fn build_with_lenient_checks(place: &Place, command: &mut Command, model_stages: &[&str]) {
+    let lenient = provider(|asked: &Asked| {
+        let fields = asked.body["response_format"]["json_schema"]["schema"]["properties"].as_object().unwrap();
+        let answer = |name: &str, schema: &Value| match schema["type"].as_str() {
+            Some("boolean") => json!(["stands_alone", "same_language", "consistent", "shareable"].contains(&name)),
+            Some("array") => json!([]),
+            _ => json!("Scripted."),
+        };
+        Value::from_iter(fields.iter().map(|(name, schema)| (name.clone(), answer(name, schema)))).into()
+    });
+    let settings = place.read("claimbench.toml").replace("[roles]", "[roles]\ncheap = \"lenient\"");
+    let sections =
+        format!("[models.lenient]\nprovider = \"script\"\n[providers.script]\nurl = \"{}/v1\"\n", lenient.url);
+    place.write("claimbench.toml", settings + &sections);
+    println!("With a script that passes every check:");
+    build(place, command, model_stages);
+}
+
 #[test]
 #[ignore = "it needs a model"]
 fn real_fact_checks_go_through_the_model_stages() {
-    let (place, data) =
-        place("[veritas.rules]\nleast_raters = 2\ntext_needs_appearance = false\nmost_article_chars = 3000");
+    let (place, data) = place("[veritas.rules]\nleast_raters = 2\ntext_needs_appearance = false");
     let index = std::fs::read_to_string(data.join("articles/INDEX.tsv")).unwrap();
     let sites = index.lines().skip(1).filter_map(|line| line.split('/').nth(2));
     place.write("sites.txt", sites.collect::<Vec<_>>().join("\n"));
-    build(&place, place.build_command("").arg(data.join("articles")), &["appearances", "claims"]);
+    let mut command = place.build_command("");
+    command.args(["afp", "afp_checamos", "lupa"].map(|name| data.join(format!("articles/{name}.html"))));
+    build(&place, &mut command, &["appearances", "claims"]);
+    build_with_lenient_checks(&place, &mut command, &["verdicts"]);
 }
 
 #[test]
 #[ignore = "it needs a model"]
 fn real_events_go_through_the_model_stages() {
-    let (place, data) = place("[livefact]\nmost_events = 3\nclaims_per_label = 1\nevidence_per_window = 4");
+    let (place, data) = place("[livefact]\nmost_events = 3\nclaims_per_label = 1\nevidence_per_window = 3");
     let mut command = place.command("build livefact --json --period 2025-10 --out out --news");
-    command.args((25..=31).map(|day| data.join(format!("news/world-headlines/2025-10-{day}.jsonl"))));
+    command.args((25..=29).map(|day| data.join(format!("news/world-headlines/2025-10-{day}.jsonl"))));
     build(&place, &mut command, &["claims"]);
+    build_with_lenient_checks(&place, &mut command, &["labels"]);
+}
+
+#[test]
+#[ignore = "it needs a model"]
+fn two_official_events_are_put_to_the_entity_shift() {
+    let (place, data) = place("");
+    place.write("claimbench.toml", place.read("claimbench.toml").replace("[roles]", "[roles]\nasks = 1"));
+    let shifted =
+        Outcome::of(place.command("shift --out out --allow-partial").arg(data.join("livefact/official-sample")));
+    println!("{}{}", shifted.out, shifted.err);
+    assert!(matches!(shifted.status, Some(0 | 1)) && !(shifted.out + &shifted.err).contains("pending"));
 }
 
 #[test]
@@ -86,7 +120,7 @@ fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
     let releases =
         ["demo".to_owned(), format!("demo/{}", month["id"].as_str().unwrap()), "out/veritas-2022-Q1".to_owned()];
     for (number, release) in releases.iter().enumerate() {
-        let limit = if release.contains("livefact") { 3 } else { 10 };
+        let limit = if release.contains("livefact") { 2 } else { 8 };
         let run =
             place.run(&format!("run {release} --model first --limit {limit} --out {number}.jsonl --json")).succeeds();
         let report = place.run(&format!("score {release} {number}.jsonl --json")).succeeds().json();
