@@ -1,7 +1,7 @@
 //! Does the label follow from something that should not tell it?
 
 use super::classifier::Texts;
-use super::rules::{self, Rule};
+use super::rules::{self, Basis, Rule};
 use super::sample::Sample;
 use super::{Audit, Severity, Shortcut, fact_checkers, ids, numbered, texts};
 use crate::release::Contents;
@@ -55,8 +55,8 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
     let mut search = Search { release, audit };
     if let Some(sample) = Sample::new(&labels, clusters) {
         let order = if order.is_empty() { &everything } else { order };
-        search.by_rules(&ID, &sample, rules::of_ids(&release.claims));
-        search.by_rules(&ORDER, &sample, rules::of_order(order, &cluster_of));
+        search.by_rules(&ID, &sample, rules::of_ids(&release.claims, &cluster_of));
+        search.by_rules(&ORDER, &sample, rules::of_order(order, &cluster_of, &sample.labels));
     }
     let classifier = Texts::new(&texts);
     if let Some(sample) = Sample::new(&labels, topics.clone()) {
@@ -112,10 +112,21 @@ impl Search<'_> {
     fn by_rules(&mut self, check: &Check, sample: &Sample, mut rules: Vec<Rule>) {
         rules.retain(|rule| rule.values.iter().any(|&value| value != rule.values[0]));
         let (urns, tried) = (sample.urns(), rules.len() as f64);
-        let trials = rules.into_iter().map(|Rule { name, values }| {
+        let trials = rules.into_iter().filter_map(|Rule { name, values, basis }| {
+            let urns = match &basis {
+                Basis::Claim => &urns,
+                Basis::Cluster => &sample.clusters,
+                Basis::Neighbour(firsts) => std::slice::from_ref(firsts),
+            };
             // Bonferroni's correction.
-            let p = (sample.p_value(&urns, &values) * tried).min(1.0);
-            Trial::new(check, sample, name, &sample.guesses(&values), p)
+            let p = (sample.p_value(urns, &values) * tried).min(1.0);
+            let mut trial = Trial::new(check, sample, name, &sample.guesses(&values), p);
+            // Neighbours are also alike where they have one topic, and a model sees no neighbour's label.
+            if matches!(basis, Basis::Neighbour(_)) {
+                trial.severity = trial.severity.map(|_| Severity::Warning);
+            }
+            // The clusters' sizes alone can lift the accuracy of the others.
+            (basis == Basis::Claim || trial.severity.is_some()).then_some(trial)
         });
         let worst =
             trials.min_by_key(|trial| (trial.severity.is_none(), trial.severity, usize::MAX - trial.hits.len()));

@@ -177,3 +177,66 @@ fn rectified_claims_are_told_by_a_full_stop() {
     only(&rectified("."), "style_reveals_rectified", Warning);
     assert_clean(&rectified(""), &["style_reveals_rectified"]);
 }
+
+/// Ids, labels and clusters as a table.
+fn of_table(rows: impl IntoIterator<Item = (String, bool, usize)>) -> Audit {
+    let mut random = Random::new(9, 0);
+    let line = |(id, label, cluster)| format!("{id},{},{label},{cluster}\n", sentence(&mut random));
+    let text = format!("id,claim,label,cluster\n{}", String::from_iter(rows.into_iter().map(line)));
+    audit::of_files(&[claimbench_core::Input::from_bytes("gold.csv", text)], &[]).unwrap()
+}
+
+fn opaque(at: usize) -> String {
+    ids::make(&at.to_string())
+}
+
+#[test]
+fn ids_leak_by_a_character_or_a_number_in_their_middle() {
+    let plants: [fn(usize, bool) -> String; 2] = [
+        |at, label| format!("{}{}{}", opaque(at), if label { 'p' } else { 'q' }, opaque(at + 400)),
+        |at, label| format!("c{}-{}", 3 * (at * 7919 % 30_011) + usize::from(label), at * 104_729 % 1009),
+    ];
+    for plant in plants {
+        let mut random = Random::new(10, 0);
+        let audit = of_table((0..400).map(|at| (at, random.below(2) == 0)).map(|(at, it)| (plant(at, it), it, at)));
+        only(&audit, "id_leaks_label", Error);
+    }
+}
+
+#[test]
+fn rows_in_blocks_of_one_label_are_an_error() {
+    only(&of_table((0..600).map(|at| (opaque(at), at / 10 % 2 == 0, at))), "order_leaks_label", Error);
+}
+
+#[test]
+fn runs_of_uneven_length_are_a_warning() {
+    let (mut random, mut label) = (Random::new(11, 0), true);
+    let audit = of_table((0..800).map(|at| {
+        label ^= random.below(4) == 0;
+        (opaque(at), label, at)
+    }));
+    only(&audit, "order_leaks_label", Warning);
+    assert_eq!(shortcut(&audit, "order_leaks_label").rule, "the label of the row before");
+}
+
+#[test]
+fn a_twin_that_always_has_the_higher_id_is_an_error() {
+    let mut random = Random::new(12, 0);
+    let mut rows = Vec::new();
+    for pair in 0..200 {
+        let original = 1000 * pair + random.below(500);
+        let twin = original + 1 + random.below(400);
+        rows.extend([(original.to_string(), false, pair), (twin.to_string(), true, pair)]);
+    }
+    random.shuffle(&mut rows);
+    only(&of_table(rows), "id_leaks_label", Error);
+}
+
+#[test]
+fn a_label_that_follows_from_its_clusters_size_is_no_leak_of_ids_or_order() {
+    let mut rows = Vec::from_iter((0..900).map(|at| (opaque(at), at < 450, if at < 450 { at / 3 } else { at })));
+    Random::new(13, 0).shuffle(&mut rows);
+    let audit = of_table(rows);
+    assert_clean(&audit, &["id_leaks_label", "order_leaks_label"]);
+    assert!(audit.shortcuts.iter().all(|shortcut| shortcut.accuracy < 0.6), "{:?}", audit.shortcuts);
+}
