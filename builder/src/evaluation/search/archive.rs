@@ -22,7 +22,8 @@ const TEXT: &[&str] = &["text", "body", "content", "summary", "description", "sn
 const PUBLISHED: &[&str] =
     &["date", "published", "pubdate", "publisheddate", "publishedat", "publisheddatetime", "datepublished", "seendate"];
 /// A text may have been rewritten up to then.
-const CHANGED: &[&str] = &["updated", "updatedat", "modified", "datemodified", "firstseen"];
+const CHANGED: &[&str] =
+    &["updated", "updatedat", "lastupdated", "modified", "modifiedat", "lastmodified", "datemodified", "firstseen"];
 /// BM25's usual k1 and b.
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.75;

@@ -1,27 +1,48 @@
 //! The latest day that a date, as search engines and pages write it, could mean.
 
 use chrono::{Days, Months, NaiveDate};
-use claimbench_core::dates::{DayOrder, parse_date};
+use claimbench_core::dates::{DateFault, DayOrder, parse_date};
+
+use crate::livefact::headlines::time::{self, LAST_ZONE};
 
 /// The fewest days that each unit has.
 const UNITS: [(&str, u64); 8] =
     [("sec", 0), ("min", 0), ("hour", 0), ("hr", 0), ("day", 1), ("week", 7), ("month", 28), ("year", 365)];
-/// What feeds and sites put where they know only the day. Google's are midnight in California.
-const PLACEHOLDERS: [&str; 3] = ["00:00:00", "07:00:00", "08:00:00"];
 
-/// `today` is the day on which it was written, without which "2 days ago" means nothing.
+/// For a bound without a zone: the later of the day as it is written and the day in UTC. `today` is the day on which
+/// it was written, without which "2 days ago" means nothing.
 pub fn latest_day(text: &str, today: Option<NaiveDate>) -> Option<NaiveDate> {
     let text = text.trim();
-    let in_either_order = [DayOrder::DayFirst, DayOrder::MonthFirst].map(|order| parse_date(text, Some(order)).ok());
-    in_either_order.into_iter().flatten().max().or_else(|| end_of_period(text)).or_else(|| ago(text, today?))
+    let Some(time) = in_either_order(|order| time::latest(text, order, 0).map(|time| time.latest)) else {
+        return end_of_period(text).or_else(|| ago(text, today?));
+    };
+    Some(time.date_naive()).max(written_day(text))
 }
 
 /// For a bound that is a day in UTC. A day that began elsewhere may have ended in the next one there.
 pub fn latest_utc_day(text: &str, today: Option<NaiveDate>) -> Option<NaiveDate> {
-    let time = text.split_once(':').map(|(_, time)| time.trim()).unwrap_or_default();
-    let has_zone = time.ends_with('Z') || ["+", "-", "GMT", "UTC"].iter().any(|sign| time.contains(sign));
-    let is_exact = has_zone && PLACEHOLDERS.iter().all(|placeholder| !text.contains(placeholder));
-    latest_day(text, today)?.checked_add_days(Days::new((!is_exact).into()))
+    let next_day = || latest_day(text, today)?.succ_opt();
+    let Some(time) = in_either_order(|order| time::latest(text, order, LAST_ZONE).map(|time| time.as_googles().latest))
+    else {
+        return next_day();
+    };
+    // Midnight is what feeds and sites put where they know only the day, in whatever zone.
+    let is_midnight = split_at_clock(text).is_some_and(|(_, clock)| clock.starts_with("00:00"));
+    if is_midnight { next_day() } else { Some(time.date_naive()) }
+}
+
+fn in_either_order<T: Ord>(read: impl Fn(Option<DayOrder>) -> Result<T, DateFault>) -> Option<T> {
+    [DayOrder::DayFirst, DayOrder::MonthFirst].into_iter().filter_map(|order| read(Some(order)).ok()).max()
+}
+
+fn split_at_clock(text: &str) -> Option<(&str, &str)> {
+    Some(text.split_at(text.split_once(':')?.0.trim_end_matches(|c: char| c.is_ascii_digit()).len()))
+}
+
+/// The day before a time of day, whatever its zone.
+fn written_day(text: &str) -> Option<NaiveDate> {
+    let day = split_at_clock(text)?.0.trim_end_matches(['T', ' ', ',']).trim_end_matches(" at");
+    in_either_order(|order| parse_date(day, order))
 }
 
 /// `2024`, `2024-03` or `March 2024`.
@@ -82,6 +103,12 @@ mod tests {
         for (text, expected) in [
             ("Mar 5, 2024", "2024-03-05"),
             ("2024-03-05T22:30:00-08:00", "2024-03-06"),
+            ("Tue, 05 Mar 2024 22:30:00 EST", "2024-03-06"),
+            ("2024-03-06T03:00:00+05:30", "2024-03-06"),
+            ("March 6, 2024 at 1:00 a.m. JST", "2024-03-06"),
+            ("2024-03-05T23:00:00", "2024-03-05"),
+            ("2024-03-05T08:00:00Z", "2024-03-05"),
+            ("20240305T223000Z", "2024-03-05"),
             ("03/04/2024", "2024-04-03"),
             ("February 2024", "2024-02-29"),
             ("2023-02", "2023-02-28"),
@@ -106,6 +133,11 @@ mod tests {
             ("2024-03-05T22:30:00Z", "2024-03-05"),
             ("Tue, 05 Mar 2024 22:30:00 GMT", "2024-03-05"),
             ("Tue, 05 Mar 2024 22:30:00 EST", "2024-03-06"),
+            ("Tue, 05 Mar 2024 10:30:00 EST", "2024-03-05"),
+            ("2024-03-06T03:00:00+05:30", "2024-03-05"),
+            ("2024-03-05T00:00+05:30", "2024-03-06"),
+            ("2024-03-05T00:00:00Z", "2024-03-06"),
+            ("March 2024", "2024-04-01"),
             ("2024-03-05T22:30:00", "2024-03-06"),
             ("2024-03-05T08:00:00Z", "2024-03-06"),
             ("2024-03-05", "2024-03-06"),

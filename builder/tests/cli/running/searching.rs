@@ -11,7 +11,7 @@ use crate::support::Outcome;
 
 /// Each result's address, date and snippet, and why it must be withheld.
 const RESULTS: [(&str, &str, &str, &str); 14] = [
-    ("https://news.example/LEAK-1", "2024-03-06T00:00:01", "", "late"),
+    ("https://news.example/LEAK-1", "2024-03-06T03:00:00+05:30", "", "late"),
     ("https://news.example/LEAK-2", "2024-03-05T23:00:00-05:00", "", "late"),
     ("https://news.example/LEAK-3", "2 days ago", "", "late"),
     ("https://news.example/LEAK-4", "March 2024", "", "late"),
