@@ -32,8 +32,19 @@ const LISTS: [&str; 14] = [
 const DATE_LISTS: [&str; 2] = ["evidence_date", "evidence_dates"];
 const HOLDERS: [&str; 5] = ["result", "response", "output", "prediction", "metadata"];
 const URL_KEYS: [&str; 7] = ["url", "sourceurl", "link", "href", "uri", "cachedsourceurl", "source"];
-const DATE_KEYS: [&str; 7] =
-    ["date", "published", "publisheddate", "publishedat", "publisheddatetime", "publicationdate", "datepublished"];
+const DATE_KEYS: [&str; 8] = [
+    "date",
+    "published",
+    "pubdate",
+    "publisheddate",
+    "publishedat",
+    "publisheddatetime",
+    "publicationdate",
+    "datepublished",
+];
+/// A page holds what was known when it was last changed.
+const CHANGE_KEYS: [&str; 7] =
+    ["updated", "updatedat", "lastupdated", "modified", "modifiedat", "lastmodified", "datemodified"];
 
 /// What holds for at least one item of a row's evidence.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -131,12 +142,27 @@ fn add_object(members: &Map<String, Value>, items: &mut Vec<Item>) {
     let text = |wanted: &&str| cell_text(keyed.iter().find(|(key, _)| key == wanted)?.1);
     let url = URL_KEYS.iter().filter_map(text).find_map(|text| urls(&text).first().map(|&url| url.to_owned()));
     let date = DATE_KEYS.iter().filter_map(text).find_map(|text| parse_date(&text, None).ok());
+    let date = CHANGE_KEYS.iter().filter_map(text).filter_map(|text| parse_date(&text, None).ok()).chain(date).max();
     let before = items.len();
     // AVeriTeC's questions hold their answers, and each answer its source.
     if url.is_none() && date.is_none() {
-        members.values().filter(|value| value.is_array() || value.is_object()).for_each(|value| add(value, items));
+        for (key, value) in members {
+            if key.starts_with("http://") || key.starts_with("https://") {
+                add_page(key, value, items);
+            } else if value.is_array() || value.is_object() {
+                add(value, items);
+            }
+        }
     }
     items.extend((items.len() == before).then_some(Item { url, date }));
+}
+
+/// A member of an object that has its pages' addresses as keys, and their texts, dates or details as values.
+fn add_page(url: &str, value: &Value, items: &mut Vec<Item>) {
+    let date = value.as_str().map(|date| ("date".to_owned(), date.into()));
+    let mut members = value.as_object().cloned().unwrap_or_else(|| Map::from_iter(date));
+    members.insert("url".to_owned(), url.into());
+    add_object(&members, items);
 }
 
 fn days(value: &Value) -> Vec<Option<NaiveDate>> {
@@ -145,7 +171,12 @@ fn days(value: &Value) -> Vec<Option<NaiveDate>> {
         Value::Array(values) => values.iter().map(|value| day(&cell_text(value)?)).collect(),
         Value::String(text) if let Some(list) = nested(text) => days(&list),
         _ => match cell_text(value).filter(|text| !text.is_empty()) {
-            Some(text) if day(&text).is_none() => text.split([',', ';', '|', '\n']).map(day).collect(),
+            Some(text) if day(&text).is_none() => {
+                // A comma may be part of a date, as in `Mar 5, 2024; Mar 7, 2024`.
+                let part =
+                    |part: &str| day(part).map_or_else(|| part.split(',').map(day).collect(), |it| vec![Some(it)]);
+                text.split([';', '|', '\n']).flat_map(part).collect()
+            }
             Some(text) => vec![day(&text)],
             None => Vec::new(),
         },

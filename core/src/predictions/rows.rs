@@ -1,7 +1,7 @@
 //! The second pass over a file: each row's claim, setting and outcome.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::{Answer, Outcome, Vocabulary};
 use super::chooser::SUSPICIOUSLY_PERFECT;
@@ -91,6 +91,7 @@ impl Gathered {
         let (mut oddities, mut from_name) = (Oddities::default(), Setting::default());
         let no_column = [(String::new(), Setting::default())];
         let answers = if layout.answers.is_empty() { &no_column[..] } else { &layout.answers };
+        let (mut shifted_by_name, mut has_shifted_ids) = (BTreeSet::new(), false);
         let checkers = LazyCell::new(|| FactCheckers::of(release));
         let remarks = read_records(file, &target, &mut |record| {
             let row = RowReader { record: &record, layout, target };
@@ -105,7 +106,7 @@ impl Gathered {
             };
             let (listed, step) = (evidence::listed(&record), row.step(claim));
             for (column, of_column) in answers {
-                let mut setting = Setting::default();
+                let (mut setting, mut is_shifted_by_name) = (Setting::default(), false);
                 if has_settings {
                     let of_row = match row.setting() {
                         Err(_) if record.fault.is_some() => return Ok(()),
@@ -116,6 +117,8 @@ impl Gathered {
                         oddities.other_window.add(|| format!("{} ({})", said.describe(), record.place));
                     }
                     setting = said.or(of_file).or(default);
+                    has_shifted_ids |= of_id.variant == Some(Variant::Shifted);
+                    is_shifted_by_name = said.variant.is_none() && of_file.variant == Some(Variant::Shifted);
                     from_name.window = from_name.window.or(of_file.window.filter(|_| said.window.is_none()));
                     from_name.mode = from_name.mode.or(of_file.mode.filter(|_| said.mode.is_none()));
                     from_name.variant = from_name.variant.or(of_file.variant.filter(|_| said.variant.is_none()));
@@ -137,10 +140,18 @@ impl Gathered {
                 });
                 row.check_gold(&release.claims[claim].gold, setting, &reply, &mut oddities);
                 self.entries += 1;
+                shifted_by_name.extend(is_shifted_by_name.then_some(self.entries));
                 rows.entries.push(Entry { order: self.entries, claim, setting, step, reply });
             }
             Ok(())
         })?;
+        // A batch marks only the ids of its shifted half, and its results may well be saved as `with_shifted`.
+        if has_shifted_ids {
+            let entries = self.by_run.values_mut().flat_map(|rows| &mut rows.entries);
+            let unmarked = entries.filter(|entry| shifted_by_name.contains(&entry.order));
+            unmarked.for_each(|entry| entry.setting.variant = Some(Variant::Original));
+            from_name.variant = from_name.variant.filter(|&variant| variant != Variant::Shifted);
+        }
         let properties = layout.roles.iter().filter(|(_, role)| matches!(role, Role::Property(..)));
         let mut read: Vec<String> = layout.answers.iter().map(|(name, _)| name.clone()).collect();
         read.extend(without_media(properties.map(|(name, _)| name)));

@@ -98,7 +98,10 @@ impl Rise {
             [Some(too), Some(not)] => format!("It rises then in {too} too but not in {not}, as with a shared cutoff."),
         };
         let [before, after] = answered.map(|share| share * 100.0);
-        let gaps = format!(" It also answers {after:.0}% of the later claims, against {before:.0}% of the earlier.");
+        let gaps = format!(
+            " It also answers {after:.0}% of the later claims, against {before:.0}% of the earlier. If unanswered claims \
+             count, they alone may make the rise."
+        );
         format!(
             "Its error rises after {}, as that of a model that remembers earlier claims would. A change in the claims' \
              difficulty looks the same. {others}{}",

@@ -115,3 +115,14 @@ fn only_what_failed_or_is_missing_or_unreadable_is_asked_again() {
         assert_eq!(still_open(&contents, &Plan::default(), &results), expected);
     }
 }
+
+#[test]
+fn a_file_named_for_its_shifted_half_keeps_its_original_half() {
+    let (contents, plan) = (livefact(["a", "b"]), Plan::default());
+    let results = results(&requests(&contents, &plan, Format::OpenaiBatch), right);
+    for name in ["with_shifted.jsonl", "shifted/batch_output.jsonl"] {
+        let files = [claimbench_core::Input::from_bytes(name, results.clone())];
+        let runs = claimbench_core::read_predictions(&contents.release, "owl", &files, &Default::default()).unwrap();
+        assert_eq!(prompts::unanswered(&contents.release, &plan.questions(&contents).unwrap(), &runs[0]), []);
+    }
+}

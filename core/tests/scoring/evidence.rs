@@ -117,3 +117,26 @@ fn a_livefact_answer_is_bound_by_its_window_and_an_undated_claim_by_nothing() {
     let run = jsonl(&undated, [json!({"id": 1, "verdict": "Real", "evidence": [{"date": "2025-11-01"}]})]);
     assert_eq!(counts(&undated, &run), [0, 0, 0, 1, 0, 0]);
 }
+
+#[test]
+fn a_feeds_date_a_later_change_and_pages_by_address_count() {
+    let release = release(1);
+    for (evidence, expected) in [
+        (json!([{"link": NEWS, "pubDate": "Mon, 06 May 2024 10:00:00 GMT"}]), [1, 1, 0, 0, 0, 0]),
+        (json!([{"url": NEWS, "date": "2024-05-01", "updated": "2024-05-09"}]), [1, 1, 0, 0, 0, 0]),
+        (json!([{"url": NEWS, "date": "2024-05-01", "updated": "2024-05-05"}]), [0, 0, 0, 0, 1, 0]),
+        (json!({NEWS: "The weir", CHECK: "It is false"}), [1, 0, 1, 0, 0, 0]),
+        (json!({CHECK: {"date": "2024-05-06"}}), [1, 1, 1, 0, 0, 0]),
+        (json!({NEWS: "2024-05-05"}), [0, 0, 0, 0, 1, 0]),
+    ] {
+        let run = jsonl(&release, [json!({"id": 1, "verdict": "Intact", "evidence": evidence})]);
+        assert_eq!(counts(&release, &run), expected, "{evidence}");
+    }
+}
+
+#[test]
+fn dates_in_one_cell_may_hold_commas() {
+    let release = release(1);
+    let text = format!("id,verdict,urls,evidence_dates\n1,Intact,{NEWS}/1; {NEWS}/2,\"May 1, 2024; May 6, 2024\"\n");
+    assert_eq!(counts(&release, &read(&release, "run.csv", text)), [1, 1, 0, 0, 0, 0]);
+}
