@@ -11,7 +11,7 @@ use super::build::report::{self, Aim};
 use crate::config::Config;
 use crate::pipeline::Store;
 use crate::veritas::{self, Location, Plan};
-use crate::{console, livefact};
+use crate::{console, folder, livefact};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,7 +21,7 @@ pub struct Arguments {
     /// Keep a work store in this folder, to try `explain` on
     #[arg(long, value_name = "DIR")]
     work: Option<PathBuf>,
-    /// Print the funnel and the releases as JSON
+    /// Print the quarters' funnel and releases as JSON
     #[arg(long)]
     json: bool,
 }
@@ -36,14 +36,19 @@ pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
     let publishers = embedded("demo/publishers.txt", include_str!("../../data/demo/publishers.txt"));
     let plan = Plan::new(reviews, publishers, Origin::Demo, &config);
     let store = work.map_or_else(Store::in_memory, |folder| Store::open_to_write(&folder))?;
-    let mut built = veritas::build(&plan, &store)?;
-    // The funnel that is printed is the quarters'. The month's is in its manifest.
-    built.revisions.extend(livefact::demo::build(source, &store)?.revisions);
+    // The funnel and the JSON are the quarters'. So is `explain`, which shows the build that finished last.
+    let month = livefact::demo::build(source, &store)?;
+    let quarters = veritas::build(&plan, &store)?;
     let aim = Aim { protocol: Protocol::Veritas, origin: Origin::Demo, period: None, wants_release: true };
-    report::finish(&built, &aim, &out, json)?;
+    report::finish(&quarters, &aim, &out, json)?;
+    let published = folder::publish(&out, &month.revisions)?;
+    if !json {
+        console::print("\n")?;
+        report::print_releases(&published)?;
+    }
     console::say("\nScore the simulated runs:");
-    for protocol in [Protocol::Veritas, Protocol::Livefact] {
-        if let Some(newest) = built.revisions.iter().rfind(|revision| revision.manifest.protocol == protocol) {
+    for built in [quarters, month] {
+        if let Some(newest) = built.revisions.last() {
             let release = out.join(&newest.manifest.id);
             let samples = release.join(&newest.name).join(veritas::SAMPLE_FOLDER).join("*.csv");
             console::say(format!("  claimbench score {} {}", release.display(), samples.display()));

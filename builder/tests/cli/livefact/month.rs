@@ -158,19 +158,25 @@ fn a_dry_run_foresees_the_calls_and_later_days_leave_earlier_claims_alone() {
 fn the_demo_has_a_month_with_its_shifted_set_and_simulated_runs() {
     let place = Place::new();
     let built = place.run("demo --out out --json").succeeds();
-    let manifest = released(&place, &built, "manifest.json");
+    // Programs take the last of these for the newest quarter.
+    let ids = Vec::from_iter(list(&built.json()["releases"]).iter().map(|release| release["id"].clone()));
+    assert_eq!((ids.len(), &ids[5]), (6, &json!("demo-veritas-2025-Q4")));
+    let path = "out/demo-livefact-2025-11";
+    let revision = std::fs::read_dir(place.path(path)).unwrap().next().unwrap().unwrap().file_name();
+    let path = format!("{path}/{}", revision.to_string_lossy());
+    let read = |file: &str| serde_json::from_str::<Value>(&place.read(&format!("{path}/{file}"))).unwrap();
+    let manifest = read("manifest.json");
     assert_eq!(
         (&manifest["id"], &manifest["labels_from"]["kind"]),
         (&json!("demo-livefact-2025-11"), &json!("model_labelled"))
     );
     assert_eq!(manifest["counts"]["classes"], json!({"Real": 30, "Fake": 30, "Ambiguous": 30}));
-    let claims = released(&place, &built, "claims/000.json")["claims"].take();
+    let claims = read("claims/000.json")["claims"].take();
     assert!(
         list(&claims)
             .iter()
             .all(|claim| claim["shifted"]["text"].is_string() && claim["shifted"]["text"] != claim["text"])
     );
-    let path = built.json()["releases"][6]["path"].as_str().unwrap().to_owned();
     let scored =
         place.run(&format!("score {path} {path}/sample/simulated-strong.csv --json --resamples 100")).succeeds();
     assert!(scored.json()["runs"][0]["metrics"]["cls.before.overturn_rate"]["value"].as_f64().unwrap() > 0.0);
