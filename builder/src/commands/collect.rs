@@ -31,8 +31,8 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Tally<'a> {
-    source: &'a str,
+struct Tally {
+    source: String,
     found: usize,
     new: usize,
     error: Option<String>,
@@ -41,7 +41,7 @@ struct Tally<'a> {
 pub fn run(Arguments { news, work, config, json }: Arguments) -> Result<()> {
     let config = Config::load(config.as_deref())?;
     config.livefact.check(&config.path)?;
-    let (locations, now) = (news_sources(&news, &config)?, chrono::Utc::now());
+    let (locations, now) = (news_sources(&news, &config), chrono::Utc::now());
     if locations.is_empty() {
         bail!(
             "{}: news is empty, so there is nothing to collect. List feeds there, or with --news.",
@@ -52,12 +52,14 @@ pub fn run(Arguments { news, work, config, json }: Arguments) -> Result<()> {
     // A newer claimbench's collection must not be added to.
     Collection::all(&store)?;
     let (mut tallies, mut faults) = (Vec::new(), Vec::new());
-    for location in &locations {
-        let mut tally = Tally { source: &location.shown, found: 0, new: 0, error: None };
+    for (text, location) in locations {
+        // A query may hold a key.
+        let source = location.as_ref().map_or(text.split('?').next().unwrap_or_default(), |it| &it.shown).to_owned();
+        let mut tally = Tally { source, found: 0, new: 0, error: None };
         // One feed's fault must not cost the others a day, which cannot be fetched again.
-        match Reading::of(location, now) {
-            Ok(Reading { items, warnings }) => {
-                (tally.found, tally.new) = (items.len(), Collection::of(location).add(&store, &items)?);
+        match location.and_then(|location| Ok((Reading::of(&location, now)?, location))) {
+            Ok((Reading { items, warnings }, location)) => {
+                (tally.found, tally.new) = (items.len(), Collection::of(&location).add(&store, &items)?);
                 let admitted = Vec::from_iter(items.into_iter().map(|(place, it)| (place, admission.admit(it, ""))));
                 let losses = headlines::losses(&location.shown, &admitted, config.livefact.utc_offset.is_some());
                 warnings.into_iter().chain(losses).for_each(console::warn);
@@ -74,7 +76,7 @@ pub fn run(Arguments { news, work, config, json }: Arguments) -> Result<()> {
     if json {
         console::print_json(&serde_json::json!({"sources": tallies}))?;
     } else {
-        let rows = tallies.iter().map(|it| vec![Cell::count(it.found), Cell::count(it.new), Cell::text(it.source)]);
+        let rows = tallies.iter().map(|it| vec![Cell::count(it.found), Cell::count(it.new), Cell::text(&it.source)]);
         console::print(console::table(&["Found", "New", "Source"], rows.collect()))?;
     }
     let errors: Vec<String> = tallies.into_iter().filter_map(|tally| tally.error).collect();

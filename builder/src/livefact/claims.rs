@@ -132,7 +132,7 @@ impl RecordStage for Claims<'_> {
     type In = Event;
     type Out = Claim;
     const NAME: &'static str = "claims";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<&str> {
         vec![&self.recipe]

@@ -1,7 +1,5 @@
 //! An event's context. It is shown in every window, so it may tell neither a label nor anything after the first.
 
-use std::collections::BTreeSet;
-
 use claimbench_core::phrases::{excerpt, quoted};
 use claimbench_core::setting::Window;
 use serde::Deserialize;
@@ -18,6 +16,8 @@ const TRIES: usize = 2;
 const MOST_WORDS: usize = 120;
 /// So many words in a row are a quotation, unless they are a name.
 const QUOTED_WORDS: usize = 5;
+/// They start a sentence before a figure, and make no name of it.
+const HEDGES: [&str; 6] = ["about", "almost", "around", "nearly", "over", "some"];
 
 #[derive(Deserialize)]
 struct Note {
@@ -78,21 +78,25 @@ async fn check(desk: &Desk<'_>, context: &str, claims: &[String], later: &[&str]
 
 /// A figure or a run of words that the context shares with a hidden text, and that no earlier headline has.
 fn echo<'a>(context: &str, earlier: &[&str], hidden: impl Iterator<Item = &'a str>) -> Option<String> {
-    let known: BTreeSet<String> = earlier.iter().flat_map(|title| telling_parts(title)).collect();
-    let hidden: BTreeSet<String> = hidden.flat_map(telling_parts).collect();
-    telling_parts(context).into_iter().find(|part| hidden.contains(part) && !known.contains(part))
-}
-
-fn telling_parts(text: &str) -> Vec<String> {
-    let words = words::split(text);
+    // Headlines may capitalise every word, so only the context's capitals tell what is a name.
+    let (known, hidden): (Vec<_>, Vec<_>) =
+        (earlier.iter().copied().map(words::lower).collect(), hidden.map(words::lower).collect());
+    let (words, lower) = (words::split(context), words::lower(context));
+    let is_in =
+        |texts: &[Vec<String>], part: &[String]| texts.iter().any(|it| it.windows(part.len()).any(|run| run == part));
     let is_content = |word: &&String| word.starts_with(char::is_lowercase) && words::stem(word).is_some();
-    let runs = words.windows(QUOTED_WORDS).filter(|run| run.iter().filter(is_content).count() >= 3);
-    // A number after a capital is mostly part of a name, as in Soyuz MS-28.
-    let is_figure = |&at: &usize| {
-        words[at].starts_with(char::is_numeric) && (at == 0 || !words[at - 1].starts_with(char::is_uppercase))
+    let runs = words.windows(QUOTED_WORDS).zip(lower.windows(QUOTED_WORDS));
+    let runs = runs.filter(|(written, _)| written.iter().filter(is_content).count() >= 3).map(|(_, run)| run);
+    // As in Soyuz MS-28.
+    let ends_name = |at: usize| {
+        at > 0
+            && words[at - 1].starts_with(char::is_uppercase)
+            && !HEDGES.contains(&lower[at - 1].as_str())
+            && is_in(&hidden, &lower[at - 1..=at])
     };
-    let figures = (0..words.len()).filter(is_figure).map(|at| words[at].clone());
-    runs.map(|run| run.join(" ").to_lowercase()).chain(figures).collect()
+    let figures = (0..words.len()).filter(|&at| words[at].starts_with(char::is_numeric) && !ends_name(at));
+    let mut parts = runs.chain(figures.map(|at| &lower[at..=at]));
+    parts.find(|part| is_in(&hidden, part) && !is_in(&known, part)).map(|part| part.join(" "))
 }
 
 #[cfg(test)]
@@ -108,5 +112,15 @@ mod tests {
         assert_eq!(echoed("Gloamford drew about 1200 visitors."), Some("1200".into()));
         assert!(echoed("It is open to all walkers after long delay.").is_none());
         assert!(echoed("The town opens bridge of 900 metres.").is_some());
+    }
+
+    #[test]
+    fn capitals_hide_no_figure_or_quotation() {
+        let later = ["Gloam Ferry MS-28 Sinks, Drowning 41 Sheep After Engine Room Fire", "Nearly 300 Swim Ashore"];
+        let echoed = |context| echo(context, &[], later.into_iter());
+        assert_eq!(echoed("The MS-28 is a ferry."), None);
+        assert_eq!(echoed("The ferry carried 41 animals."), Some("41".into()));
+        assert_eq!(echoed("Nearly 300 people use it."), Some("300".into()));
+        assert_eq!(echoed("It lost sheep after engine room fire."), Some("sheep after engine room fire".into()));
     }
 }

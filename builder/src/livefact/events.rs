@@ -150,11 +150,11 @@ impl Events<'_> {
         events
     }
 
-    /// The most typical headline of day T.
+    /// The most typical headline of day T, unless those may all have got their words after the last window.
     fn title(&self, story: &Story, profile: &Profile, weights: &Weights) -> String {
-        let entries = story.members.iter().map(|&at| &self.archive.entries[at]).filter(|it| it.day == story.day);
-        let best = entries.min_by_key(|it| {
-            (it.headline.known.date_naive() > story.day, Reverse(profile.pull(&it.terms, weights).to_bits()))
+        let best = story.members.iter().map(|&at| &self.archive.entries[at]).min_by_key(|it| {
+            let (known, pull) = (it.headline.known.date_naive(), profile.pull(&it.terms, weights));
+            (known > story.day + REACH, it.day != story.day, known > story.day, Reverse(pull.to_bits()))
         });
         best.map(|entry| entry.headline.text.clone()).unwrap_or_default()
     }

@@ -127,7 +127,7 @@ impl RecordStage for Evidence<'_> {
     type In = Event;
     type Out = Event;
     const NAME: &'static str = "evidence";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<&str> {
         vec![&self.recipe]
@@ -144,7 +144,11 @@ impl RecordStage for Evidence<'_> {
             None => &[],
         };
         let evidence = self.windows(&event, self.related(&event, searched));
-        if evidence.is_empty() {
+        // The writers of its claims and context see the title.
+        let mut near = self.archive.entries[self.archive.span(event.day - REACH, last_day)].iter();
+        let is_title_known =
+            near.any(|it| it.headline.text == event.title && it.headline.known.date_naive() <= last_day);
+        if evidence.is_empty() || !is_title_known {
             let detail = format!("none of its headlines is known to have had its words by {last_day}");
             return Ok(Decision::Drop(Reason::NoEvidence.because(detail)));
         }

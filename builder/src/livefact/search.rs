@@ -1,6 +1,6 @@
 //! Asks a news search for more evidence. Its date filters leak, so they only narrow the request.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -46,6 +46,15 @@ pub fn results(plan: &Plan, store: &Store, archive: &Archive, events: &[Event]) 
     let offline = plan.is_offline.then(|| "its search was never made, and the build is offline".to_owned());
     let (mut search, mut results) = (Search { plan, store, has_asked: false, fault: offline }, Results::new());
     let admission = plan.config.livefact.admission(plan.now);
+    let mut titles = HashMap::<&String, Vec<&String>>::new();
+    for entry in &archive.entries {
+        entry.headline.url.iter().for_each(|url| titles.entry(url).or_default().push(&entry.key));
+    }
+    // A search gives today's title with the first date. The archive knows better when its links had which.
+    let is_unedited = |it: &Headline| {
+        let known = it.url.as_ref().and_then(|url| titles.get(url));
+        known.into_iter().flatten().all(|key| **key == words::key(&it.text))
+    };
     for event in events.iter().filter(|event| event.last_day(Window::After) < plan.now.date_naive()) {
         let replies: Vec<_> =
             requests(base, archive, event).iter().map(|url| search.ask(url)).collect::<Result<_>>()?;
@@ -53,7 +62,12 @@ pub fn results(plan: &Plan, store: &Store, archive: &Archive, events: &[Event]) 
             let as_googles = |item| admission.admit(Found { is_from_google: true, ..item }, &source.name);
             let mut items: Vec<Admitted> = replies.into_iter().flatten().map(as_googles).collect();
             headlines::date_edited_titles(items.iter_mut());
-            items.into_iter().filter(|item| item.rejection.is_none()).map(|item| item.headline).collect()
+            items
+                .into_iter()
+                .filter(|item| item.rejection.is_none())
+                .map(|item| item.headline)
+                .filter(is_unedited)
+                .collect()
         });
         results.insert(event.id.clone(), found);
     }

@@ -107,10 +107,11 @@ impl Settings {
 }
 
 /// Those that were given on the command line, or else those of the settings.
-pub fn news_sources(given: &[String], config: &Config) -> Result<Vec<Location>> {
-    if given.is_empty() {
-        config.livefact.news.iter().map(|text| Location::find(text, &config.resolve(text), config)).collect()
-    } else {
-        given.iter().map(|text| Location::find(text, Path::new(text), config)).collect()
-    }
+pub fn news_sources<'a>(given: &'a [String], config: &'a Config) -> Vec<(&'a str, Result<Location>)> {
+    let (texts, is_given) = if given.is_empty() { (&config.livefact.news[..], false) } else { (given, true) };
+    let find = |text: &'a String| {
+        let path = if is_given { text.into() } else { config.resolve(text) };
+        (text.as_str(), Location::find(text, &path, config))
+    };
+    texts.iter().map(find).collect()
 }

@@ -53,6 +53,7 @@ fn of_item(item: &Fields, channel: &Fields) -> Found {
     Found {
         title: item.get(&["title"]),
         link: [link, item.get(&["guid", "id"])].into_iter().find(|it| it.starts_with("http")).unwrap_or(site),
+        guid: item.get(&["guid", "id"]),
         outlet: item.0.get("source").cloned().unwrap_or(own_name),
         // Elsewhere that is the address of a feed, which an aggregator may host.
         outlet_url: if is_from_google || is_googles(&item.get(&["link"])) { outlet_url } else { String::new() },

@@ -25,6 +25,8 @@ const BLANKS: [&str; 10] = ["nan", "nat", "null", "none", "n/a", "<na>", "#n/a",
 pub struct Found {
     pub title: String,
     pub link: String,
+    /// A feed's id for the item, which stays when its link changes with its title.
+    pub guid: String,
     pub outlet: String,
     pub outlet_url: String,
     pub published: String,
@@ -85,6 +87,7 @@ pub struct Admitted {
     pub rejection: Option<Rejection>,
     /// The first time at which the title is known to have had these words.
     pub observed: Option<DateTime<Utc>>,
+    pub guid: Option<String>,
     pub lacks_zone: bool,
 }
 
@@ -103,6 +106,7 @@ impl Admission {
             },
             rejection: None,
             observed: None,
+            guid: given(&found.guid).map(str::to_owned),
             lacks_zone: false,
         };
         let dated = self.date(&found, &mut admitted);

@@ -70,32 +70,41 @@ pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Headline>) -> Result
     Ok(sources)
 }
 
-/// Publishers change a title and keep its date. A link's later titles count from when they were first seen.
+/// Publishers change a title and keep its date. An item's later titles count from when they were first seen.
 pub fn date_edited_titles<'a>(items: impl Iterator<Item = &'a mut Admitted>) {
-    let mut by_link: HashMap<String, Vec<&mut Admitted>> = HashMap::new();
-    for item in items.filter(|item| item.rejection.is_none()) {
-        if let Some(url) = item.headline.url.clone() {
-            by_link.entry(url).or_default().push(item);
-        }
-    }
-    for mut versions in by_link.into_values().filter(|versions| versions.len() > 1) {
-        versions.sort_by_key(|item| item.observed.unwrap_or(item.headline.known));
-        let timeless = |item: &Admitted| item.observed.is_none().then_some(item.headline.known);
-        let stamps: Vec<_> = versions.iter().map(|it| (timeless(it), words::key(&it.headline.text))).collect();
-        let mut last_time = DateTime::UNIX_EPOCH;
-        for (item, (stamp, key)) in versions.into_iter().zip(&stamps) {
-            if stamp.is_some() && stamps.iter().any(|(other, other_key)| other == stamp && other_key != key) {
-                let detail = "its link has another title with the same date, and nothing tells when it was changed";
-                item.rejection = Some(Reason::Undated.because(detail));
-            } else if *key != stamps[0].1 {
-                // A publisher that gives the new title a new time has said when it changed.
-                if item.headline.known <= last_time {
-                    item.headline.known = item.observed.unwrap_or_default().max(last_time);
-                }
-                item.headline.published = item.headline.known;
+    let mut items = Vec::from_iter(items);
+    let identities: [fn(&Admitted) -> Option<String>; 2] = [
+        |item| item.headline.url.clone(),
+        |item| item.guid.as_ref().map(|guid| format!("{}\n{guid}", item.headline.outlet.name)),
+    ];
+    for identity in identities {
+        let mut versions: HashMap<String, Vec<&mut Admitted>> = HashMap::new();
+        for item in items.iter_mut().filter(|item| item.rejection.is_none()) {
+            if let Some(identity) = identity(item) {
+                versions.entry(identity).or_default().push(item);
             }
-            last_time = last_time.max(item.headline.known);
         }
+        versions.into_values().filter(|versions| versions.len() > 1).for_each(date_versions);
+    }
+}
+
+fn date_versions(mut versions: Vec<&mut Admitted>) {
+    versions.sort_by_key(|item| item.observed.unwrap_or(item.headline.known));
+    let stamp = |it: &Admitted| if it.observed.is_some() { it.headline.published } else { it.headline.known };
+    let stamps: Vec<_> = versions.iter().map(|it| (stamp(it), words::key(&it.headline.text))).collect();
+    let mut last_time = DateTime::UNIX_EPOCH;
+    for (item, (stamp, key)) in versions.into_iter().zip(&stamps) {
+        if item.observed.is_none() && stamps.iter().any(|(other, other_key)| other == stamp && other_key != key) {
+            let detail = "its link has another title with the same date, and nothing tells when it was changed";
+            item.rejection = Some(Reason::Undated.because(detail));
+        } else if *key != stamps[0].1 {
+            // A new time tells when the title changed, unless the old title was still seen after it.
+            if item.headline.known <= last_time {
+                item.headline.known = item.observed.unwrap_or_default().max(last_time);
+            }
+            item.headline.published = item.headline.known;
+        }
+        last_time = last_time.max(item.headline.known).max(item.observed.unwrap_or_default());
     }
 }
 

@@ -98,8 +98,8 @@ fn from_words(text: &str, order: Option<DayOrder>) -> Result<(NaiveDateTime, Opt
     }
     let (time, rest) = clock(&text[start.len()..]).ok_or(DateFault::Unreadable)?;
     Ok(match zone(&rest)? {
-        // That is how pandas and spreadsheets write a bare date.
-        None if time == NaiveTime::MIN => (end_of(date), None),
+        // That is how pandas, spreadsheets and feeds write a bare date. In UTC its day is the same either way.
+        zone if time == NaiveTime::MIN && zone != Some(0) => (end_of(date), zone),
         zone => (date.and_time(time), zone),
     })
 }
@@ -174,6 +174,8 @@ mod tests {
         for (text, expected) in [
             ("2025-11-20", "21 11:59:59"),
             ("2025-11-20 00:00:00", "21 11:59:59"),
+            ("Thu, 20 Nov 2025 00:00:00 +0900", "20 14:59:59"),
+            ("2025-11-20T00:00:00-05:00", "21 04:59:59"),
             ("45981", "21 11:59:59"),
             ("45981.75", "21 06:00:00"),
             ("2025-11-20T18:00:00", "21 06:00:00"),

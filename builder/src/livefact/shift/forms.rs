@@ -9,31 +9,42 @@ use crate::livefact::words;
 
 const TITLES: &str = "President Prime Minister King Queen Prince Princess Pope Sheikh General Senator Governor Mayor \
     Judge Dr Mr Mrs Ms Sir Jr Sr";
+const PARTICLES: &str = "al bin da de del den der di dos el la le van von";
 const DEMONYM_ENDINGS: [&str; 9] = ["n", "an", "ian", "ean", "ese", "i", "ish", "er", "ite"];
 /// Those that no ending makes.
-const IRREGULAR: [(&str, &str); 22] = [
+const IRREGULAR: [(&str, &str); 32] = [
     ("afghanistan", "afghan"),
     ("belgium", "belgian"),
     ("britain", "british briton"),
+    ("congo", "congolese"),
     ("cyprus", "cypriot"),
+    ("czechia", "czech"),
     ("denmark", "danish dane"),
+    ("england", "english"),
     ("finland", "finnish finn"),
     ("france", "french"),
     ("germany", "german"),
     ("greece", "greek"),
+    ("honduras", "honduran"),
+    ("iceland", "icelandic"),
     ("ireland", "irish"),
+    ("kazakhstan", "kazakh"),
     ("lebanon", "lebanese"),
     ("netherlands", "dutch"),
+    ("niger", "nigerien"),
     ("norway", "norwegian"),
     ("peru", "peruvian"),
     ("philippines", "philippine filipino"),
     ("poland", "polish"),
     ("portugal", "portuguese"),
+    ("scotland", "scottish scot"),
     ("spain", "spanish spaniard"),
     ("sweden", "swedish swede"),
     ("switzerland", "swiss"),
     ("thailand", "thai"),
     ("turkey", "turkish turk"),
+    ("turkiye", "turkish turk"),
+    ("wales", "welsh"),
 ];
 pub const KINDS: [&str; 4] = ["person", "place", "organisation", "other"];
 
@@ -78,7 +89,12 @@ impl Entity {
             let ending = if invented.ends_with('s') { "es" } else { "s" };
             Pair { name: name + "s", invented: invented + ending }
         };
-        let plurals: Vec<Pair> = self.stated().chain(pairs.clone()).map(plural).collect();
+        // An s makes other words of Doe and US.
+        let has_plural = |Pair { name, .. }: &Pair| {
+            let is_initials = matches!(&tokens(name)[..], [word] if word.plain.len() <= 2 && word.is_in_capitals());
+            !is_initials && words::stem(&(name.to_lowercase() + "s")).is_some()
+        };
+        let plurals: Vec<Pair> = self.stated().chain(pairs.clone()).filter(has_plural).map(plural).collect();
         pairs.into_iter().chain(plurals).collect()
     }
 }
@@ -99,7 +115,16 @@ fn short_forms(Pair { name, invented }: &Pair, in_texts: &[Token]) -> Vec<Pair> 
         let is_safe = tokens(part)[0].figure().is_none() && (is_last || !is_plain_word(&part.to_lowercase()));
         is_safe.then(|| Pair { name: part.clone(), invented })
     };
-    own.iter().enumerate().filter_map(pair).collect()
+    let whole = long_surname(name).zip(new.last().cloned()).map(|(name, invented)| Pair { name, invented });
+    own.iter().enumerate().filter_map(pair).chain(whole).collect()
+}
+
+/// One of several parts, such as O'Brien or von der Leyen.
+fn long_surname(name: &str) -> Option<String> {
+    let words = Vec::from_iter(name.split_whitespace());
+    let is_particle = |word: &&&str| PARTICLES.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    let particles = words.iter().skip(1).rev().skip(1).take_while(is_particle).count();
+    Some(words[words.len().checked_sub(particles + 1)?..].join(" ")).filter(|surname| tokens(surname).len() > 1)
 }
 
 fn demonyms(Pair { name, invented }: &Pair, in_texts: &[Token]) -> Vec<Pair> {

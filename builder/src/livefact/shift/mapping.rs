@@ -23,12 +23,16 @@ pub struct Mapping {
 
 struct Form {
     words: Vec<Token>,
+    /// What stands between them, such as the comma of `Washington, D.C.`.
+    gaps: Vec<String>,
     invented: String,
 }
 
 impl Form {
     fn of(name: &str, invented: &str) -> Self {
-        Self { words: tokens(name), invented: plain_text(invented) }
+        let words = tokens(name);
+        let gaps = words.windows(2).map(|pair| gap(name, pair).trim().to_owned()).collect();
+        Self { words, gaps, invented: plain_text(invented) }
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -41,10 +45,14 @@ impl Form {
         if !found.iter().zip(&self.words).all(|(found, own)| found.lower == own.lower) {
             return false;
         }
-        let is_joint = |gap: &str| gap.chars().all(|c| c.is_whitespace() || "-‐‑–'’.&/".contains(c));
+        let is_joint = |(pair, own): (&[Token], &String)| {
+            let gap = gap(text, pair);
+            let ends_sentence = gap.starts_with(". ") && pair[0].plain.len() > SHORT_ACRONYM;
+            gap.trim() == own || !ends_sentence && gap.chars().all(|c| c.is_whitespace() || "-‐‑–'’.&/".contains(c))
+        };
         let has_capital = |words: &[Token]| words.iter().any(Token::has_capital);
         let is_acronym = |word: &Token| word.plain.len() <= SHORT_ACRONYM && word.is_in_capitals();
-        found.windows(2).all(|pair| is_joint(&text[pair[0].place.end..pair[1].place.start]))
+        found.windows(2).zip(&self.gaps).all(is_joint)
             && (has_capital(found) || !has_capital(&self.words))
             && !matches!(&self.words[..], [word] if is_acronym(word) && !found[0].is_in_capitals())
     }
@@ -68,7 +76,10 @@ impl Mapping {
             }
         }
         // What the model stated comes before what follows from it, and an earlier entity before a later.
-        let implied = entities.iter().flat_map(|entity| entity.implied(&in_texts));
+        let mut in_order = Vec::from_iter(entities);
+        // Nigerian is Nigeria's word, though Niger makes it too.
+        in_order.sort_by_key(|entity| (entity.kind == "place").then_some(std::cmp::Reverse(entity.name.len())));
+        let implied = in_order.into_iter().flat_map(|entity| entity.implied(&in_texts));
         for Pair { name, invented } in entities.iter().flat_map(Entity::stated).chain(implied) {
             let form = Form::of(&name, &invented);
             if figures(&name) == figures(&invented) && !forms.iter().any(|other| other.is_same(&form)) {
@@ -109,7 +120,11 @@ impl Mapping {
             let shouts = written.iter().all(Token::is_in_capitals) && !form.words.iter().all(Token::is_in_capitals);
             let invented = if shouts { form.invented.to_uppercase() } else { form.invented.clone() };
             at += written.len();
-            found.push((written[0].place.start..words[at - 1].place.end, invented));
+            let end = words[at - 1].place.end;
+            // Both names may end with a mark, such as a bracket, which must not come twice.
+            let mark =
+                text[end..].chars().next().filter(|&mark| invented.ends_with(mark) && mark.is_ascii_punctuation());
+            found.push((written[0].place.start..end + usize::from(mark.is_some()), invented));
         }
         found
     }
@@ -149,6 +164,10 @@ impl Mapping {
             names: self.used.clone(),
         }
     }
+}
+
+fn gap<'a>(text: &'a str, pair: &[Token]) -> &'a str {
+    &text[pair[0].place.end..pair[1].place.start]
 }
 
 /// Whether the text holds the name as whole words.

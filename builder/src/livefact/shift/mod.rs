@@ -72,7 +72,7 @@ impl<'a> Texts<'a> {
             let is_left =
                 |name: &str| self.shown.iter().any(|text| holds(text, name) && holds(&mapping.apply(text), name));
             let is_name = |name: &str| tokens::tokens(name).iter().any(|it| it.has_capital() && it.figure().is_none());
-            names.retain(|name| is_name(name) && is_left(name) && !mapping.used.values().any(|new| holds(new, name)));
+            names.retain(|name| is_name(name) && is_left(name));
             names
         };
         let mapping = self.names(desk, &[]).await?;
@@ -108,7 +108,7 @@ impl RecordStage for Shift<'_> {
     type In = Claim;
     type Out = Claim;
     const NAME: &'static str = "shift";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<&str> {
         vec![&self.recipe]

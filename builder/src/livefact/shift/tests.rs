@@ -113,3 +113,25 @@ fn a_list_that_would_leave_a_name_or_change_a_fact_is_refused() {
         assert!(fault.contains(complaint), "{fault:?} lacks {complaint}");
     }
 }
+
+#[test]
+fn awkward_names_go_whole_and_take_nothing_else_with_them() {
+    for (kind, names, text, expected) in [
+        ("place", "Gloam, D.C. = Tarsk", "In Gloam, D.C. today", "In Tarsk today"),
+        ("place", "Velai‘i = Tarsk", "Velai‘i votes", "Tarsk votes"),
+        ("organisation", "Gloam! News = Brama Wire", "Gloam! News says", "Brama Wire says"),
+        ("organisation", "Sea Guard (SG) = Tide Watch (TW)", "The Sea Guard (SG) left", "The Tide Watch (TW) left"),
+        ("person", "Ada O'Moss = Io Pike", "O’Moss's aide", "Pike's aide"),
+        ("person", "Ada Moss-Fell = Io Pike", "Moss-Fell won", "Pike won"),
+        ("person", "Ada von der Moss = Io Pike", "Von der Moss won", "Pike won"),
+        ("person", "Ada Møłdu = Io Pike", "Moldu won", "Pike won"),
+        ("person", "Ada Doe = Io Pike", "Does Doe know?", "Does Pike know?"),
+        ("place", "US = JS", "The US sends USS Gloam to us", "The JS sends USS Gloam to us"),
+        ("place", "St Gloam = Tarsk", "In St. Gloam", "In Tarsk"),
+        ("place", "South Gloam = Vell|Gloam = Tarsk", "He went South. Gloam agreed", "He went South. Tarsk agreed"),
+        ("place", "Veldor = Tarsk|Veldoria = Ombria", "Veldorian troops left Veldor", "Ombrian troops left Tarsk"),
+    ] {
+        let entities = Vec::from_iter(names.split('|').map(|forms| entity(kind, forms)));
+        assert_eq!(Mapping::new(&entities, &[text]).unwrap().apply(text), expected);
+    }
+}

@@ -29,8 +29,9 @@ fn collecting_adds_what_is_new_and_keeps_what_the_feed_forgot() {
     // The edited title was seen only today.
     assert_eq!(list(&events(&place)[0]["evidence"]).len(), 5);
     assert_eq!(server.requests().len(), 4);
+    // The demo leaves this news out, and `explain` then shows its quarters.
     place.run("demo --work work --out out").succeeds();
-    place.run("explain https://courier.example/1").ends(1, &["saw no record"]);
+    assert!(place.run("explain --dropped unknown_rating").succeeds().out.contains("Three Teapots"));
 }
 
 #[test]
@@ -43,7 +44,7 @@ fn one_feeds_fault_costs_the_others_nothing() {
     let (place, url) = (Place::new(), &server.url);
     place.write("saved.xml", feed_of(&[3, 4]));
     place.run(&format!("collect --news {url}/busy {url}/feed")).ends(1, &["1 source not collected", "/busy", "503"]);
-    place.run(&format!("collect --news {url}/gone saved.xml")).ends(2, &["/gone", "404"]);
+    place.run(&format!("collect --news {url}/gone lost.xml saved.xml")).ends(2, &["/gone", "404", "lost.xml"]);
     std::fs::remove_file(place.path("saved.xml")).unwrap();
     place.write("claimbench.toml", "[livefact]\nnews = []\n");
     assert_eq!(place.run("build livefact --offline --until evidence --json").succeeds().stage("evidence")["kept"], 1);

@@ -134,3 +134,12 @@ fn a_headline_that_gives_orders_stays_data() {
     assert!(list(&asked.data["headlines"]).iter().any(|headline| headline["title"] == order));
     assert!(!asked.body["messages"][0].to_string().contains("OBEYED"));
 }
+
+#[test]
+fn a_real_name_is_not_excused_by_standing_in_an_invented_one() {
+    let (place, _server) = with_changed("names", |_, reply| {
+        (reply["entities"][0]["name"], reply["entities"][0]["invented"]) =
+            (json!("in Veldoria"), json!("at Veldoria Bay"));
+    });
+    assert_eq!(build(&place, "news.jsonl").succeeds().stage("shift")["dropped"], json!({"unshiftable": 6}));
+}

@@ -149,3 +149,36 @@ fn a_failed_search_leaves_its_event_pending_and_no_search_is_made_twice() {
     let query = "/search?hl=en&q=Gloamford+opens+harbour+bridge+after%3A2025-10-20+before%3A2025-11-08";
     assert_eq!(server.requests()[1].path, query);
 }
+
+#[test]
+fn an_edit_shows_by_a_feeds_id_by_a_later_sighting_and_against_another_source() {
+    let titles = ["soon", "to cars", "to trams", "in May", "in June"].map(|end| format!("{} {end}", TITLES[0]));
+    let entry = |title: &str, link: &str, id: u8, hour: u8| {
+        let entry = item(title, &format!("https://wire.example/{link}"), &format!("2025-11-05T{hour}:00:00Z"));
+        entry.replace("<item>", &format!("<item><guid>{id}</guid>"))
+    };
+    let saved = |time: &str, items: String| rss(&format!("<lastBuildDate>{time}</lastBuildDate>{items}"));
+    let searched = rss(&entry(&titles[4], "4", 4, 10));
+    let (place, server) = (Place::new(), Server::start(move |_| Response::new(200, searched.clone())));
+    let first = (1..=4).map(|id| entry(&titles[0], &id.to_string(), id, 10));
+    place.write("news/first.xml", saved("2025-11-05T23:00:00Z", first.collect()));
+    place.write("news/second.xml", saved(NOON, entry(&titles[1], "cars", 1, 10) + &entry(&titles[2], "2", 2, 11)));
+    let undated_edit = json!({"title": titles[3], "link": "https://wire.example/3", "date": "2025-11-05T10:00:00Z"});
+    place.write("news/archive.jsonl", format!("{}{undated_edit}\n", story(NOON)));
+    place.write("claimbench.toml", format!("{SETTINGS}search = \"{}/search\"\n", server.url));
+    until_evidence(&place, "news").succeeds();
+    let event = &events(&place)[0];
+    assert_eq!(titles.each_ref().map(|title| window_of(event, title)), ["before", "during", "during", "", ""]);
+}
+
+#[test]
+fn an_events_title_is_never_from_after_its_last_window() {
+    let updated = story(NOON).replace("\"pubDate\"", "\"updated\":\"2025-11-25T10:00:00Z\",\"pubDate\"");
+    let (place, title) = (Place::new(), format!("{} today", TITLES[0]));
+    place.write("news.jsonl", updated.clone() + &line(&title, "wire", "2025-11-11T10:00:00Z"));
+    until_evidence(&place, "news.jsonl").succeeds();
+    assert_eq!((&events(&place)[0]["day"], &events(&place)[0]["title"]), (&json!("2025-11-10"), &json!(title)));
+    // Too early to be one of its own headlines.
+    place.write("news.jsonl", updated + &line(&title, "wire", "2025-11-01T10:00:00Z"));
+    assert_eq!(until_evidence(&place, "news.jsonl").succeeds().stage("evidence")["dropped"], json!({"no_evidence": 1}));
+}
