@@ -22,6 +22,10 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
 
 pub fn client() -> ClientBuilder {
     // It fails only if it was done before.
+    #[allow(
+        deprecated,
+        reason = "it lacks only post-quantum key exchange, and the other provider takes minutes to build"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(Duration::from_secs(20))
 }

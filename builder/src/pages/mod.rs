@@ -11,5 +11,5 @@ mod post;
 mod tests;
 
 pub use article::Article;
-pub use hosts::{has_videos, is_archive, is_platform};
-pub use post::{Post, medium, retrieve, retrieve_appearance};
+pub use hosts::{has_videos, is_archive};
+pub use post::{Post, medium, retrieve};

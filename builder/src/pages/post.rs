@@ -32,13 +32,8 @@ pub async fn medium(fetcher: &Fetcher, library: &Library, url: &str) -> Result<M
     library.add(fetcher.file(url, library.settings.most_bytes_of_any()).await?.bytes, url).await
 }
 
-/// `url` may be that of a post, of its copy in an archive, or a short link to either.
-pub async fn retrieve(fetcher: &Fetcher, library: &Library, url: &str) -> Result<Post, Failure> {
-    retrieve_appearance(fetcher, library, &Appearance { url: Some(url.to_owned()), archive: None }).await
-}
-
-/// For markup that names both the post and a copy, which may then be on any host.
-pub async fn retrieve_appearance(fetcher: &Fetcher, library: &Library, given: &Appearance) -> Result<Post, Failure> {
+/// Its `url` may be that of a post, of its copy in an archive, or a short link to either. Its `archive` may be on any host.
+pub async fn retrieve(fetcher: &Fetcher, library: &Library, given: &Appearance) -> Result<Post, Failure> {
     let mut search = Search { fetcher, library, failures: Vec::new(), may_have_video: false };
     let (mut original, mut archive) = (search.lengthened(&given.url).await, search.lengthened(&given.archive).await);
     if let Some(copy) = original.take_if(|url| Archive::of(url).is_some()) {

@@ -1,7 +1,7 @@
 use url::Url;
 
 use crate::pages::hosts::{archived, is_share_button, site, unwrapped};
-use crate::pages::{is_archive, is_platform};
+use crate::pages::hosts::{is_archive, is_platform};
 
 fn url(text: &str) -> Url {
     text.parse().unwrap()

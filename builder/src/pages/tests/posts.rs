@@ -14,7 +14,8 @@ const CLAIM: &str = "The harbour of Examplia has been closed for good, and nobod
 const ORIGINAL: &str = "https://posts.example/1";
 
 fn retrieve(fetcher: &Fetcher, url: &str) -> Result<Post, Failure> {
-    block_on(pages::retrieve(fetcher, &library(media::Settings::default()).0, url))
+    let appearance = Appearance { url: Some(url.to_owned()), archive: None };
+    block_on(pages::retrieve(fetcher, &library(media::Settings::default()).0, &appearance))
 }
 
 fn hashes(post: &Post) -> Vec<&str> {
@@ -89,7 +90,7 @@ fn the_archive_stands_in_for_a_page_but_not_for_a_medium_that_may_come_back() {
     let (fetcher, (library, _folder)) = (fetcher(allowing(&server)), library(media::Settings::default()));
     let post = |paths: [&str; 2]| {
         let [url, archive] = paths.map(|path| Some(format!("{}/{path}", server.url)));
-        block_on(pages::retrieve_appearance(&fetcher, &library, &Appearance { url, archive }))
+        block_on(pages::retrieve(&fetcher, &library, &Appearance { url, archive }))
     };
     assert!(!post(["live", "copy"]).unwrap().is_archived);
     assert!(told(post(["half", "copy"])).starts_with("Passing"));

@@ -96,7 +96,7 @@ impl<'a> Shelf<'a> {
     }
 
     pub async fn post(&self, appearance: &Appearance) -> Result<Post, Halt> {
-        let retrieve = async { Ok(pages::retrieve_appearance(&self.fetcher, &self.library, appearance).await?) };
+        let retrieve = async { Ok(pages::retrieve(&self.fetcher, &self.library, appearance).await?) };
         let key = serde_json::json!([READING, self.library.fingerprint(), appearance]).to_string();
         let is_saved = appearance.url.iter().chain(&appearance.archive).any(|url| self.fetcher.saved(url));
         if is_saved { retrieve.await } else { self.posts.get_or(&key, retrieve).await }
