@@ -27,7 +27,9 @@ pub fn client() -> ClientBuilder {
         reason = "it lacks only post-quantum key exchange, and the other provider takes minutes to build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(Duration::from_secs(20))
+    // Besides the system's, which a bare container lacks.
+    let roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().flat_map(|root| reqwest::Certificate::from_der(root));
+    reqwest::Client::builder().tls_certs_merge(roots).user_agent(USER_AGENT).connect_timeout(Duration::from_secs(20))
 }
 
 /// For an address that the maintainer named. A proxy could not reach one on this computer.
