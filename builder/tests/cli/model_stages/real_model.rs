@@ -109,7 +109,7 @@ fn two_official_events_are_put_to_the_entity_shift() {
 fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
     let (place, data) = place("");
     place.run("demo --out demo").succeeds();
-    let mut command = place.command("build veritas --ratings-only --period 2022-Q1 --out out --reviews");
+    let mut command = place.command("build veritas --ratings-only --period 2024-Q4 --out out --reviews");
     command
         .arg(data.join("claimreview/google_api"))
         .arg("--publishers")
@@ -118,7 +118,7 @@ fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
     let index: Value = serde_json::from_str(&place.read("demo/index.json")).unwrap();
     let month = index["releases"].as_array().unwrap().iter().find(|it| it["protocol"] == "livefact").unwrap();
     let releases =
-        ["demo".to_owned(), format!("demo/{}", month["id"].as_str().unwrap()), "out/veritas-2022-Q1".to_owned()];
+        ["demo".to_owned(), format!("demo/{}", month["id"].as_str().unwrap()), "out/veritas-2024-Q4".to_owned()];
     for (number, release) in releases.iter().enumerate() {
         let limit = if release.contains("livefact") { 2 } else { 8 };
         let run =
