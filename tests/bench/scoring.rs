@@ -1,0 +1,59 @@
+//! `claimbench score` beside the script that a researcher would write instead.
+
+use serde_json::Value;
+
+use crate::bench::{Bench, Sample, setting};
+use crate::process::{Cost, measure, median_by, typical};
+use crate::row::Row;
+
+pub const SAMPLES: [(&str, usize, &str); 2] =
+    [("veritas", 25_000, "25,000 `veritas` claims"), ("livefact", 4_392, "4,392 `livefact` claims")];
+const ROUNDS: usize = 7;
+
+/// Loads the baseline as a module, which runs its imports and nothing else, and prints the seconds that its work takes.
+const WITHOUT_IMPORTS: &str = "import runpy, sys, time; sys.argv.pop(0); runpy.run_path(sys.argv[0]); \
+     start = time.perf_counter(); runpy.run_path(sys.argv[0], run_name='__main__'); print(time.perf_counter() - start)";
+
+pub fn score(bench: &Bench, sample: &Sample) -> Cost {
+    measure(&bench.claimbench(&["score", &sample.release, &sample.run, "--resamples", "2000", "--json"]))
+}
+
+pub fn against_baseline(bench: &Bench) -> Vec<Row> {
+    let rows = SAMPLES.into_iter().flat_map(|(protocol, claims, what)| {
+        let sample = bench.sample(protocol, claims);
+        let baseline = bench.script("peer_score.py", &[&sample.release, &sample.run, "--resamples", "2000"]);
+        // Taking turns spreads any change in the machine's speed over both.
+        let (ours, theirs): (Vec<_>, Vec<_>) = (0..ROUNDS).map(|_| (score(bench, &sample), measure(&baseline))).unzip();
+        let (ours, theirs) = (typical(ours), typical(theirs));
+        assert_same_values(&ours.stdout, &theirs.stdout);
+        let work = median_by((0..3).map(|_| seconds_without_imports(bench, &sample)), |&seconds| seconds);
+        let faster = |seconds: f64| {
+            format!("{:.1} times faster ({:.3} s against {seconds:.3} s)", seconds / ours.seconds, ours.seconds)
+        };
+        let share = ours.megabytes / theirs.megabytes;
+        let memory = format!("{:.0}% ({:.0} MB against {:.0} MB)", 100.0 * share, ours.megabytes, theirs.megabytes);
+        let is_fast = theirs.seconds >= 15.0 * ours.seconds;
+        [
+            Row::new(format!("`score`, {what}"), faster(theirs.seconds), "15 times faster", is_fast),
+            Row::without_target("The same, without the baseline's imports", faster(work)),
+            Row::new("The same, peak memory", memory, "under 50%", share < 0.5),
+        ]
+    });
+    rows.collect()
+}
+
+fn seconds_without_imports(bench: &Bench, sample: &Sample) -> f64 {
+    let mut command = bench.python(&["-c", WITHOUT_IMPORTS]);
+    command.arg(setting("CLAIMBENCH_PEER").join("peer_score.py")).args([&sample.release, &sample.run]);
+    measure(command.args(["--resamples", "2000"])).stdout.lines().last().unwrap().parse().unwrap()
+}
+
+/// A race counts only if both did the same work.
+fn assert_same_values(ours: &str, theirs: &str) {
+    let [ours, theirs] = [ours, theirs].map(|json| serde_json::from_str::<Value>(json).unwrap());
+    for (key, expected) in theirs.as_object().unwrap() {
+        let metric = &ours["runs"][0]["metrics"][key];
+        let distance = (metric["value"].as_f64().unwrap() - expected["value"].as_f64().unwrap()).abs();
+        assert!(distance < 1e-9 && metric["low"].is_number(), "{key} is {metric}, and the baseline has {expected}");
+    }
+}
