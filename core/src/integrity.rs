@@ -1,5 +1,7 @@
 //! Internal. The VeriTaS scale from -1 to 1, and its classes.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 /// A value this close to a bin edge is on it: a mean of thirds lands on either side of 1/3 by rounding alone.
@@ -34,6 +36,15 @@ impl Score {
 
     pub fn class(self) -> Class {
         Class::ALL[self.bin(Bins::Three)]
+    }
+}
+
+/// A score is never NaN or -0, so equal scores have equal bits.
+impl Eq for Score {}
+
+impl Hash for Score {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.to_bits().hash(state);
     }
 }
 

@@ -63,9 +63,9 @@ impl<'a> Readings<'a> {
                 let Some(answer) = *answer else { continue };
                 let is_wrong = match (&column.role, gold.veritas()) {
                     (Role::Property(property, medium), Some(gold)) => {
-                        let mut ratings = gold.ratings(*property);
-                        ratings.retain(|(own, _)| medium.is_none() || *own == medium.as_deref());
-                        ratings.iter().all(|&(_, score)| contradicts_score(score, answer))
+                        let mut ratings =
+                            gold.ratings(*property).filter(|(own, _)| medium.is_none() || *own == medium.as_deref());
+                        ratings.all(|(_, score)| contradicts_score(score, answer))
                     }
                     _ => contradicts(gold, Setting::default(), answer),
                 };

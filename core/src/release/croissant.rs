@@ -97,7 +97,7 @@ fn gold_records(release: &Release) -> Value {
             // A path that skips some claims would put the column out of step with the ids.
             for property in [Property::Veracity, Property::ContextCoverage] {
                 let mut golds = release.claims.iter().filter_map(|claim| claim.gold.veritas());
-                if golds.all(|gold| !gold.ratings(property).is_empty()) {
+                if golds.all(|gold| gold.ratings(property).next().is_some()) {
                     let path = format!("$.gold[*].veritas.{}", property.key());
                     fields.push(gold(property.key(), "sc:Float", &path, "From -1 to 1."));
                 }

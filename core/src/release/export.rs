@@ -117,8 +117,7 @@ fn veritas_claim(claim: &Claim, detail: &Detail, gold: &VeritasGold) -> Value {
     });
     // The layout demands a deciding property even of a claim that has only a publisher's rating.
     let deciding = [Property::Contextualization, Property::ContextCoverage].into_iter().find(|&property| {
-        gold.veracity != Some(gold.integrity)
-            && gold.ratings(property).iter().any(|&(_, score)| score == gold.integrity)
+        gold.veracity != Some(gold.integrity) && gold.ratings(property).any(|(_, score)| score == gold.integrity)
     });
     let deciding = detail.decisive_property.as_deref().unwrap_or(deciding.unwrap_or(Property::Veracity).key());
     let host = claim.fields.get("publisher").filter(|name| name.contains('.') && !name.contains(' '));

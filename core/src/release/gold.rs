@@ -71,7 +71,8 @@ impl Gold {
 
     /// Whether a run is expected to answer this claim in a setting.
     pub fn is_asked_in(&self, setting: Setting) -> bool {
-        !matches!(self, Self::Livefact(_)) || self.labels_in(setting).next().is_some()
+        let Self::Livefact(LivefactGold(table)) = self else { return true };
+        table.as_flattened().iter().all(Option::is_some) || self.labels_in(setting).next().is_some()
     }
 
     /// For LiveFact the CLS label, which is the same in every window, and failing that the latest INF label.
@@ -109,16 +110,17 @@ impl VeritasGold {
     }
 
     /// The gold of a property, each with its medium if it is rated per medium.
-    pub fn ratings(&self, property: Property) -> Vec<(Option<&str>, Score)> {
-        let per_medium = |score: fn(&Medium) -> Option<Score>| {
-            self.media.iter().filter_map(|medium| Some((Some(medium.reference.as_str()), score(medium)?))).collect()
+    pub fn ratings(&self, property: Property) -> impl Iterator<Item = (Option<&str>, Score)> {
+        let (whole, media) = match property {
+            Property::Authenticity | Property::Contextualization => (None, &self.media[..]),
+            Property::Veracity => (self.veracity, &[][..]),
+            Property::ContextCoverage => (self.context_coverage, &[][..]),
         };
-        match property {
-            Property::Authenticity => per_medium(|medium| medium.authenticity),
-            Property::Contextualization => per_medium(|medium| medium.contextualization),
-            Property::Veracity => self.veracity.map(|score| (None, score)).into_iter().collect(),
-            Property::ContextCoverage => self.context_coverage.map(|score| (None, score)).into_iter().collect(),
-        }
+        let per_medium = media.iter().filter_map(move |medium| {
+            let score = if property == Property::Authenticity { medium.authenticity } else { medium.contextualization };
+            Some((Some(medium.reference.as_str()), score?))
+        });
+        whole.map(|score| (None, score)).into_iter().chain(per_medium)
     }
 
     pub fn media_kind(&self) -> &'static str {

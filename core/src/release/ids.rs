@@ -1,9 +1,15 @@
 //! Claim ids: how they are made, compared and recognised after a trip through other tools.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::hash::BuildHasher;
 
 use chrono::NaiveDate;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
+use super::Claim;
 use crate::digest;
 
 const LETTER: char = 'c';
@@ -42,14 +48,55 @@ pub fn normalise(id: &str) -> &str {
 
 /// What is left of an id when a tool has changed its case, dropped its leading zeros or our letter, or written
 /// `100000` as `1e+05`. Spreadsheets round from twelve digits on, so longer numbers in that form are lost.
-pub(super) fn loose(id: &str) -> String {
-    let id = id.to_lowercase();
-    if is_digits(&id) {
-        let number = format!("{:0>1}", id.trim_start_matches('0'));
-        return from_export_number(&number).unwrap_or(number);
+fn loose(id: &str) -> Cow<'_, str> {
+    if is_digits(id) {
+        let number = Some(id.trim_start_matches('0')).filter(|number| !number.is_empty()).unwrap_or("0");
+        return from_export_number(number).map_or(number.into(), Cow::from);
     }
+    if id.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
+        return id.into();
+    }
+    let id = id.to_lowercase();
     let written_short = id.contains("e+").then(|| id.replace(',', ".").parse::<f64>().ok()).flatten();
-    written_short.filter(|number| number.fract() == 0.0 && *number < 1e11).map_or(id, |number| number.to_string())
+    written_short
+        .filter(|number| number.fract() == 0.0 && *number < 1e11)
+        .map_or(id, |number| number.to_string())
+        .into()
+}
+
+/// Finds claims by id, without holding a copy of each.
+#[derive(Debug, Clone)]
+pub(super) struct Positions {
+    exact: HashTable<usize>,
+    /// By [`loose`], the claims whose id it changes. Nothing where it is the same for two of them.
+    changed: HashMap<String, Option<usize>, RandomState>,
+}
+
+impl Positions {
+    pub fn of(claims: &[Claim]) -> Self {
+        let (mut exact, mut changed) =
+            (HashTable::with_capacity(claims.len()), HashMap::<_, _, RandomState>::default());
+        for (position, claim) in claims.iter().enumerate() {
+            let hash = |&position: &usize| changed.hasher().hash_one(claims[position].id.as_str());
+            exact.insert_unique(hash(&position), position, hash);
+            let loose = loose(&claim.id);
+            if loose != claim.id {
+                changed.entry(loose.into_owned()).and_modify(|shared| *shared = None).or_insert(Some(position));
+            }
+        }
+        Self { exact, changed }
+    }
+
+    /// The claim with this id, or else the only one that has it loosely. `claims` are those that it was made of.
+    pub fn find(&self, id: &str, claims: &[Claim]) -> Option<usize> {
+        let exactly =
+            |id: &str| self.exact.find(self.changed.hasher().hash_one(id), |&at| claims[at].id == id).copied();
+        exactly(id).or_else(|| {
+            let id = loose(id);
+            let unchanged = exactly(&id).filter(|_| loose(&id) == id);
+            self.changed.get(id.as_ref()).map_or(unchanged, |&changed| changed.filter(|_| unchanged.is_none()))
+        })
+    }
 }
 
 /// The day in an official LiveFact id, such as `EV20251101-12`.
@@ -64,4 +111,36 @@ fn is_digits(text: &str) -> bool {
 /// Shorter ids first, which puts numbers in numerical order.
 pub fn order(a: &str, b: &str) -> Ordering {
     a.len().cmp(&b.len()).then_with(|| a.cmp(b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::release::Gold;
+    use crate::scoring::draw::Random;
+
+    #[test]
+    fn an_id_finds_its_claim_or_else_the_only_one_that_is_loosely_the_same() {
+        let spellings =
+            ["0", "00", "7", "07", "007", "a", "A", "100000", "1e+05", "1E+5", "123456789012345", "c123456789012345"];
+        let same = [0, 0, 1, 1, 1, 2, 2, 3, 3, 3, 4, 4];
+        for stream in 0..200 {
+            let mut random = Random::new(5, stream);
+            let held: Vec<usize> = (0..spellings.len()).filter(|_| random.below(3) == 0).collect();
+            let claim = |&at: &usize| Claim {
+                id: spellings[at].into(),
+                cluster: None,
+                date: None,
+                fields: [].into(),
+                gold: Gold::Label(0),
+            };
+            let claims: Vec<Claim> = held.iter().map(claim).collect();
+            for (asked, id) in spellings.iter().enumerate() {
+                let alike: Vec<usize> = (0..held.len()).filter(|&at| same[held[at]] == same[asked]).collect();
+                let only = alike.first().copied().filter(|_| alike.len() == 1);
+                let expected = held.iter().position(|&own| own == asked).or(only);
+                assert_eq!(Positions::of(&claims).find(id, &claims), expected, "{id} among {held:?}");
+            }
+        }
+    }
 }

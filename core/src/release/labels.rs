@@ -68,7 +68,8 @@ pub fn read_averitec(file: &Input) -> Result<Contents> {
     let mut manifest =
         Manifest::imported(&format!("averitec-{}", file.stem()), Protocol::Labels, None, "AVeriTeC layout");
     manifest.notices.extend(undated.sentence("unreadable date", "left out"));
-    Contents::in_file_order(manifest, AVERITEC_LABELS.map(str::to_owned).into(), rows)
+    let (claims, details) = rows.into_iter().unzip();
+    Contents::in_file_order(manifest, AVERITEC_LABELS.map(str::to_owned).into(), claims, details)
 }
 
 struct GoldTable;
@@ -174,7 +175,8 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
         ));
     }
     manifest.notices.extend(unlabelled.sentence("claim", "without a label left out"));
-    let mut contents = Contents::in_file_order(manifest, labels, rows)?;
+    let (claims, details) = rows.into_iter().unzip();
+    let mut contents = Contents::in_file_order(manifest, labels, claims, details)?;
     let notice = lone_labels(&contents.release);
     contents.manifest_mut().notices.extend(notice);
     Ok(contents)

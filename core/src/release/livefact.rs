@@ -1,98 +1,116 @@
 //! The official LiveFact layout: a JSONL file for each window and mode.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
+use foldhash::fast::RandomState;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::manifest::{Manifest, Protocol};
-use super::open::{each_claim, unusable};
+use super::open::{Wanted, each_claim, unusable};
 use super::{Claim, Contents, Detail, Evidence, Gold, LIVEFACT_LABELS, LivefactGold, ids, month, span};
 use crate::input::json::cell_text;
 use crate::phrases::{grouped, quoted};
 use crate::setting::{Mode, Setting, Window};
 use crate::{Error, Input, Result};
 
+/// For the gold alone, the texts and the evidence are skipped. They are nearly all of a file.
 #[derive(Deserialize)]
-struct Row {
+struct Row<Text = IgnoredAny, List = IgnoredAny> {
     claim_id: serde_json::Value,
     event_id: serde_json::Value,
-    claim: String,
-    context: Option<String>,
-    event_title: Option<String>,
-    evidence: Option<Vec<Evidence>>,
+    claim: Text,
+    context: Option<Text>,
+    event_title: Option<Text>,
+    evidence: Option<List>,
     label: String,
 }
 
-struct Gathered {
-    /// How many claims came before it.
-    row: usize,
-    other_evidence: Vec<(String, Window, Vec<Evidence>)>,
+struct Labelled {
+    id: String,
     event: String,
     gold: LivefactGold,
-    detail: Detail,
 }
 
-pub fn read(files: &[&Input]) -> Result<Contents> {
-    let mut gathered: BTreeMap<String, Gathered> = BTreeMap::new();
+/// Claims in the order of their first rows.
+#[derive(Default)]
+struct Gathered {
+    positions: HashMap<String, usize, RandomState>,
+    claims: Vec<Labelled>,
+    details: Vec<Detail>,
+    other_evidence: Vec<(String, Window, Vec<Evidence>)>,
+}
+
+pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
+    let mut gathered = Gathered::default();
     for file in files {
         let Setting { window: Some(window), mode: Some(mode), .. } = Setting::from_name(file.stem(), true) else {
             let error = Error::new("only a LiveFact file's name tells its window and mode, and this name does not");
             return Err(error.in_file(file.name()).remedy("Give it its official name, such as livefact_-3_cls.jsonl."));
         };
-        each_claim(file, &mut |raw, _| add(raw.parse().map_err(unusable)?, window, mode, &mut gathered))?;
+        each_claim(file, &mut |raw, _| match wanted {
+            Wanted::Gold => gathered.label(&raw.parse::<Row>().map_err(unusable)?, window, mode).map(drop),
+            Wanted::Everything => {
+                let row = raw.parse().map_err(unusable)?;
+                gathered.label(&row, window, mode).map(|position| gathered.describe(position, row, window))
+            }
+        })?;
     }
-    let notices = gaps(&gathered);
-    let mut gathered = Vec::from_iter(gathered);
-    gathered.sort_by_key(|(_, claim)| claim.row);
-    let other_evidence = gathered.iter_mut().flat_map(|(_, claim)| std::mem::take(&mut claim.other_evidence)).collect();
-    let rows: Vec<(Claim, Detail)> = gathered
-        .into_iter()
-        .map(|(id, Gathered { event, gold, detail, .. })| {
-            let date = ids::livefact_day(&event);
-            (Claim { id, cluster: Some(event), date, fields: BTreeMap::new(), gold: Gold::Livefact(gold) }, detail)
-        })
-        .collect();
-    let period = span(rows.iter().map(|(claim, _)| claim), month);
+    let Gathered { positions, claims, details, mut other_evidence } = gathered;
+    other_evidence.sort_by_key(|(id, ..)| positions[id]);
+    let notices = gaps(&claims);
+    let claim = |Labelled { id, event, gold }| {
+        let date = ids::livefact_day(&event);
+        Claim { id, cluster: Some(event), date, fields: BTreeMap::new(), gold: Gold::Livefact(gold) }
+    };
+    let claims: Vec<Claim> = claims.into_iter().map(claim).collect();
+    let period = span(claims.iter(), month);
     let manifest =
         Manifest { notices, ..Manifest::imported("livefact", Protocol::Livefact, period, "LiveFact layout") };
-    let mut contents = Contents::in_file_order(manifest, LIVEFACT_LABELS.map(str::to_owned).into(), rows)?;
+    let mut contents = Contents::in_file_order(manifest, LIVEFACT_LABELS.map(str::to_owned).into(), claims, details)?;
     contents.release.as_given.other_evidence = other_evidence;
     Ok(contents)
 }
 
-fn add(row: Row, window: Window, mode: Mode, gathered: &mut BTreeMap<String, Gathered>) -> Result<()> {
-    let Some(label) = LIVEFACT_LABELS.iter().position(|label| label.eq_ignore_ascii_case(row.label.trim())) else {
-        return Err(unusable(format!("the label {} is not real, fake or ambiguous", quoted(&row.label))));
-    };
-    let id_of = |value| cell_text(value).map(|id| ids::normalise(&id).to_owned()).filter(|id| !id.is_empty());
-    let (Some(id), Some(event)) = (id_of(&row.claim_id), id_of(&row.event_id)) else {
-        return Err(unusable("the claim lacks its claim_id or event_id"));
-    };
-    let claims_before = gathered.len();
-    let entry = gathered.entry(id.clone()).or_insert_with(|| Gathered {
-        row: claims_before,
-        other_evidence: Vec::new(),
-        event,
-        gold: LivefactGold::default(),
-        detail: Detail { text: row.claim, context: row.context, event_title: row.event_title, ..Detail::default() },
-    });
-    let evidence = row.evidence.unwrap_or_default();
-    match entry.detail.evidence.get(&window) {
-        None => entry.detail.evidence.extend([(window, evidence)]),
-        Some(first) if *first != evidence => entry.other_evidence.push((id.clone(), window, evidence)),
-        Some(_) => {}
+impl Gathered {
+    /// Returns the claim's position.
+    fn label<Text, List>(&mut self, row: &Row<Text, List>, window: Window, mode: Mode) -> Result<usize> {
+        let Some(label) = LIVEFACT_LABELS.iter().position(|label| label.eq_ignore_ascii_case(row.label.trim())) else {
+            return Err(unusable(format!("the label {} is not real, fake or ambiguous", quoted(&row.label))));
+        };
+        let id_of = |value| cell_text(value).map(|id| ids::normalise(&id).to_owned()).filter(|id| !id.is_empty());
+        let (Some(id), Some(event)) = (id_of(&row.claim_id), id_of(&row.event_id)) else {
+            return Err(unusable("the claim lacks its claim_id or event_id"));
+        };
+        let position = *self.positions.entry(id).or_insert_with_key(|id| {
+            self.claims.push(Labelled { id: id.clone(), event, gold: LivefactGold::default() });
+            self.claims.len() - 1
+        });
+        let (Labelled { id, gold, .. }, label) = (&mut self.claims[position], label as u16);
+        if gold.0[mode as usize][window as usize].replace(label).is_some_and(|earlier| earlier != label) {
+            return Err(unusable(format!("the claim {} occurs twice with different labels", quoted(id))));
+        }
+        Ok(position)
     }
-    let label = label as u16;
-    if entry.gold.0[mode as usize][window as usize].replace(label).is_some_and(|earlier| earlier != label) {
-        return Err(unusable(format!("the claim {} occurs twice with different labels", quoted(&id))));
+
+    fn describe(&mut self, position: usize, row: Row<String, Vec<Evidence>>, window: Window) {
+        let Row { claim: text, context, event_title, evidence, .. } = row;
+        if position == self.details.len() {
+            self.details.push(Detail { text, context, event_title, ..Detail::default() });
+        }
+        let (held, evidence) = (&mut self.details[position].evidence, evidence.unwrap_or_default());
+        match held.get(&window) {
+            None => held.extend([(window, evidence)]),
+            Some(first) if *first == evidence => {}
+            Some(_) => self.other_evidence.push((self.claims[position].id.clone(), window, evidence)),
+        }
     }
-    Ok(())
 }
 
-fn gaps(gathered: &BTreeMap<String, Gathered>) -> Vec<String> {
+fn gaps(gathered: &[Labelled]) -> Vec<String> {
     let mut gaps = Vec::new();
     for (mode, window) in Mode::ALL.into_iter().flat_map(|mode| Window::ALL.map(|window| (mode, window))) {
-        let labelled = gathered.values().filter(|claim| claim.gold.0[mode as usize][window as usize].is_some()).count();
+        let labelled = gathered.iter().filter(|claim| claim.gold.0[mode as usize][window as usize].is_some()).count();
         if labelled < gathered.len() {
             gaps.push(format!("{}.{} for {}", mode.key(), window.key(), grouped(labelled)));
         }

@@ -1,5 +1,6 @@
 //! Internal, but for [`Release`]. One data model for the releases of all three protocols.
 
+mod borrowed;
 pub mod croissant;
 mod detail;
 pub mod export;
@@ -14,7 +15,7 @@ pub(crate) mod veritas;
 pub mod withdrawal;
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::NaiveDate;
 
@@ -43,7 +44,11 @@ pub struct Claim {
 
 impl Claim {
     /// Keeps the most that either copy knows, so that the order of the files does not matter.
-    fn absorb(&mut self, copy: Self) {
+    fn absorb(&mut self, copy: Self) -> Result<()> {
+        if !self.gold.agrees_with(&copy.gold) {
+            let error = Error::new(format!("the claim {} occurs twice with different gold", quoted(&copy.id)));
+            return Err(error.remedy("Remove one of the two, or open the files one at a time."));
+        }
         if self.gold.is_rounded() && !copy.gold.is_rounded() {
             self.gold = copy.gold;
         }
@@ -53,6 +58,7 @@ impl Claim {
             let kept = self.fields.entry(name).or_insert_with(|| value.clone());
             *kept = value.min(std::mem::take(kept));
         }
+        Ok(())
     }
 }
 
@@ -67,9 +73,7 @@ pub struct Release {
     pub(crate) labels: Vec<String>,
     /// In the order of [`ids::order`], so that sums do not depend on how a file was sorted.
     pub(crate) claims: Vec<Claim>,
-    positions: HashMap<String, usize>,
-    /// By [`ids::loose`], and nothing where that is the same for two claims.
-    loose_positions: HashMap<String, Option<usize>>,
+    positions: ids::Positions,
     pub(crate) as_given: AsGiven,
 }
 
@@ -133,17 +137,12 @@ impl Release {
             Some(hash) => hash,
             None => digest::sha256_hex(&stored::gold_file(&labels, &claims)?),
         };
-        manifest.counts = Counts { claims: claims.len(), classes: BTreeMap::new() };
-        for claim in &claims {
-            *manifest.counts.classes.entry(claim.gold.class_name(&labels).to_owned()).or_default() += 1;
-        }
-        let positions = claims.iter().enumerate().map(|(position, claim)| (claim.id.clone(), position)).collect();
-        let mut loose_positions = HashMap::new();
-        for (position, claim) in claims.iter().enumerate() {
-            loose_positions.entry(ids::loose(&claim.id)).and_modify(|shared| *shared = None).or_insert(Some(position));
-        }
-        let as_given = AsGiven::default();
-        Ok(Self { manifest, revision: None, gold_hash, labels, claims, positions, loose_positions, as_given })
+        let mut classes: BTreeMap<&str, usize> = BTreeMap::new();
+        claims.iter().for_each(|claim| *classes.entry(claim.gold.class_name(&labels)).or_default() += 1);
+        let classes = classes.into_iter().map(|(class, claims)| (class.to_owned(), claims)).collect();
+        manifest.counts = Counts { claims: claims.len(), classes };
+        let (positions, as_given) = (ids::Positions::of(&claims), AsGiven::default());
+        Ok(Self { manifest, revision: None, gold_hash, labels, claims, positions, as_given })
     }
 
     #[doc(hidden)]
@@ -169,15 +168,13 @@ impl Release {
     /// Finds a claim by its id as any tool may have rewritten it.
     #[doc(hidden)]
     pub fn position(&self, id: &str) -> Option<usize> {
-        let id = ids::normalise(id);
-        self.positions.get(id).copied().or_else(|| *self.loose_positions.get(&ids::loose(id))?)
+        self.positions.find(ids::normalise(id), &self.claims)
     }
 
     /// The fields that results can be sliced and filtered by.
     #[doc(hidden)]
     pub fn field_names(&self) -> Vec<String> {
-        let mut names: BTreeSet<&str> =
-            self.claims.iter().flat_map(|claim| claim.fields.keys()).map(String::as_str).collect();
+        let mut names = given_fields(&self.claims);
         names.insert("class");
         if self.claims.iter().any(|claim| claim.date.is_some()) {
             names.extend(["quarter", "month"]);
@@ -206,43 +203,75 @@ impl Contents {
     }
 
     /// Sorts the claims and merges those that repeat an id. `manifest` gets its counts from them.
-    pub fn new(mut manifest: Manifest, labels: Vec<String>, mut rows: Vec<(Claim, Detail)>) -> Result<Self> {
-        rows.sort_by(|(a, _), (b, _)| ids::order(&a.id, &b.id));
-        let given = rows.len();
-        let (mut claims, mut details) = (Vec::<Claim>::with_capacity(given), Vec::with_capacity(given));
-        for (claim, detail) in rows {
-            match claims.last_mut() {
-                Some(kept) if kept.id == claim.id && kept.gold.agrees_with(&claim.gold) => kept.absorb(claim),
-                Some(kept) if kept.id == claim.id => {
-                    let error = Error::new(format!("the claim {} occurs twice with different gold", quoted(&claim.id)));
-                    return Err(error.remedy("Remove one of the two, or open the files one at a time."));
-                }
-                _ => {
-                    claims.push(claim);
-                    details.push(detail);
-                }
-            }
-        }
-        if claims.len() < given {
-            let repeats = count(given - claims.len(), "repeat");
-            manifest.notices.push(format!("Each claim counts once: {repeats} of an id merged."));
-        }
-        Ok(Self { release: Release::assemble(manifest, labels, claims, None)?, details })
+    pub fn new(manifest: Manifest, labels: Vec<String>, rows: Vec<(Claim, Detail)>) -> Result<Self> {
+        let (claims, details) = rows.into_iter().unzip();
+        Self::of_columns(manifest, labels, claims, details)
+    }
+
+    /// `details` may be empty, if only the gold is wanted.
+    fn of_columns(manifest: Manifest, labels: Vec<String>, claims: Vec<Claim>, details: Vec<Detail>) -> Result<Self> {
+        let mut contents = Self::in_file_order(manifest, labels, claims, details)?;
+        contents.release.as_given = AsGiven::default();
+        Ok(contents)
     }
 
     /// The same for rows that were read from files, whose order is remembered.
-    fn in_file_order(manifest: Manifest, labels: Vec<String>, rows: Vec<(Claim, Detail)>) -> Result<Self> {
-        let ids: Vec<String> = rows.iter().map(|(claim, _)| claim.id.clone()).collect();
-        let mut contents = Self::new(manifest, labels, rows)?;
-        let mut is_seen = vec![false; contents.details.len()];
-        let order = ids.iter().filter_map(|id| contents.release.positions.get(id).copied());
-        contents.release.as_given.order = order.filter(|&at| !std::mem::replace(&mut is_seen[at], true)).collect();
-        Ok(contents)
+    fn in_file_order(
+        mut manifest: Manifest,
+        labels: Vec<String>,
+        mut claims: Vec<Claim>,
+        mut details: Vec<Detail>,
+    ) -> Result<Self> {
+        let mut rows = Vec::from_iter(0..claims.len());
+        rows.sort_by(|&one, &other| ids::order(&claims[one].id, &claims[other].id));
+        // Each row's place among the sorted claims, or nothing if it repeats an earlier row.
+        let (mut places, mut firsts) = (vec![None; rows.len()], Vec::<usize>::new());
+        for row in rows {
+            match firsts.last().filter(|&&first| claims[first].id == claims[row].id) {
+                Some(&first) => {
+                    let copy = claims[row].clone();
+                    claims[first].absorb(copy)?;
+                }
+                None => {
+                    places[row] = Some(firsts.len());
+                    firsts.push(row);
+                }
+            }
+        }
+        if firsts.len() < places.len() {
+            let repeats = count(places.len() - firsts.len(), "repeat");
+            manifest.notices.push(format!("Each claim counts once: {repeats} of an id merged."));
+        }
+        arrange(&mut claims, &places);
+        arrange(&mut details, &places);
+        let mut release = Release::assemble(manifest, labels, claims, None)?;
+        release.as_given.order = places.into_iter().flatten().collect();
+        Ok(Self { release, details })
     }
 
     pub fn manifest_mut(&mut self) -> &mut Manifest {
         &mut self.release.manifest
     }
+}
+
+/// The names of the fields that any of these claims has.
+fn given_fields(claims: &[Claim]) -> BTreeSet<&str> {
+    // Collecting would sort every claim's names first.
+    let mut names = BTreeSet::new();
+    names.extend(claims.iter().flat_map(|claim| claim.fields.keys()).map(String::as_str));
+    names
+}
+
+/// Moves each item to its place, and drops those that have none. Sorting them directly would move each many times.
+fn arrange<T>(items: &mut Vec<T>, places: &[Option<usize>]) {
+    let mut places = places[..items.len()].to_vec();
+    for at in 0..items.len() {
+        while let Some(place) = places[at].filter(|&place| place != at) {
+            items.swap(at, place);
+            places.swap(at, place);
+        }
+    }
+    items.truncate(places.iter().flatten().count());
 }
 
 fn month(date: NaiveDate) -> String {

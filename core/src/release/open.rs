@@ -44,7 +44,7 @@ pub fn open(given: &[Input], wanted: Wanted) -> Result<Contents> {
             file.file_name() == MANIFEST_FILE && by_name.contains_key(format!("{}{GOLD_FILE}", file.folder()).as_str())
         };
         let revisions: Vec<&str> = files.iter().filter(is_revision).map(Input::folder).collect();
-        if revisions.is_empty() { open_official(&files) } else { open_stored(&by_name, &revisions, wanted) }
+        if revisions.is_empty() { open_official(&files, wanted) } else { open_stored(&by_name, &revisions, wanted) }
     });
     opened.map_err(|error| if name.is_empty() { error } else { error.in_file(name) })
 }
@@ -99,7 +99,7 @@ fn open_revision(files: &BTreeMap<&str, &Input>, folder: &str, wanted: Wanted) -
     Ok(Contents { release, details })
 }
 
-fn open_official(files: &[Input]) -> Result<Contents> {
+fn open_official(files: &[Input], wanted: Wanted) -> Result<Contents> {
     let candidates = candidates(files);
     let layouts = candidates.iter().map(|file| layout_of(file)).collect::<Result<Vec<_>>>()?;
     let all_are = |layout| !layouts.is_empty() && layouts.iter().all(|&other| other == layout);
@@ -111,8 +111,8 @@ fn open_official(files: &[Input]) -> Result<Contents> {
                     .other_content()
             })
         }
-        _ if all_are(Layout::Veritas) => veritas::read(&candidates, files),
-        _ if all_are(Layout::Livefact) => livefact::read(&candidates),
+        _ if all_are(Layout::Veritas) => veritas::read(&candidates, files, wanted),
+        _ if all_are(Layout::Livefact) => livefact::read(&candidates, wanted),
         [only] if all_are(Layout::Averitec) => labels::read_averitec(only),
         [only] => labels::read_table(only),
         [] => Err(Error::new("it holds no release")

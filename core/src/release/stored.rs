@@ -1,12 +1,12 @@
 //! The files of a revision in claimbench's own format.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::{FORMAT, MANIFEST_FILE, Manifest, check_name, damaged, parse_versioned};
-use super::{Claim, Contents, Detail, Gold, Release, ids, quarter, span, withdrawal};
+use super::{Claim, Contents, Detail, Gold, Release, given_fields, ids, quarter, span, withdrawal};
 use crate::digest::{self, sha256_hex};
 use crate::phrases::{count, quoted};
 use crate::setting::Setting;
@@ -63,15 +63,14 @@ pub(crate) fn json_bytes(value: &impl Serialize, pretty: bool) -> Result<Vec<u8>
 }
 
 pub(super) fn gold_file(labels: &[String], claims: &[Claim]) -> Result<Vec<u8>> {
-    let names: BTreeSet<&String> = claims.iter().flat_map(|claim| claim.fields.keys()).collect();
-    let column = |name: &String| claims.iter().map(|claim| claim.fields.get(name)).collect();
+    let column = |name: &str| claims.iter().map(|claim| claim.fields.get(name)).collect();
     let file = GoldFile {
         format: FORMAT,
         labels: labels.iter().collect(),
         id: claims.iter().map(|claim| &claim.id).collect(),
         cluster: claims.iter().map(|claim| claim.cluster.as_ref()).collect(),
         date: claims.iter().map(|claim| claim.date).collect(),
-        fields: names.into_iter().map(|name| (name.clone(), column(name))).collect(),
+        fields: given_fields(claims).into_iter().map(|name| (name.to_owned(), column(name))).collect(),
         gold: claims.iter().map(|claim| &claim.gold).collect(),
     };
     json_bytes(&file, false)
@@ -206,7 +205,7 @@ pub fn overlaps<'a>(quarters: impl IntoIterator<Item = &'a Release>) -> Vec<Over
     overlaps
 }
 
-/// Joins quarters into one set. Parts without details give claims with empty ones.
+/// Joins quarters into one set. Either all have their details or none has.
 pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
     let Some(first) = parts.first() else {
         return Err(Error::new("it lists no veritas release").remedy("Name one release: DIR/<id>."));
@@ -244,10 +243,12 @@ pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
     });
     manifest.notices = notices.collect();
     let revisions = digest::of_parts(parts.iter().filter_map(|part| part.release.revision.as_ref()));
-    let rows = parts.into_iter().flat_map(|Contents { release, details }| {
-        release.claims.into_iter().zip(details.into_iter().chain(std::iter::repeat(Detail::default())))
-    });
-    let mut whole = Contents::new(manifest, Vec::new(), rows.collect())?;
+    let (mut claims, mut details) = (Vec::new(), Vec::new());
+    for part in parts {
+        claims.extend(part.release.claims);
+        details.extend(part.details);
+    }
+    let mut whole = Contents::of_columns(manifest, Vec::new(), claims, details)?;
     whole.release.revision = Some(digest::hex(&revisions)[..REVISION_CHARS].to_owned());
     Ok(whole)
 }

@@ -1,149 +1,191 @@
 //! The official VeriTaS layouts: the script export, the website download and the legacy one.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use super::borrowed::Json;
 use super::manifest::{Manifest, Protocol};
-use super::open::{each_claim, text_of, unusable};
+use super::open::{Wanted, each_claim, text_of, unusable};
 use super::{Claim, Contents, Detail, Gold, Medium, VeritasGold, ids, quarter, span};
 use crate::dates::parse_date;
-use crate::input::json::{Raw, cell_text};
+use crate::input::json::Raw;
 use crate::integrity::{Property, Score};
 use crate::phrases::{Examples, quoted};
 use crate::{Input, Result};
 
-pub fn read(claim_files: &[&Input], all_files: &[Input]) -> Result<Contents> {
-    let (mut rows, mut unlabelled) = (Vec::new(), Examples::default());
+const INTEGRITY: &str = "integrity";
+const OF_MEDIA: [Property; 2] = [Property::Authenticity, Property::Contextualization];
+
+pub(super) fn read(claim_files: &[&Input], all_files: &[Input], wanted: Wanted) -> Result<Contents> {
+    let (mut claims, mut details, mut unlabelled) = (Vec::new(), Vec::new(), Examples::default());
     for file in claim_files {
         each_claim(file, &mut |raw, _| {
-            let record: Value = raw.parse().map_err(unusable)?;
-            let id = text_of(&record, "id").or_else(|| text_of(&record, "claim_id"));
-            let id = ids::normalise(&id.ok_or_else(|| unusable("the claim has no id"))?).to_owned();
-            match read_claim(&record, &id)? {
-                Some(row) => rows.push(row),
-                None => unlabelled.add(|| quoted(&id)),
+            let record = Json::parse(raw).map_err(unusable)?;
+            let id = either(&record, ["id", "claim_id"]).ok_or_else(|| unusable("the claim has no id"))?;
+            let id = ids::normalise(&id);
+            match claim(&record, id)? {
+                Some(claim) => {
+                    claims.push(claim);
+                    details.extend((wanted == Wanted::Everything).then(|| detail(&record)));
+                }
+                None => unlabelled.add(|| quoted(id)),
             }
             Ok(())
         })?;
     }
-    join_twins(&mut rows);
-    let period = span(rows.iter().map(|(claim, _)| claim), quarter);
+    join_twins(&mut claims);
+    let period = span(claims.iter(), quarter);
     let mut manifest = Manifest::imported("veritas", Protocol::Veritas, period, "VeriTaS layout");
     manifest.notices.extend(unlabelled.sentence("claim", "without a gold Integrity left out"));
     for meta in all_files.iter().filter(|file| file.file_name() == "meta.json") {
         // What claimbench exported keeps its caveats. The official meta.json has none.
         let meta: Value = Raw(&meta.read_all()?).parse().unwrap_or_default();
-        let notices = list(&meta["claimbench"], "notices").iter().filter_map(Value::as_str).map(str::to_owned);
-        manifest.notices.extend(notices);
+        let notices = meta["claimbench"]["notices"].as_array().into_iter().flatten();
+        manifest.notices.extend(notices.filter_map(Value::as_str).map(str::to_owned));
     }
     manifest.notices.sort();
     manifest.notices.dedup();
-    Contents::in_file_order(manifest, Vec::new(), rows)
+    Contents::in_file_order(manifest, Vec::new(), claims, details)
 }
 
 /// A claim names its twin, which may or may not name it back. Those that are linked get the lowest of their names.
-fn join_twins(rows: &mut [(Claim, Detail)]) {
+fn join_twins(claims: &mut [Claim]) {
     let mut lower: BTreeMap<String, String> = BTreeMap::new();
     let lowest = |lower: &BTreeMap<String, String>, name: &String| {
         std::iter::successors(Some(name), |&name| lower.get(name)).last().unwrap_or(name).clone()
     };
-    for (claim, twin) in rows.iter().filter_map(|(claim, _)| Some((claim, claim.cluster.as_ref()?))) {
+    for (claim, twin) in claims.iter().filter_map(|claim| Some((claim, claim.cluster.as_ref()?))) {
         let (one, other) = (lowest(&lower, &claim.id), lowest(&lower, twin));
         if one != other {
             lower.insert(one.clone().max(other.clone()), one.min(other));
         }
     }
-    let named: BTreeSet<String> = rows.iter().filter_map(|(claim, _)| claim.cluster.clone()).collect();
-    for (claim, _) in rows.iter_mut().filter(|(claim, _)| claim.cluster.is_some() || named.contains(&claim.id)) {
+    let named: BTreeSet<String> = claims.iter().filter_map(|claim| claim.cluster.clone()).collect();
+    for claim in claims.iter_mut().filter(|claim| claim.cluster.is_some() || named.contains(&claim.id)) {
         claim.cluster = Some(lowest(&lower, &claim.id));
     }
 }
 
-fn list<'a>(object: &'a Value, key: &str) -> &'a [Value] {
-    object[key].as_array().map_or(&[], Vec::as_slice)
+/// The text of the first of these members that has any.
+fn either<'a>(object: &'a Json, keys: [&str; 2]) -> Option<Cow<'a, str>> {
+    keys.into_iter().find_map(|key| object[key].text())
 }
 
-fn read_claim(record: &Value, id: &str) -> Result<Option<(Claim, Detail)>> {
-    let verdict = if record["verdict"].is_object() { &record["verdict"] } else { record };
-    let mut detail = Detail::default();
-    let Some(integrity) = rating(verdict, "integrity", None, &mut detail)? else { return Ok(None) };
-    let (text, inline) =
-        without_references(&text_of(record, "text").or_else(|| text_of(record, "data")).unwrap_or_default());
+fn verdict<'a>(record: &'a Json<'a>) -> &'a Json<'a> {
+    Some(&record["verdict"]).filter(|verdict| verdict.is_object()).unwrap_or(record)
+}
+
+fn review_url<'a>(record: &'a Json) -> Option<Cow<'a, str>> {
+    record["review_url"].text().or_else(|| record["reviews"].items().first()?["url"].text())
+}
+
+/// Nothing if it has no gold Integrity.
+fn claim(record: &Json, id: &str) -> Result<Option<Claim>> {
+    let verdict = verdict(record);
+    let Some(integrity) = rating(verdict, INTEGRITY)? else { return Ok(None) };
     let gold = VeritasGold {
         integrity,
-        veracity: rating(verdict, Property::Veracity.key(), None, &mut detail)?,
-        context_coverage: rating(verdict, Property::ContextCoverage.key(), None, &mut detail)?,
-        media: media(record, verdict, inline, &mut detail)?,
+        veracity: rating(verdict, Property::Veracity.key())?,
+        context_coverage: rating(verdict, Property::ContextCoverage.key())?,
+        media: media(record)?,
     };
-    detail.text = text;
-    detail.decisive_property = text_of(&verdict["integrity"], "decisive_property");
-    detail.review_url = text_of(record, "review_url").or_else(|| text_of(&record["reviews"][0], "url"));
-    let date = text_of(record, "date").map(|text| {
+    let date = record["date"].text().map(|text| {
         parse_date(&text, None).map_err(|_| unusable(format!("the date {} is not in ISO 8601", quoted(&text))))
     });
-    let fields = [
-        ("language", text_of(record, "language")),
-        ("publisher", text_of(record, "publisher").or_else(|| host(detail.review_url.as_deref()?))),
-        ("rectified", text_of(record, "is_rectified").or_else(|| text_of(record, "rectified"))),
+    let named = [
+        ("language", record["language"].text().map(String::from)),
+        ("publisher", record["publisher"].text().map(String::from).or_else(|| host(&review_url(record)?))),
+        ("rectified", either(record, ["is_rectified", "rectified"]).map(String::from)),
     ];
-    let fields = fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
-    let twin = text_of(record, "variant_id").or_else(|| text_of(record, "cluster"));
-    let cluster = twin.map(|twin| ids::normalise(&twin).to_owned());
-    let claim = Claim { id: id.to_owned(), cluster, date: date.transpose()?, fields, gold: Gold::Veritas(gold) };
-    Ok(Some((claim, detail)))
+    let mut fields = BTreeMap::new();
+    fields.extend(named.into_iter().filter_map(|(name, value)| value.map(|value| (name.to_owned(), value))));
+    let cluster = either(record, ["variant_id", "cluster"]).map(|twin| ids::normalise(&twin).to_owned());
+    Ok(Some(Claim { id: id.to_owned(), cluster, date: date.transpose()?, fields, gold: Gold::Veritas(gold) }))
 }
 
-/// A bare number, or an object with a score and its reason, which goes into `detail`.
-fn rating(owner: &Value, key: &str, medium: Option<&str>, detail: &mut Detail) -> Result<Option<Score>> {
+fn detail(record: &Json) -> Detail {
+    let verdict = verdict(record);
+    let (text, inline) = without_references(&either(record, ["text", "data"]).unwrap_or_default());
+    let (mut justifications, mut media_paths) = (BTreeMap::new(), BTreeMap::new());
+    let mut justify = |owner: &Json, key: &str, medium: Option<&str>| {
+        let reason = either(&owner[key], ["justification", "explanation"]).filter(|reason| reason != "None");
+        justifications.extend(reason.map(|reason| (Detail::justification_key(key, medium), reason.into_owned())));
+    };
+    for key in [INTEGRITY, Property::Veracity.key(), Property::ContextCoverage.key()] {
+        justify(verdict, key, None);
+    }
+    for reference in inline {
+        let extension = if reference.starts_with("video") { "mp4" } else { "jpg" };
+        media_paths.insert(reference.clone(), format!("media/{}.{extension}", reference.replace(':', "/")));
+    }
+    for (reference, item) in listed_media(record) {
+        OF_MEDIA.iter().for_each(|property| justify(item, property.key(), Some(&reference)));
+        let in_folder = || Some(format!("{}s/{}", item["type"].text()?, item["file_name"].text()?));
+        media_paths.extend(item["file_path"].text().map(String::from).or_else(in_folder).map(|path| (reference, path)));
+    }
+    Detail {
+        text,
+        justifications,
+        media_paths,
+        decisive_property: verdict[INTEGRITY]["decisive_property"].text().map(String::from),
+        review_url: review_url(record).map(String::from),
+        ..Detail::default()
+    }
+}
+
+/// A bare number, or an object with a score and its reason.
+fn rating(owner: &Json, key: &str) -> Result<Option<Score>> {
     let rating = &owner[key];
-    let reason = text_of(rating, "justification").or_else(|| text_of(rating, "explanation"));
-    if let Some(reason) = reason.filter(|reason| reason != "None") {
-        detail.justifications.insert(Detail::justification_key(key, medium), reason);
-    }
     let score = if rating.is_object() { &rating["score"] } else { rating };
-    if score.is_null() {
-        return Ok(None);
-    }
-    let number = score.as_f64().or_else(|| score.as_str()?.trim().parse().ok());
-    match number.and_then(Score::new) {
-        Some(score) => Ok(Some(score)),
-        None => {
-            let written = cell_text(score).unwrap_or_else(|| score.to_string());
-            Err(unusable(format!("its {key} is {}, not a number from -1 to 1", quoted(&written))))
-        }
-    }
+    let number = match score {
+        Json::Null => return Ok(None),
+        Json::Number(number) => number.as_f64(),
+        Json::Text(text) => text.trim().parse().ok(),
+        _ => None,
+    };
+    number.and_then(Score::new).map(Some).ok_or_else(|| {
+        let written =
+            if let Json::Text(text) = score { text.to_string() } else { serde_json::json!(score).to_string() };
+        unusable(format!("its {key} is {}, not a number from -1 to 1", quoted(&written)))
+    })
 }
 
 /// `image:812`, from a medium or from a verdict on one.
 pub(crate) fn reference_of(medium: &Value) -> Option<String> {
-    let either = |key: &str| text_of(medium, key).or_else(|| text_of(medium, &format!("media_{key}")));
-    match (either("type"), either("id")) {
-        (Some(kind), Some(id)) => Some(format!("{kind}:{id}")),
-        _ => text_of(medium, "reference").map(|reference| reference.trim_matches(['<', '>']).to_owned()),
+    reference(|key| text_of(medium, key).map(Cow::from))
+}
+
+fn reference<'a>(member: impl Fn(&str) -> Option<Cow<'a, str>>) -> Option<String> {
+    match (member("type").or_else(|| member("media_type")), member("id").or_else(|| member("media_id"))) {
+        (Some(kind), Some(id)) => Some([&kind, ":", &id].concat()),
+        _ => member("reference").map(|reference| reference.trim_matches(['<', '>']).to_owned()),
     }
 }
 
-fn media(record: &Value, verdict: &Value, inline: Vec<String>, detail: &mut Detail) -> Result<Vec<Medium>> {
+/// The media and the verdicts on them, each with its reference.
+fn listed_media<'a>(record: &'a Json<'a>) -> impl Iterator<Item = (String, &'a Json<'a>)> {
+    let verdict = verdict(record);
+    let in_verdict = if std::ptr::eq(record, verdict) { &[] } else { verdict["media"].items() };
+    let items = record["media"].items().iter().chain(in_verdict).chain(verdict["media_verdicts"].items());
+    items.filter_map(|item| Some((reference(|key| item[key].text())?, item)))
+}
+
+fn media(record: &Json) -> Result<Vec<Medium>> {
+    let text = either(record, ["text", "data"]).filter(|text| text.contains('<'));
     let mut media: BTreeMap<String, [Option<Score>; 2]> = BTreeMap::new();
-    for reference in inline {
-        let extension = if reference.starts_with("video") { "mp4" } else { "jpg" };
-        detail.media_paths.insert(reference.clone(), format!("media/{}.{extension}", reference.replace(':', "/")));
-        media.insert(reference, [None; 2]);
-    }
-    for item in list(record, "media").iter().chain(list(verdict, "media")).chain(list(verdict, "media_verdicts")) {
-        let Some(reference) = reference_of(item) else { continue };
-        let in_folder = || Some(format!("{}s/{}", text_of(item, "type")?, text_of(item, "file_name")?));
-        detail.media_paths.extend(text_of(item, "file_path").or_else(in_folder).map(|path| (reference.clone(), path)));
-        let scores = media.entry(reference.clone()).or_default();
-        for (score, property) in scores.iter_mut().zip([Property::Authenticity, Property::Contextualization]) {
-            *score = rating(item, property.key(), Some(&reference), detail)?.or(*score);
+    media.extend(text.iter().flat_map(|text| without_references(text).1).map(|reference| (reference, [None; 2])));
+    for (reference, item) in listed_media(record) {
+        for (score, property) in media.entry(reference).or_default().iter_mut().zip(OF_MEDIA) {
+            *score = rating(item, property.key())?.or(*score);
         }
     }
-    let media = media.into_iter();
-    Ok(media
-        .map(|(reference, [authenticity, contextualization])| Medium { reference, authenticity, contextualization })
-        .collect())
+    let mut listed = Vec::with_capacity(media.len());
+    for (reference, [authenticity, contextualization]) in media {
+        listed.push(Medium { reference, authenticity, contextualization });
+    }
+    Ok(listed)
 }
 
 /// The legacy layout writes `<image:9>` into the text.
@@ -168,6 +210,8 @@ fn without_references(text: &str) -> (String, Vec<String>) {
 }
 
 fn host(url: &str) -> Option<String> {
-    let host = url.split_once("://")?.1.split(['/', '?', '#', ':']).next()?.to_lowercase();
-    Some(host.trim_start_matches("www.").to_owned()).filter(|host| !host.is_empty())
+    let after_scheme = url.match_indices(':').find_map(|(colon, _)| url[colon..].strip_prefix("://"))?;
+    let host = after_scheme.split(['/', '?', '#', ':']).next()?.to_lowercase();
+    let host = if host.starts_with("www.") { host.trim_start_matches("www.").to_owned() } else { host };
+    Some(host).filter(|host| !host.is_empty())
 }

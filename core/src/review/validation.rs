@@ -29,7 +29,7 @@ impl Proposed {
     pub fn new(id: &str, gold: &VeritasGold, detail: &Detail, passes_filter: bool, original: Option<String>) -> Self {
         let mut keys = Vec::new();
         for property in Property::ALL.into_iter().filter(|property| property.bounds_integrity()) {
-            keys.extend(gold.ratings(property).iter().map(|rated| Detail::justification_key(property.key(), rated.0)));
+            keys.extend(gold.ratings(property).map(|rated| Detail::justification_key(property.key(), rated.0)));
         }
         let integrity = |name: &String| {
             let own = |key| Some(detail.raters.get(key)?.iter().find(|rating| rating.rater == *name)?.score);

@@ -1,9 +1,10 @@
 //! The cluster bootstrap. Every metric is a function of sums, so resampling only adds up stored rows.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use super::distinct::Distinct;
 use super::draw::{Multinomial, Random};
+use super::selection::Clusters;
 
 /// Below this a difference or a spread is rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -11,73 +12,102 @@ const NEGLIGIBLE: f64 = 1e-12;
 /// With fewer clusters than this, percentile intervals come out too narrow.
 pub const FEW_CLUSTERS: usize = 30;
 
+/// Resamples are added up this many at a time, which keeps their sums in vector registers.
+const BATCH: usize = 8;
+
 /// The samples that a metric divides by, each as the columns that its claims add to.
 pub type Base = Vec<Range<usize>>;
 
-/// What one claim adds to the sums, as pairs of column and amount.
+/// What is added to the sums, as pairs of column and amount.
 pub type Terms = Vec<(usize, f64)>;
 
 /// The sums of each cluster. Most clusters are alike, so equal rows are stored once with their count.
 pub struct ClusterSums {
-    rows: Vec<Terms>,
+    /// Columns, each followed by the bits of its amount. Plain words are the quickest to hash and compare.
+    rows: Distinct<u64>,
     counts: Vec<usize>,
     width: usize,
 }
 
 impl ClusterSums {
+    /// `add` says what a claim adds, which must be the same for claims of one `kind`.
+    ///
     /// A cluster that adds nothing, as when all its claims are skipped, is not part of the sample.
-    pub fn new(clusters: &[Vec<usize>], width: usize, add: impl Fn(usize, &mut Terms)) -> Self {
-        let (mut rows, mut counts) = (Vec::new(), Vec::new());
-        let mut positions: HashMap<Vec<(usize, u64)>, usize> = HashMap::new();
-        let (mut terms, mut key) = (Terms::new(), Vec::new());
-        for cluster in clusters {
-            terms.clear();
-            cluster.iter().for_each(|&claim| add(claim, &mut terms));
-            terms.retain(|&(_, amount)| amount != 0.0);
-            terms.sort_by_key(|&(column, _)| column);
-            terms.dedup_by(|later, earlier| {
-                let is_same_column = later.0 == earlier.0;
-                earlier.1 += if is_same_column { later.1 } else { 0.0 };
-                is_same_column
-            });
-            key.clear();
-            key.extend(terms.iter().map(|&(column, amount)| (column, amount.to_bits())));
-            if let Some(&position) = positions.get(&key) {
-                counts[position] += 1;
-            } else if !terms.is_empty() {
-                positions.insert(key.clone(), rows.len());
-                rows.push(terms.clone());
-                counts.push(1);
+    pub fn new(
+        clusters: &Clusters,
+        width: usize,
+        kind: impl Fn(usize) -> u64,
+        add: impl Fn(usize, &mut Terms),
+    ) -> Self {
+        let mut sums = Self { rows: Distinct::new(), counts: Vec::new(), width };
+        let (mut seen, mut row_of_kinds) = (Distinct::new(), Vec::new());
+        let (mut kinds, mut terms, mut row) = (Vec::new(), Terms::new(), Vec::new());
+        for cluster in clusters.iter() {
+            kinds.clear();
+            cluster.iter().for_each(|&claim| kinds.push(kind(claim)));
+            let number = seen.number(&kinds);
+            if number == row_of_kinds.len() {
+                terms.clear();
+                cluster.iter().for_each(|&claim| add(claim, &mut terms));
+                add_up(&mut terms, &mut row);
+                row_of_kinds.push((!row.is_empty()).then(|| sums.rows.number(row.as_flattened())));
+            }
+            match row_of_kinds[number] {
+                Some(row) if row == sums.counts.len() => sums.counts.push(1),
+                Some(row) => sums.counts[row] += 1,
+                None => {}
             }
         }
-        Self { rows, counts, width }
+        sums
     }
 
-    pub fn clusters(&self) -> usize {
+    fn clusters(&self) -> usize {
         self.counts.iter().sum()
     }
 
-    pub fn totals(&self) -> Vec<f64> {
-        self.weighted(&self.counts)
+    fn rows(&self) -> impl Iterator<Item = &[[u64; 2]]> {
+        self.rows.lists().map(|row| row.as_chunks().0)
     }
 
-    fn weighted(&self, counts: &[usize]) -> Vec<f64> {
+    /// Each stored amount with its row and column, row by row.
+    fn cells(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        let rows = self.rows().enumerate();
+        rows.flat_map(|(row, cells)| {
+            cells.iter().map(move |&[column, bits]| (row, column as usize, f64::from_bits(bits)))
+        })
+    }
+
+    fn totals(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.width];
-        for (row, &count) in self.rows.iter().zip(counts) {
-            if count > 0 {
-                for &(column, amount) in row {
-                    totals[column] += amount * count as f64;
-                }
-            }
-        }
+        self.cells().for_each(|(row, column, amount)| totals[column] += amount * self.counts[row] as f64);
         totals
+    }
+
+    /// Visits the totals of each resample in turn.
+    fn resample(&self, plan: Resampling, mut visit: impl FnMut(&[f64])) {
+        let mut columns = vec![Vec::new(); self.width];
+        self.cells().for_each(|(row, column, amount)| columns[column].push((row, amount)));
+        let multinomial = Multinomial::new(self.counts.clone());
+        let (mut counts, mut weights) = (vec![0; self.counts.len()], vec![[0.0; BATCH]; self.counts.len()]);
+        let mut totals = vec![vec![0.0; self.width]; BATCH];
+        for first in (0..plan.resamples).step_by(BATCH) {
+            let batch = (first..plan.resamples).take(BATCH);
+            for (lane, resample) in batch.clone().enumerate() {
+                multinomial.draw(&mut Random::new(plan.seed, u64::from(resample)), &mut counts);
+                weights.iter_mut().zip(&counts).for_each(|(weights, &count)| weights[lane] = f64::from(count));
+            }
+            for (column, cells) in columns.iter().enumerate() {
+                totals.iter_mut().zip(weighted_sums(cells, &weights)).for_each(|(totals, sum)| totals[column] = sum);
+            }
+            totals.iter().take(batch.len()).for_each(|totals| visit(totals));
+        }
     }
 
     /// The clusters in a metric's thinnest sample. An empty sample is left out of a mean, or else leaves no value.
     fn clusters_in(&self, base: &Base) -> usize {
         let filling = |columns: &Range<usize>| {
-            let fills = |row: &Terms| row.iter().any(|(column, _)| columns.contains(column));
-            self.rows.iter().zip(&self.counts).filter(|(row, _)| fills(row)).map(|(_, count)| count).sum()
+            let fills = |row: &[[u64; 2]]| row.iter().any(|&[column, _]| columns.contains(&(column as usize)));
+            self.rows().zip(&self.counts).filter(|(row, _)| fills(row)).map(|(_, count)| count).sum()
         };
         base.iter().map(filling).filter(|&clusters| clusters > 0).min().unwrap_or(0)
     }
@@ -91,16 +121,10 @@ impl ClusterSums {
     ) -> Vec<(Estimate, usize)> {
         let mut resampled = vec![Vec::new(); bases.len()];
         if self.clusters() > 1 && plan.resamples > 0 {
-            let multinomial = Multinomial::new(self.counts.clone());
-            let mut counts = vec![0; self.counts.len()];
-            for resample in 0..plan.resamples {
-                multinomial.draw(&mut Random::new(plan.seed, u64::from(resample)), &mut counts);
-                for (kept, value) in resampled.iter_mut().zip(measure(&self.weighted(&counts))) {
-                    if value.is_finite() {
-                        kept.push(value);
-                    }
-                }
-            }
+            self.resample(plan, |totals| {
+                let defined = resampled.iter_mut().zip(measure(totals)).filter(|(_, value)| value.is_finite());
+                defined.for_each(|(kept, value)| kept.push(value));
+            });
         }
         let estimate = |((value, resampled), base)| {
             let clusters = self.clusters_in(base);
@@ -109,6 +133,23 @@ impl ClusterSums {
         };
         measure(&self.totals()).into_iter().zip(resampled).zip(bases).map(estimate).collect()
     }
+}
+
+/// Leaves in `row` each column's sum, in order of column.
+fn add_up(terms: &mut Terms, row: &mut Vec<[u64; 2]>) {
+    terms.retain(|&(_, amount)| amount != 0.0);
+    terms.sort_by_key(|&(column, _)| column);
+    let columns = terms.chunk_by(|one, next| one.0 == next.0);
+    row.clear();
+    row.extend(columns.map(|own| [own[0].0 as u64, own.iter().map(|&(_, amount)| amount).sum::<f64>().to_bits()]));
+}
+
+/// One column's total in each resample of a batch. The lanes are written out, as Wasm's build unrolls no loop.
+fn weighted_sums(cells: &[(usize, f64)], weights: &[[f64; BATCH]]) -> [f64; BATCH] {
+    cells.iter().fold([0.0; BATCH], |sums, &(row, amount)| {
+        let lane = |at: usize| sums[at] + amount * weights[row][at];
+        [lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)]
+    })
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -183,6 +224,43 @@ pub fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Amounts are multiples of a quarter, so that every order of adding gives the same sum.
+    #[test]
+    fn resampled_totals_are_the_sums_over_the_clusters_drawn() {
+        const WIDTH: usize = 4;
+        for seed in 0..40 {
+            let mut random = Random::new(seed, u64::MAX);
+            let claims = Vec::from_iter(0..2 + random.below(60));
+            let keys: Vec<usize> = claims.iter().map(|_| random.below(40)).collect();
+            let marks: Vec<(usize, usize)> =
+                claims.iter().map(|_| (random.below(WIDTH), 1 + random.below(3))).collect();
+            let clusters = Clusters::new(&claims, |claim| keys[claim]);
+            let mut rows: Vec<([f64; WIDTH], usize)> = Vec::new();
+            for cluster in clusters.iter() {
+                let mut row = [0.0; WIDTH];
+                cluster.iter().for_each(|&claim| row[marks[claim].0] += marks[claim].1 as f64 / 4.0);
+                match rows.iter_mut().find(|(own, _)| *own == row) {
+                    Some((_, count)) => *count += 1,
+                    None => rows.push((row, 1)),
+                }
+            }
+            let plan = Resampling { resamples: 1 + random.below(3 * BATCH) as u32, seed };
+            let multinomial = Multinomial::new(rows.iter().map(|&(_, count)| count).collect());
+            let plainly = |resample: u32| {
+                let mut counts = vec![0; rows.len()];
+                multinomial.draw(&mut Random::new(seed, resample.into()), &mut counts);
+                let total =
+                    |at: usize| rows.iter().zip(&counts).map(|(own, &count)| own.0[at] * f64::from(count)).sum();
+                (0..WIDTH).map(total).collect::<Vec<f64>>()
+            };
+            let add = |claim: usize, terms: &mut Terms| terms.push((marks[claim].0, marks[claim].1 as f64 / 4.0));
+            let mut visited = Vec::new();
+            ClusterSums::new(&clusters, WIDTH, |claim| (marks[claim].0 * 4 + marks[claim].1) as u64, add)
+                .resample(plan, |totals| visited.push(totals.to_vec()));
+            assert_eq!(visited, Vec::from_iter((0..plan.resamples).map(plainly)), "seed {seed}");
+        }
+    }
 
     #[test]
     fn holm_steps_down_and_never_falls() {

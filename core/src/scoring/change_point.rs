@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 
 use super::draw::Random;
+use super::marks::Marked;
 use super::scorer::Scorer;
-use crate::Run;
 use crate::dates::Quarter;
 use crate::report::metric_names::lower_is_better;
 use crate::report::{ChangePoint, OtherRun, Rise};
@@ -42,7 +42,7 @@ pub struct Curve {
 
 impl Curve {
     /// Nothing unless the claims span quarters and are enough for two sides.
-    pub fn of(scorer: &Scorer, run: &Run) -> Option<Self> {
+    pub fn of(scorer: &Scorer, run: &Marked) -> Option<Self> {
         let (metric, values) = scorer.dated_values(run)?;
         if Quarter::of(values.first()?.0) == Quarter::of(values.last()?.0) {
             return None;
@@ -55,9 +55,8 @@ impl Curve {
         for day in &days {
             let mut parts: BTreeMap<Option<&String>, Block> = BTreeMap::new();
             for &(_, claim, value) in *day {
-                let claim = &scorer.release.claims[claim];
-                let cluster = claim.cluster.as_ref().unwrap_or(&claim.id);
-                let part = parts.entry((days.len() < FEWEST_SHUFFLED_DAYS).then_some(cluster)).or_default();
+                let claim = (days.len() < FEWEST_SHUFFLED_DAYS).then(|| &scorer.release.claims[claim]);
+                let part = parts.entry(claim.map(|claim| claim.cluster.as_ref().unwrap_or(&claim.id))).or_default();
                 *part = (part.0 + sign * (value - mean), part.1 + 1.0);
             }
             blocks.extend(parts.into_values());
@@ -126,7 +125,7 @@ impl Curve {
 }
 
 /// For each run, its search and how the other runs fare at the day that it found.
-pub fn of_runs(scorer: &Scorer, runs: &[Run], names: &[String]) -> Vec<Option<ChangePoint>> {
+pub fn of_runs(scorer: &Scorer, runs: &[Marked], names: &[String]) -> Vec<Option<ChangePoint>> {
     let curve = |run| (scorer.plan.resamples > 0).then(|| Curve::of(scorer, run)).flatten();
     let curves: Vec<Option<Curve>> = runs.iter().map(curve).collect();
     let alone: Vec<Option<ChangePoint>> =

@@ -2,33 +2,28 @@
 
 use chrono::NaiveDate;
 
+use super::Missing;
 use super::bootstrap::{Base, ClusterSums, Estimate, Terms, holm};
-use super::measure::{Measure, Subject};
+use super::marks::{Mark, Marked};
 use super::scorer::Scorer;
-use crate::Run;
 use crate::report::{Comparison, Cutoff, Keyed};
 
-/// One side of a difference.
-struct Side<'a> {
-    measure: &'a dyn Measure,
-    includes: &'a dyn Fn(usize) -> bool,
-    /// How many of the measure's sums are needed.
-    columns: usize,
-}
-
-/// The first side minus the second. Their sums share a row, so both see the same resamples.
-fn differences(scorer: &Scorer, sides: [Side; 2], metrics: usize) -> Vec<(Estimate, usize)> {
+/// The first run's metrics minus the second's, as far as `metrics`. Their sums share a row, so both see the same
+/// resamples. `add` is given a side, 0 or 1, and a claim.
+fn differences(
+    scorer: &Scorer,
+    sides: [&Marked; 2],
+    metrics: usize,
+    kind: impl Fn(usize) -> [u32; 2],
+    add: impl Fn(usize, usize, &mut Terms),
+) -> Vec<(Estimate, usize)> {
     let offset = sides[0].measure.width();
-    let sums = ClusterSums::new(&scorer.clusters, offset + sides[1].measure.width(), |claim, terms| {
-        for (side, start) in sides.iter().zip([0, offset]).filter(|(side, _)| (side.includes)(claim)) {
-            let mut own = Terms::new();
-            side.measure.add(claim, &mut own);
-            terms.extend(
-                own.into_iter()
-                    .filter(|(column, _)| *column < side.columns)
-                    .map(|(column, amount)| (start + column, amount)),
-            );
-        }
+    let kind = |claim| kind(claim).into_iter().fold(0, |both, own| both << 32 | u64::from(own));
+    let sums = ClusterSums::new(&scorer.clusters, offset + sides[1].measure.width(), kind, |claim, terms| {
+        add(0, claim, terms);
+        let of_first = terms.len();
+        add(1, claim, terms);
+        terms[of_first..].iter_mut().for_each(|(column, _)| *column += offset);
     });
     let joined = |(first, second): (Base, Base)| {
         first.into_iter().chain(second.into_iter().map(|own| offset + own.start..offset + own.end)).collect()
@@ -40,21 +35,28 @@ fn differences(scorer: &Scorer, sides: [Side; 2], metrics: usize) -> Vec<(Estima
     })
 }
 
-pub fn comparisons(scorer: &Scorer, runs: &[Run], names: &[String]) -> Vec<Comparison> {
+/// Under `skip`, on what both have answered.
+fn primary_difference(scorer: &Scorer, pair: [&Marked; 2]) -> (Estimate, usize) {
+    let (missing, columns) = (scorer.options.missing, pair[0].measure.primary_width());
+    let add = |side: usize, claim, terms: &mut Terms| {
+        let is_shared = |&mark: &Mark| {
+            missing == Missing::Penalize || pair[1 - side].marks(claim, missing).any(|other| mark.pairs_with(other))
+        };
+        let before = terms.len();
+        pair[side].marks(claim, missing).filter(is_shared).for_each(|mark| mark.add(terms));
+        terms.extract_if(before.., |(column, _)| *column >= columns).for_each(drop);
+    };
+    differences(scorer, pair, 1, |claim| [pair[0].kind(claim), pair[1].kind(claim)], add)[0]
+}
+
+pub fn comparisons(scorer: &Scorer, runs: &[Marked], names: &[String]) -> Vec<Comparison> {
     let mut comparisons = Vec::new();
     for (a, b) in (0..runs.len()).flat_map(|a| (a + 1..runs.len()).map(move |b| (a, b))) {
-        let measures = [(a, b), (b, a)]
-            .map(|(own, other)| Subject { partner: Some(&runs[other]), ..scorer.subject(&runs[own]) }.measure());
-        let sides = measures.each_ref().map(|measure| Side {
-            measure: &**measure,
-            includes: &|_| true,
-            columns: measure.primary_width(),
-        });
-        let (difference, clusters) = differences(scorer, sides, 1)[0];
+        let (difference, clusters) = primary_difference(scorer, [&runs[a], &runs[b]]);
         comparisons.push(Comparison {
             a: names[a].clone(),
             b: names[b].clone(),
-            metric: measures[0].keys().swap_remove(0),
+            metric: runs[a].measure.keys().swap_remove(0),
             difference: difference.value,
             low: difference.low,
             high: difference.high,
@@ -67,18 +69,22 @@ pub fn comparisons(scorer: &Scorer, runs: &[Run], names: &[String]) -> Vec<Compa
     comparisons.into_iter().zip(corrected).map(|(comparison, p)| Comparison { p, ..comparison }).collect()
 }
 
-pub fn cutoff(scorer: &Scorer, run: &Run, day: NaiveDate) -> Cutoff {
+pub fn cutoff(scorer: &Scorer, marked: &Marked, day: NaiveDate) -> Cutoff {
     let date = |claim: usize| scorer.release.claims[claim].date;
     let is_before = |claim| date(claim).is_some_and(|date| date <= day);
     let is_after = |claim| date(claim).is_some_and(|date| date > day);
-    let measure = scorer.subject(run).measure();
     let slice = |name: &str, includes: &dyn Fn(usize) -> bool| {
         let claims: Vec<usize> = scorer.claims.iter().copied().filter(|&claim| includes(claim)).collect();
-        scorer.slice(run, &*measure, format!("{name} {day}"), &claims, scorer.plan)
+        scorer.slice(marked, &scorer.part(format!("{name} {day}"), claims), scorer.plan)
     };
     let (before, after) = (slice("up to", &is_before), slice("after", &is_after));
-    let side = |includes| Side { measure: &*measure, includes, columns: measure.width() };
-    let estimates = differences(scorer, [side(&is_after), side(&is_before)], usize::MAX);
-    let difference = measure.keys().into_iter().zip(estimates).map(|(key, (estimate, _))| (key, estimate));
+    let side_of = |claim| [is_after(claim), is_before(claim)].iter().position(|&is_on_it| is_on_it);
+    let kind = |claim| [marked.kind(claim), side_of(claim).map_or(u32::MAX, |side| side as u32)];
+    let estimates = differences(scorer, [marked; 2], usize::MAX, kind, |side, claim, terms| {
+        if side_of(claim) == Some(side) {
+            marked.marks(claim, scorer.options.missing).for_each(|mark| mark.add(terms));
+        }
+    });
+    let difference = marked.measure.keys().into_iter().zip(estimates).map(|(key, (estimate, _))| (key, estimate));
     Cutoff { date: day, difference: Keyed(difference.collect()), before, after }
 }

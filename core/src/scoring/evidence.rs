@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::coverage::expected_answers;
+use super::marks::Marked;
 use super::scorer::Scorer;
-use crate::Run;
 use crate::predictions::Exposure;
 use crate::report::EvidenceUse;
 
 /// Nothing unless some of the run's evidence has a URL or a date.
-pub fn of(scorer: &Scorer, run: &Run) -> Option<EvidenceUse> {
+pub fn of(scorer: &Scorer, marked: &Marked) -> Option<EvidenceUse> {
     let answers = || {
-        let replies = expected_answers(scorer.release, run, &scorer.claims);
+        let replies = expected_answers(scorer.release, marked.run, &scorer.claims);
         replies
             .filter_map(|(claim, _, reply)| reply.and_then(|own| own.outcome.answer().map(|_| (claim, own.evidence))))
     };
@@ -22,8 +22,7 @@ pub fn of(scorer: &Scorer, run: &Run) -> Option<EvidenceUse> {
     let exposed: BTreeSet<usize> =
         answers().filter(|(_, listed)| listed.is_some_and(Exposure::is_leak)).map(|(claim, _)| claim).collect();
     let (with, without): (Vec<usize>, Vec<usize>) = scorer.claims.iter().partition(|claim| exposed.contains(claim));
-    let measure = scorer.subject(run).measure();
-    let slice = |name: &str, claims: &[usize]| scorer.slice(run, &*measure, name.to_owned(), claims, scorer.plan);
+    let slice = |name: &str, claims| scorer.slice(marked, &scorer.part(name.to_owned(), claims), scorer.plan);
     Some(EvidenceUse {
         answers: answers().count(),
         leaked: count(Exposure::is_leak),
@@ -33,7 +32,7 @@ pub fn of(scorer: &Scorer, run: &Run) -> Option<EvidenceUse> {
         clean: count(|own| !own.is_leak() && !own.is_undated),
         unlisted: answers().filter(|(_, listed)| listed.is_none()).count(),
         claims: with.iter().map(|&claim| scorer.release.claims[claim].id.clone()).collect(),
-        with_leaks: slice("with leaks", &with),
-        without_leaks: slice("without leaks", &without),
+        with_leaks: slice("with leaks", with),
+        without_leaks: slice("without leaks", without),
     })
 }

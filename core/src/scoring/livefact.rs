@@ -2,8 +2,9 @@
 
 use super::bootstrap::{Base, Estimate, Terms};
 use super::coverage::Coverage;
+use super::marks::Mark;
 use super::measure::{ClassSums, ConfusionSpec, Measure, Subject};
-use crate::predictions::Run;
+use crate::predictions::{Answer, Run};
 use crate::release::{Gold, LIVEFACT_LABELS};
 use crate::setting::{Mode, Setting, Variant, Window};
 
@@ -33,22 +34,16 @@ fn name((mode, window): (Mode, Window)) -> String {
     format!("{}.{}", mode.key(), window.key())
 }
 
-fn answer(run: &Run, claim: usize, (mode, window): (Mode, Window), variant: Variant) -> Option<usize> {
-    run.sheets[run.sheet(window, mode, variant)?].answer(claim)?.label().map(usize::from)
+pub fn add_shifted(start: usize, gold: u16, answer: Option<u16>, original: Option<u16>, terms: &mut Terms) {
+    let both = original.zip(answer);
+    let flags = [true, answer == Some(gold), both.is_some(), both.is_some_and(|(one, other)| one != other)];
+    terms.extend((start..).zip(flags.map(f64::from)));
 }
 
 impl<'a> Livefact<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
         let has_shifted = subject.run.sheets.iter().any(|sheet| sheet.setting.variant == Some(Variant::Shifted));
         Self { subject, has_shifted }
-    }
-
-    /// Nothing if the claim has no gold in this setting, or the setting was not run.
-    fn classify(&self, claim: usize, setting: (Mode, Window), variant: Variant) -> Option<(usize, Option<usize>)> {
-        let (mode, window) = setting;
-        let Gold::Livefact(gold) = &self.subject.release.claims[claim].gold else { return None };
-        self.subject.run.sheet(window, mode, variant)?;
-        Some((gold.0[mode as usize][window as usize]?.into(), answer(self.subject.run, claim, setting, variant)))
     }
 }
 
@@ -87,22 +82,18 @@ impl Measure for Livefact<'_> {
         bases
     }
 
-    fn add(&self, claim: usize, terms: &mut Terms) {
-        for (position, setting) in SETTINGS.into_iter().enumerate() {
-            let counted = |variant| {
-                let is_counted = self.subject.counts(|run| answer(run, claim, setting, variant).is_some());
-                self.classify(claim, setting, variant).filter(|_| is_counted)
-            };
-            let original = counted(Variant::Original);
-            if let Some((gold, answer)) = original {
-                class_sums(position).add(gold, answer, terms);
-            }
-            if let Some((gold, shifted)) = counted(Variant::Shifted) {
-                let both = original.and_then(|(_, answer)| answer).zip(shifted);
-                let flags =
-                    [true, shifted == Some(gold), both.is_some(), both.is_some_and(|(one, other)| one != other)];
-                terms.extend((SHIFT_START + position * SHIFT_BLOCK..).zip(flags.map(f64::from)));
-            }
+    fn mark(&self, claim: usize, marks: &mut Vec<Mark>) {
+        let Subject { release, run, .. } = self.subject;
+        let Gold::Livefact(golds) = &release.claims[claim].gold else { return };
+        for (position, (mode, window)) in SETTINGS.into_iter().enumerate() {
+            let Some(gold) = golds.0[mode as usize][window as usize] else { continue };
+            // Nothing if the setting was not run.
+            let given =
+                |variant| Some(run.sheets[run.sheet(window, mode, variant)?].answer(claim).and_then(Answer::label));
+            let (original, start) = (given(Variant::Original), SHIFT_START + position * SHIFT_BLOCK);
+            marks.extend(original.map(|answer| Mark::Class { sums: class_sums(position), gold, answer }));
+            let shifted = |answer| Mark::Shifted { start, gold, answer, original: original.flatten() };
+            marks.extend(given(Variant::Shifted).map(shifted));
         }
     }
 
@@ -126,13 +117,9 @@ impl Measure for Livefact<'_> {
         values
     }
 
-    fn confusions(&self) -> Vec<ConfusionSpec<'_>> {
-        let spec = |setting| ConfusionSpec {
-            name: name(setting),
-            labels: self.subject.release.labels.clone(),
-            classify: Box::new(move |claim| self.classify(claim, setting, Variant::Original)),
-        };
-        SETTINGS.map(spec).into()
+    fn confusions(&self) -> Vec<ConfusionSpec> {
+        let spec = |(at, setting)| class_sums(at).confusion(name(setting), &self.subject.release.labels);
+        SETTINGS.into_iter().enumerate().map(spec).collect()
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Missing;
 use super::bootstrap::{Base, Terms};
+use super::marks::Mark;
 use super::{labels, livefact, veritas};
 use crate::predictions::{Answer, Run};
 use crate::release::Release;
@@ -16,10 +16,11 @@ pub trait Measure {
     fn keys(&self) -> Vec<String>;
     /// In the order of the keys.
     fn bases(&self) -> Vec<Base>;
-    fn add(&self, claim: usize, terms: &mut Terms);
+    /// Lists what the run owes for a claim, answered or not.
+    fn mark(&self, claim: usize, marks: &mut Vec<Mark>);
     /// In the order of the keys. An undefined value is NaN, as 0/0 gives by itself.
     fn values(&self, totals: &[f64]) -> Vec<f64>;
-    fn confusions(&self) -> Vec<ConfusionSpec<'_>>;
+    fn confusions(&self) -> Vec<ConfusionSpec>;
 
     /// How many of the first sums the primary metric needs. Fewer sums make more clusters alike.
     fn primary_width(&self) -> usize {
@@ -27,23 +28,19 @@ pub trait Measure {
     }
 }
 
-/// A claim's gold class and answered class, if the claim is part of the matrix.
-pub type Classify<'a> = Box<dyn Fn(usize) -> Option<(usize, Option<usize>)> + 'a>;
+/// A mark's gold class and answered class, if it is part of the matrix.
+pub type Classify = Box<dyn Fn(Mark) -> Option<(usize, Option<usize>)>>;
 
-pub struct ConfusionSpec<'a> {
+pub struct ConfusionSpec {
     pub name: String,
     pub labels: Vec<String>,
-    pub classify: Classify<'a>,
+    pub classify: Classify,
 }
 
-/// A run under a policy for unanswered claims.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub release: &'a Release,
     pub run: &'a Run,
-    pub missing: Missing,
-    /// In a comparison under `skip`, the run that must have answered too.
-    pub partner: Option<&'a Run>,
     /// For a baseline, the runs that it stands beside. Its one answer is also that for each property they give.
     pub beside: &'a [Run],
 }
@@ -56,11 +53,6 @@ impl<'a> Subject<'a> {
             Protocol::Labels => Box::new(labels::Labels(self)),
         }
     }
-
-    /// Whether a claim is in the denominator.
-    pub fn counts(self, answered_by: impl Fn(&Run) -> bool) -> bool {
-        self.missing == Missing::Penalize || answered_by(self.run) && self.partner.is_none_or(answered_by)
-    }
 }
 
 /// The answer in a protocol that asks each claim once.
@@ -69,7 +61,7 @@ pub fn only_answer(run: &Run, claim: usize) -> Option<Answer> {
 }
 
 /// The sums behind accuracy and macro-F1: for each class its hits, its gold and its answers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ClassSums {
     pub start: usize,
     pub classes: usize,
@@ -88,6 +80,14 @@ impl ClassSums {
         terms.push((self.start + 3 * gold + 1, 1.0));
         terms.extend(answer.map(|answer| (self.start + 3 * answer + 2, 1.0)));
         terms.extend((answer == Some(gold)).then_some((self.start + 3 * gold, 1.0)));
+    }
+
+    pub fn confusion(self, name: String, labels: &[String]) -> ConfusionSpec {
+        let classify = move |mark| match mark {
+            Mark::Class { sums, gold, answer } if sums == self => Some((gold.into(), answer.map(usize::from))),
+            _ => None,
+        };
+        ConfusionSpec { name, labels: labels.to_vec(), classify: Box::new(classify) }
     }
 
     fn sum(self, totals: &[f64], term: impl Fn(&[f64]) -> f64) -> f64 {

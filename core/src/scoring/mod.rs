@@ -4,11 +4,13 @@ mod bootstrap;
 mod change_point;
 mod contrasts;
 pub mod coverage;
+mod distinct;
 mod doubts;
 pub mod draw;
 mod evidence;
 mod labels;
 mod livefact;
+mod marks;
 mod measure;
 mod scorer;
 pub mod selection;
@@ -19,12 +21,11 @@ mod veritas;
 use serde::{Deserialize, Serialize};
 
 use crate::phrases::{count, excerpt, quoted};
-use crate::report::{Baseline, Options, REPORT_FORMAT, ReleaseSummary, Report};
+use crate::report::{Options, REPORT_FORMAT, ReleaseSummary, Report};
 use crate::{Error, Release, Result, Run};
 pub use bootstrap::Estimate;
 pub(crate) use bootstrap::FEW_CLUSTERS;
 use bootstrap::Resampling;
-use measure::Subject;
 use scorer::Scorer;
 use selection::Filter;
 
@@ -94,20 +95,17 @@ pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<
     };
     let plan = Resampling { resamples: options.resamples, seed: options.seed };
     let slice_plan = if options.slice_intervals { plan } else { Resampling::NONE };
-    let scorer = Scorer::new(release, claims, &summary, plan);
+    let scorer = Scorer::new(release, claims, &by, &summary, plan);
     let names = distinct_names(runs);
-    let results = runs.iter().zip(&names).zip(change_point::of_runs(&scorer, runs, &names));
-    let results = results.map(|((run, name), change_point)| scorer.result(run, name, &by, slice_plan, change_point));
-    let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| Baseline {
-        metrics: scorer.values(Subject { beside: runs, ..scorer.subject(&run) }),
-        slices: scorer.slices(&run, &by, Resampling::NONE),
-        name: run.name,
-    });
+    let marked = Vec::from_iter(runs.iter().map(|run| scorer.mark(run, &[])));
+    let results = marked.iter().zip(&names).zip(change_point::of_runs(&scorer, &marked, &names));
+    let results = results.map(|((run, name), change_point)| scorer.result(run, name, slice_plan, change_point));
+    let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| scorer.baseline(&run, runs));
     Ok(Report {
         format: REPORT_FORMAT,
         release: ReleaseSummary::of(release),
         runs: results.collect(),
-        comparisons: contrasts::comparisons(&scorer, runs, &names),
+        comparisons: contrasts::comparisons(&scorer, &marked, &names),
         baselines: baselines.collect(),
         options: summary.clone(),
     })

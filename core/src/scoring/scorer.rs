@@ -4,12 +4,15 @@ use chrono::NaiveDate;
 
 use super::bootstrap::{ClusterSums, Resampling, Terms};
 use super::coverage::Coverage;
-use super::measure::{ConfusionSpec, Measure, Subject, share};
+use super::marks::{Mark, Marked};
+use super::measure::{ConfusionSpec, Subject, share};
+use super::selection::Clusters;
 use super::{Missing, contrasts, doubts, evidence, livefact, selection, signature, veritas};
+use crate::dates::Quarter;
 use crate::release::manifest::Protocol;
 use crate::report::{
-    ChangePoint, ClassResult, Confusion, Keyed, Metrics, Options, OverTime, RatingCoverage, Rise, RunResult, Slice,
-    TrailingPoint,
+    Baseline, ChangePoint, ClassResult, Confusion, Keyed, Metrics, Options, OverTime, RatingCoverage, Rise, RunResult,
+    Slice, TrailingPoint,
 };
 use crate::{Release, Run};
 
@@ -18,51 +21,99 @@ const TRAILING_CLAIMS: usize = 200;
 /// A day, a claim and its own value of a metric.
 pub type DatedValue = (NaiveDate, usize, f64);
 
+/// The selected claims, grouped once for all runs.
 pub struct Scorer<'a> {
     pub release: &'a Release,
-    /// Those that pass the filter.
+    /// Those that pass the filter, in ascending order.
     pub claims: Vec<usize>,
-    pub clusters: Vec<Vec<usize>>,
+    pub clusters: Clusters,
     pub plan: Resampling,
     pub options: &'a Options,
+    /// By the claim's position in the release.
+    cluster_of: Vec<usize>,
+    by: Vec<(String, Vec<Part>)>,
+    /// In order of date. This and the quarters are empty if the protocol has no curve over time.
+    dated: Vec<(NaiveDate, usize)>,
+    quarters: Vec<Part>,
+}
+
+/// The claims of a slice.
+pub struct Part {
+    value: String,
+    claims: Vec<usize>,
+    clusters: Clusters,
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(release: &'a Release, claims: Vec<usize>, options: &'a Options, plan: Resampling) -> Self {
-        Self { release, clusters: selection::clusters(release, &claims), claims, plan, options }
+    pub fn new(
+        release: &'a Release,
+        claims: Vec<usize>,
+        by: &[String],
+        options: &'a Options,
+        plan: Resampling,
+    ) -> Self {
+        let (clusters, mut cluster_of) = (Clusters::of(release, &claims), vec![0; release.claims.len()]);
+        clusters.iter().for_each(|cluster| cluster.iter().for_each(|&claim| cluster_of[claim] = cluster[0]));
+        let day = |claim: usize| release.claims[claim].date.filter(|_| release.manifest.protocol != Protocol::Livefact);
+        let mut dated: Vec<_> = claims.iter().filter_map(|&claim| Some((day(claim)?, claim))).collect();
+        dated.sort_unstable();
+        let mut scorer =
+            Self { release, claims, clusters, plan, options, cluster_of, by: Vec::new(), dated, quarters: Vec::new() };
+        scorer.by = by.iter().map(|field| (field.clone(), scorer.parts(field))).collect();
+        if !scorer.dated.is_empty() {
+            scorer.quarters = scorer.parts("quarter");
+            scorer.quarters.retain(|part| part.value.parse::<Quarter>().is_ok());
+        }
+        scorer
     }
 
-    pub fn subject<'r>(&self, run: &'r Run) -> Subject<'r>
+    pub fn part(&self, value: String, claims: Vec<usize>) -> Part {
+        Part { value, clusters: Clusters::new(&claims, |claim| self.cluster_of[claim]), claims }
+    }
+
+    fn parts(&self, field: &str) -> Vec<Part> {
+        let slices = selection::slices(self.release, field, &self.claims);
+        slices.into_iter().map(|(value, claims)| self.part(value, claims)).collect()
+    }
+
+    /// For a baseline, `beside` are the runs whose properties it answers too.
+    pub fn mark<'r>(&self, run: &'r Run, beside: &'r [Run]) -> Marked<'r>
     where
         'a: 'r,
     {
-        Subject { release: self.release, run, missing: self.options.missing, partner: None, beside: &[] }
+        Marked::new(Subject { release: self.release, run, beside }, &self.claims)
     }
 
     /// Also gives the number of clusters that each metric rests on.
-    fn estimate(measure: &dyn Measure, clusters: &[Vec<usize>], plan: Resampling) -> (Metrics, Vec<usize>) {
-        let sums = ClusterSums::new(clusters, measure.width(), |claim, terms| measure.add(claim, terms));
+    fn estimate(marked: &Marked, clusters: &Clusters, missing: Missing, plan: Resampling) -> (Metrics, Vec<usize>) {
+        let measure = &marked.measure;
+        let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| mark.add(terms));
+        let sums = ClusterSums::new(clusters, measure.width(), |claim| marked.kind(claim).into(), add);
         let (estimates, clusters): (Vec<_>, _) =
             sums.estimate(plan, &measure.bases(), |totals| measure.values(totals)).into_iter().unzip();
         (Keyed(measure.keys().into_iter().zip(estimates).collect()), clusters)
     }
 
     /// The metrics without intervals.
-    pub fn values(&self, subject: Subject) -> Metrics {
-        Self::estimate(&*subject.measure(), &self.clusters, Resampling::NONE).0
+    fn values(&self, marked: &Marked, missing: Missing) -> Metrics {
+        Self::estimate(marked, &self.clusters, missing, Resampling::NONE).0
+    }
+
+    pub fn baseline(&self, run: &Run, beside: &[Run]) -> Baseline {
+        let slices = (!self.by.is_empty()).then(|| self.slices(&self.mark(run, &[]), Resampling::NONE));
+        let metrics = self.values(&self.mark(run, beside), self.options.missing);
+        Baseline { name: run.name.clone(), metrics, slices: slices.unwrap_or(Keyed(Vec::new())) }
     }
 
     pub fn result(
         &self,
-        run: &Run,
+        marked: &Marked,
         name: &str,
-        by: &[String],
         slice_plan: Resampling,
         change_point: Option<ChangePoint>,
     ) -> RunResult {
-        let subject = self.subject(run);
-        let measure = subject.measure();
-        let (metrics, clusters) = Self::estimate(&*measure, &self.clusters, self.plan);
+        let (run, missing) = (marked.run, self.options.missing);
+        let (metrics, clusters) = Self::estimate(marked, &self.clusters, missing, self.plan);
         let coverage = Coverage { unknown_id: run.unknown_ids, ..Coverage::of(self.release, run, &self.claims) };
         let gap = metrics.get("reasoning_gap").copied();
         let mut result = RunResult {
@@ -76,15 +127,17 @@ impl<'a> Scorer<'a> {
             behaviour: gap.map(|gap| livefact::behaviour(run, &self.claims, &coverage, gap)),
             metrics,
             columns: run.columns.clone(),
-            confusion: Keyed(measure.confusions().iter().filter_map(|spec| self.confusion(spec)).collect()),
-            slices: self.slices(run, by, slice_plan),
-            over_time: self.over_time(run, slice_plan),
-            cutoff: run.cutoff.map(|day| contrasts::cutoff(self, run, day)),
+            confusion: Keyed(
+                marked.measure.confusions().iter().filter_map(|spec| self.confusion(marked, spec)).collect(),
+            ),
+            slices: self.slices(marked, slice_plan),
+            over_time: self.over_time(marked, slice_plan),
+            cutoff: run.cutoff.map(|day| contrasts::cutoff(self, marked, day)),
             change_point,
-            evidence: evidence::of(self, run),
+            evidence: evidence::of(self, marked),
         };
-        if subject.missing == Missing::Penalize && result.has_gaps() {
-            result.answered_only = Some(self.values(Subject { missing: Missing::Skip, ..subject }));
+        if missing == Missing::Penalize && result.has_gaps() {
+            result.answered_only = Some(self.values(marked, Missing::Skip));
         }
         result.warnings.extend(doubts::about(&result, self.options, &clusters));
         let rise = result.change_point.as_ref().and_then(|point| point.rise.as_ref());
@@ -112,26 +165,26 @@ impl<'a> Scorer<'a> {
         Keyed(veritas::given_properties(run).into_iter().map(of_property).collect())
     }
 
-    pub fn slice(&self, run: &Run, measure: &dyn Measure, value: String, claims: &[usize], plan: Resampling) -> Slice {
-        let (metrics, clusters) = Self::estimate(measure, &selection::clusters(self.release, claims), plan);
-        let coverage = Coverage::of(self.release, run, claims);
-        Slice { value, claims: claims.len(), clusters: clusters[0], coverage, metrics }
+    pub fn slice(&self, marked: &Marked, part: &Part, plan: Resampling) -> Slice {
+        let (metrics, clusters) = Self::estimate(marked, &part.clusters, self.options.missing, plan);
+        let coverage = Coverage::of(self.release, marked.run, &part.claims);
+        Slice { value: part.value.clone(), claims: part.claims.len(), clusters: clusters[0], coverage, metrics }
     }
 
-    fn slices_by(&self, run: &Run, field: &str, plan: Resampling) -> Vec<Slice> {
-        let (slices, measure) = (selection::slices(self.release, field, &self.claims), self.subject(run).measure());
-        slices.into_iter().map(|(value, claims)| self.slice(run, &*measure, value, &claims, plan)).collect()
+    fn slices_of(&self, marked: &Marked, parts: &[Part], plan: Resampling) -> Vec<Slice> {
+        parts.iter().map(|part| self.slice(marked, part, plan)).collect()
     }
 
-    pub fn slices(&self, run: &Run, by: &[String], plan: Resampling) -> Keyed<Vec<Slice>> {
-        Keyed(by.iter().map(|field| (field.clone(), self.slices_by(run, field, plan))).collect())
+    fn slices(&self, marked: &Marked, plan: Resampling) -> Keyed<Vec<Slice>> {
+        Keyed(self.by.iter().map(|(field, parts)| (field.clone(), self.slices_of(marked, parts, plan))).collect())
     }
 
-    fn confusion(&self, spec: &ConfusionSpec) -> Option<(String, Confusion)> {
+    fn confusion(&self, marked: &Marked, spec: &ConfusionSpec) -> Option<(String, Confusion)> {
         let classes = spec.labels.len();
         let mut matrix = vec![vec![0; classes + 1]; classes];
-        for (gold, answer) in self.claims.iter().filter_map(|&claim| (spec.classify)(claim)) {
-            matrix[gold][answer.unwrap_or(classes)] += 1;
+        for (marks, claims) in marked.kinds() {
+            let cells = marks.iter().filter_map(|&mark| (spec.classify)(mark));
+            cells.for_each(|(gold, answer)| matrix[gold][answer.unwrap_or(classes)] += claims);
         }
         let counted_columns = classes + usize::from(self.options.missing == Missing::Penalize);
         let per_class = spec.labels.iter().enumerate().map(|(class, label)| {
@@ -153,35 +206,29 @@ impl<'a> Scorer<'a> {
     }
 
     /// The primary metric, and its value for each dated claim that counts, in order of date.
-    pub fn dated_values(&self, run: &Run) -> Option<(String, Vec<DatedValue>)> {
-        let mut dated: Vec<_> =
-            self.claims.iter().filter_map(|&claim| Some((self.release.claims[claim].date?, claim))).collect();
-        if dated.is_empty() || self.release.manifest.protocol == Protocol::Livefact {
-            return None;
-        }
-        dated.sort_unstable();
-        let measure = self.subject(run).measure();
-        let (mut terms, mut totals) = (Terms::new(), vec![0.0; measure.width()]);
+    pub fn dated_values(&self, marked: &Marked) -> Option<(String, Vec<DatedValue>)> {
+        self.dated.first()?;
+        let (mut terms, mut totals) = (Terms::new(), vec![0.0; marked.measure.width()]);
         // The primary metric is a plain mean here, so a claim's own value is all that the window needs.
-        let own_value = |(day, claim)| {
-            terms.clear();
-            measure.add(claim, &mut terms);
+        let own_value = |(marks, _): (&[Mark], usize)| {
+            marks.iter().filter(|mark| mark.counts(self.options.missing)).for_each(|mark| mark.add(&mut terms));
             totals.fill(0.0);
-            terms.iter().for_each(|&(column, amount)| totals[column] += amount);
-            Some((day, claim, measure.values(&totals)[0])).filter(|(.., value)| value.is_finite())
+            terms.drain(..).for_each(|(column, amount)| totals[column] += amount);
+            marked.measure.values(&totals)[0]
         };
-        Some((measure.keys().swap_remove(0), dated.into_iter().filter_map(own_value).collect()))
+        let by_kind: Vec<f64> = marked.kinds().map(own_value).collect();
+        let values = self.dated.iter().map(|&(day, claim)| (day, claim, by_kind[marked.kind(claim) as usize]));
+        Some((marked.measure.keys().swap_remove(0), values.filter(|(.., value)| value.is_finite()).collect()))
     }
 
-    fn over_time(&self, run: &Run, plan: Resampling) -> Option<OverTime> {
-        let (metric, values) = self.dated_values(run)?;
+    fn over_time(&self, marked: &Marked, plan: Resampling) -> Option<OverTime> {
+        let (metric, values) = self.dated_values(marked)?;
         let ends_a_day = |&end: &usize| values.get(end).is_none_or(|next| next.0 != values[end - 1].0);
         let trailing = (TRAILING_CLAIMS..=values.len()).filter(ends_a_day).map(|end| {
             let sum: f64 = values[end - TRAILING_CLAIMS..end].iter().map(|(.., value)| value).sum();
             TrailingPoint { date: values[end - 1].0, value: sum / TRAILING_CLAIMS as f64 }
         });
-        let mut quarters = self.slices_by(run, "quarter", plan);
-        quarters.retain(|slice| slice.value.parse::<crate::dates::Quarter>().is_ok());
+        let mut quarters = self.slices_of(marked, &self.quarters, plan);
         quarters.iter_mut().for_each(|slice| slice.metrics.0.truncate(1));
         Some(OverTime { metric, quarters, window: TRAILING_CLAIMS, trailing: trailing.collect() })
     }

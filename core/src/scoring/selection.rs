@@ -1,8 +1,10 @@
 //! Picks claims by filter, and groups them into slices and clusters.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
 
-use chrono::NaiveDate;
+use chrono::{Datelike, NaiveDate};
+use foldhash::fast::RandomState;
 
 use crate::dates::{Quarter, parse_date};
 use crate::phrases::{quoted, some_of};
@@ -45,17 +47,20 @@ impl Filter {
 
     /// The positions of the claims that pass.
     pub fn select(&self, release: &Release) -> Vec<usize> {
-        let passes = |&position: &usize| {
-            let claim = &release.claims[position];
+        let is_in_time = |&position: &usize| {
             let is_within = |&(first, last): &(Option<NaiveDate>, Option<NaiveDate>)| {
-                claim
-                    .date
-                    .is_some_and(|day| first.is_none_or(|first| first <= day) && last.is_none_or(|last| day <= last))
+                let day = release.claims[position].date;
+                day.is_some_and(|day| first.is_none_or(|first| first <= day) && last.is_none_or(|last| day <= last))
             };
-            (self.days.is_empty() || self.days.iter().any(is_within))
-                && self.values.iter().all(|(field, values)| values.contains(release.field(claim, field).as_ref()))
+            self.days.is_empty() || self.days.iter().any(is_within)
         };
-        everything(release).into_iter().filter(passes).collect()
+        let mut claims: Vec<usize> = everything(release).into_iter().filter(is_in_time).collect();
+        for (field, values) in &self.values {
+            let mut slices = slices(release, field, &claims);
+            claims = values.iter().filter_map(|value| slices.remove(value)).flatten().collect();
+            claims.sort();
+        }
+        claims
     }
 
     /// The same for the same filter, however it was written.
@@ -99,7 +104,7 @@ fn everything(release: &Release) -> Vec<usize> {
     (0..release.claims.len()).collect()
 }
 
-pub fn known_field(release: &Release, field: &str) -> Result<String> {
+pub(super) fn known_field(release: &Release, field: &str) -> Result<String> {
     let (field, known) = (field.trim().to_lowercase(), release.field_names());
     if known.contains(&field) {
         return Ok(field);
@@ -109,27 +114,70 @@ pub fn known_field(release: &Release, field: &str) -> Result<String> {
 }
 
 pub fn slices(release: &Release, field: &str, claims: &[usize]) -> BTreeMap<String, Vec<usize>> {
-    let mut slices: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    let (mut slices, mut numbers) = (Vec::new(), HashMap::<_, usize, RandomState>::default());
+    // Writing out a period takes far longer than looking up the slice of a month that was seen before.
+    let (is_period, mut by_month) =
+        (["quarter", "month"].contains(&field), HashMap::<_, usize, RandomState>::default());
     for &position in claims {
-        slices.entry(release.field(&release.claims[position], field)).or_default().push(position);
+        let claim = &release.claims[position];
+        let mut by_value = || {
+            *numbers.entry(release.field(claim, field)).or_insert_with_key(|value| {
+                slices.push((value.to_string(), Vec::new()));
+                slices.len() - 1
+            })
+        };
+        let number = match claim.date.filter(|_| is_period) {
+            Some(day) => *by_month.entry((day.year(), day.month())).or_insert_with(by_value),
+            None => by_value(),
+        };
+        slices[number].1.push(position);
     }
-    slices.into_iter().map(|(value, claims)| (value.into_owned(), claims)).collect()
+    slices.into_iter().collect()
 }
 
 /// In order of each cluster's first claim.
 pub fn clusters(release: &Release, claims: &[usize]) -> Vec<Vec<usize>> {
-    let (mut clusters, mut positions) = (Vec::<Vec<usize>>::new(), HashMap::new());
-    for &position in claims {
-        let claim = &release.claims[position];
-        // A rectified claim's cluster is the id of its original, which need not say so itself. In the other
-        // protocols, a cluster that is named like an id has nothing to do with that claim.
-        let stands_alone = claim.cluster.is_none() && claim.gold.veritas().is_none();
-        let key = (stands_alone, claim.cluster.as_ref().unwrap_or(&claim.id));
-        let cluster = *positions.entry(key).or_insert(clusters.len());
-        if cluster == clusters.len() {
-            clusters.push(Vec::new());
-        }
-        clusters[cluster].push(position);
+    Clusters::of(release, claims).iter().map(<[usize]>::to_vec).collect()
+}
+
+/// Claims by cluster, in order of each cluster's first claim.
+pub(super) struct Clusters {
+    claims: Vec<usize>,
+    /// Where each cluster starts, and then where the last ends.
+    bounds: Vec<usize>,
+}
+
+impl Clusters {
+    pub fn of(release: &Release, claims: &[usize]) -> Self {
+        Self::new(claims, |position| {
+            let claim = &release.claims[position];
+            // A rectified claim's cluster is the id of its original, which need not say so itself. In the other
+            // protocols, a cluster that is named like an id has nothing to do with that claim.
+            let stands_alone = claim.cluster.is_none() && claim.gold.veritas().is_none();
+            (stands_alone, claim.cluster.as_ref().unwrap_or(&claim.id))
+        })
     }
-    clusters
+
+    /// Claims with the same key are a cluster.
+    pub fn new<K: Hash + Eq>(claims: &[usize], key: impl Fn(usize) -> K) -> Self {
+        let mut numbers = HashMap::with_capacity_and_hasher(claims.len(), RandomState::default());
+        let number = |&claim: &usize| {
+            let next = numbers.len();
+            *numbers.entry(key(claim)).or_insert(next)
+        };
+        let cluster_of: Vec<usize> = claims.iter().map(number).collect();
+        let (mut bounds, mut sorted) = (vec![0; numbers.len() + 1], vec![0; claims.len()]);
+        cluster_of.iter().for_each(|&cluster| bounds[cluster] += 1);
+        (1..bounds.len()).for_each(|cluster| bounds[cluster] += bounds[cluster - 1]);
+        // Each cluster fills from its end, which leaves its bound at its start.
+        for (&claim, &cluster) in claims.iter().zip(&cluster_of).rev() {
+            bounds[cluster] -= 1;
+            sorted[bounds[cluster]] = claim;
+        }
+        Self { claims: sorted, bounds }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[usize]> {
+        self.bounds.windows(2).map(|bounds| &self.claims[bounds[0]..bounds[1]])
+    }
 }

@@ -1,11 +1,12 @@
 //! The line that tells whether two results are comparable.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::Missing;
-use super::coverage::expected_answers;
 use super::scorer::Scorer;
 use super::veritas::{expected_ratings, given_properties};
+use crate::predictions::Sheet;
 use crate::report::Options;
 use crate::setting::{Mode, Setting};
 use crate::{Run, digest};
@@ -40,20 +41,29 @@ fn escape(condition: &str) -> String {
 fn sample_hash(scorer: &Scorer, run: &Run) -> [u8; 32] {
     let Scorer { release, claims, .. } = scorer;
     // An answer for both modes is the same sample as an answer for each.
-    let mut answered: BTreeSet<(usize, Setting)> = BTreeSet::new();
-    for (claim, sheet, _) in expected_answers(release, run, claims).filter(|(at, sheet, _)| sheet.answer(*at).is_some())
-    {
-        let modes = Mode::ALL.into_iter().filter(|&mode| sheet.setting.mode.is_none_or(|own| own == mode));
-        let settings = modes.map(|mode| Setting { mode: sheet.setting.window.and(Some(mode)), ..sheet.setting });
-        let asked = settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting));
-        answered.extend(asked.map(|setting| (claim, setting)));
+    let mut sheets_of: BTreeMap<Setting, Vec<&Sheet>> = BTreeMap::new();
+    for sheet in &run.sheets {
+        for mode in Mode::ALL.into_iter().filter(|&mode| sheet.setting.mode.is_none_or(|own| own == mode)) {
+            sheets_of
+                .entry(Setting { mode: sheet.setting.window.and(Some(mode)), ..sheet.setting })
+                .or_default()
+                .push(sheet);
+        }
     }
-    let mut parts: Vec<(usize, String)> =
-        answered.into_iter().map(|(claim, setting)| (claim, setting.describe())).collect();
+    let settings = Vec::from_iter(sheets_of.into_iter().map(|(setting, sheets)| (setting, setting.describe(), sheets)));
+    let mut parts: Vec<(usize, Cow<str>)> = Vec::new();
+    for &claim in claims {
+        let answered = settings.iter().filter(|(setting, _, sheets)| {
+            release.claims[claim].gold.is_asked_in(*setting) && sheets.iter().any(|sheet| sheet.answer(claim).is_some())
+        });
+        parts.extend(answered.map(|(_, name, _)| (claim, name.into())));
+    }
     // Only the gaps count here, so a run that gives every rating compares with one that gives no property.
     for property in given_properties(run) {
         let gaps = expected_ratings(release, run, claims, property).filter(|(.., is_answered)| !is_answered);
-        parts.extend(gaps.map(|(claim, medium, _)| (claim, format!("no {} {}", property.key(), medium.unwrap_or("")))));
+        parts.extend(
+            gaps.map(|(claim, medium, _)| (claim, format!("no {} {}", property.key(), medium.unwrap_or("")).into())),
+        );
     }
-    digest::of_parts(parts.iter().flat_map(|(claim, what)| [&release.claims[*claim].id, what]))
+    digest::of_parts(parts.iter().flat_map(|(claim, what)| [release.claims[*claim].id.as_str(), what]))
 }

@@ -37,8 +37,8 @@ pub fn baselines(release: &Release, claims: &[usize]) -> Vec<Run> {
             Protocol::Veritas => Answer::Class(Class::ALL[class].score()),
             _ => Answer::Label(class as u16),
         };
-        let replies = vec![Some(Reply::of(Outcome::Answered(answer))); release.claims.len()];
-        let sheets = settings(release).into_iter().map(|setting| Sheet { setting, replies: replies.clone() });
+        let replies = || release.claims.iter().map(|_| Some(Reply::of(Outcome::Answered(answer)))).collect();
+        let sheets = settings(release).into_iter().map(|setting| Sheet { setting, replies: replies() });
         Run::new(release, format!("always {}", classes[class]), sheets.collect())
     };
     undecided.into_iter().chain(commonest).map(constant).collect()

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::bootstrap::{Base, Terms};
+use super::marks::Mark;
 use super::measure::{ClassSums, ConfusionSpec, Measure, Subject, only_answer};
 use crate::integrity::{Bins, Class, Property, Score};
 use crate::predictions::{Answer, Run};
@@ -24,8 +25,9 @@ pub struct Veritas<'a> {
 /// Those that the run gives for any claim.
 pub fn given_properties(run: &Run) -> Vec<Property> {
     let replies = run.sheets.iter().flat_map(|sheet| sheet.replies.iter().flatten());
-    let given: BTreeSet<Property> = replies.flat_map(|reply| &reply.properties).map(|given| given.property).collect();
-    given.into_iter().collect()
+    let mut is_given = [false; Property::ALL.len()];
+    replies.flat_map(|reply| &reply.properties).for_each(|given| is_given[given.property as usize] = true);
+    Property::ALL.into_iter().filter(|&property| is_given[property as usize]).collect()
 }
 
 /// Each gold rating of a property for these claims, as its claim and medium, and whether the run answered it.
@@ -36,8 +38,8 @@ pub fn expected_ratings<'a>(
     property: Property,
 ) -> impl Iterator<Item = (usize, Option<&'a str>, bool)> {
     claims.iter().flat_map(move |&claim| {
-        let ratings = release.claims[claim].gold.veritas().map(|gold| gold.ratings(property)).unwrap_or_default();
-        ratings.into_iter().map(move |(medium, _)| (claim, medium, rating(run, claim, property, medium).is_some()))
+        let ratings = release.claims[claim].gold.veritas().into_iter().flat_map(move |gold| gold.ratings(property));
+        ratings.map(move |(medium, _)| (claim, medium, rating(run, claim, property, medium).is_some()))
     })
 }
 
@@ -51,20 +53,29 @@ impl<'a> Veritas<'a> {
             subject.beside.iter().chain([subject.run]).flat_map(given_properties).collect();
         Self { subject, properties: properties.into_iter().collect() }
     }
-
-    fn integrity(&self, claim: usize) -> Option<(Score, Option<Score>)> {
-        let gold = self.subject.release.claims[claim].gold.veritas()?.integrity;
-        Some((gold, only_answer(self.subject.run, claim).and_then(Answer::score)))
-    }
 }
 
-/// No answer is an error from 0, and wrong in every bin. Returns the squared error.
-fn add_rating(start: usize, gold: Score, answer: Option<Score>, terms: &mut Terms) -> f64 {
-    let error = answer.unwrap_or(Score::UNKNOWN).get() - gold.get();
+/// No answer is an error from 0, and wrong in every bin.
+pub fn add_rating(start: usize, gold: Score, answer: Option<Score>, terms: &mut Terms) {
+    let error = error(gold, answer);
     let [three, coarse, seven] =
         Bins::ALL.map(|bins| f64::from(answer.is_some_and(|answer| answer.bin(bins) == gold.bin(bins))));
     terms.extend((start..).zip([1.0, error * error, error.abs(), three, coarse, seven, error]));
-    error * error
+}
+
+pub fn add_integrity(gold: Score, answer: Option<Score>, terms: &mut Terms) {
+    add_rating(0, gold, answer, terms);
+    if let Some(side) = [Class::Intact, Class::Compromised].iter().position(|&side| side == gold.class()) {
+        let error = error(gold, answer);
+        terms.extend((BY_SIDE + 2 * side..).zip([1.0, error * error]));
+    }
+    for (sums, bins) in [(THREE, Bins::Three), (SEVEN, Bins::Seven)] {
+        sums.add(gold.bin(bins), answer.map(|answer| answer.bin(bins)), terms);
+    }
+}
+
+fn error(gold: Score, answer: Option<Score>) -> f64 {
+    answer.unwrap_or(Score::UNKNOWN).get() - gold.get()
 }
 
 fn means(block: &[f64]) -> impl Iterator<Item = f64> {
@@ -96,27 +107,15 @@ impl Measure for Veritas<'_> {
         bases
     }
 
-    fn add(&self, claim: usize, terms: &mut Terms) {
-        let is_counted = self.subject.counts(|run| only_answer(run, claim).is_some());
-        if let Some((gold, answer)) = self.integrity(claim).filter(|_| is_counted) {
-            let squared_error = add_rating(0, gold, answer, terms);
-            if let Some(side) = [Class::Intact, Class::Compromised].iter().position(|&side| side == gold.class()) {
-                terms.extend((BY_SIDE + 2 * side..).zip([1.0, squared_error]));
-            }
-            for (sums, bins) in [(THREE, Bins::Three), (SEVEN, Bins::Seven)] {
-                sums.add(gold.bin(bins), answer.map(|answer| answer.bin(bins)), terms);
-            }
-        }
-        let Some(gold) = self.subject.release.claims[claim].gold.veritas() else { return };
-        for (&property, start) in self.properties.iter().zip((SEVEN.end()..).step_by(BLOCK)) {
+    fn mark(&self, claim: usize, marks: &mut Vec<Mark>) {
+        let Subject { release, run, beside } = self.subject;
+        let Some(gold) = release.claims[claim].gold.veritas() else { return };
+        let integrity = only_answer(run, claim).and_then(Answer::score);
+        marks.push(Mark::Integrity { gold: gold.integrity, answer: integrity });
+        for (at, &property) in self.properties.iter().enumerate() {
             for (medium, gold) in gold.ratings(property) {
-                let answer = |run: &Run| match self.subject.beside {
-                    [] => rating(run, claim, property, medium),
-                    _ => only_answer(run, claim)?.score(),
-                };
-                if self.subject.counts(|run| answer(run).is_some()) {
-                    add_rating(start, gold, answer(self.subject.run), terms);
-                }
+                let answer = if beside.is_empty() { rating(run, claim, property, medium) } else { integrity };
+                marks.push(Mark::Property { start: SEVEN.end() + at * BLOCK, gold, answer });
             }
         }
     }
@@ -128,12 +127,13 @@ impl Measure for Veritas<'_> {
         of_integrity.chain(totals[SEVEN.end()..].chunks(BLOCK).flat_map(means)).collect()
     }
 
-    fn confusions(&self) -> Vec<ConfusionSpec<'_>> {
+    fn confusions(&self) -> Vec<ConfusionSpec> {
         let spec = |(name, bins): (&str, Bins)| ConfusionSpec {
             name: name.to_owned(),
             labels: bins.labels().iter().map(|&label| label.to_owned()).collect(),
-            classify: Box::new(move |claim| {
-                self.integrity(claim).map(|(gold, answer)| (gold.bin(bins), answer.map(|answer| answer.bin(bins))))
+            classify: Box::new(move |mark| match mark {
+                Mark::Integrity { gold, answer } => Some((gold.bin(bins), answer.map(|answer| answer.bin(bins)))),
+                _ => None,
             }),
         };
         [("integrity_3", Bins::Three), ("integrity_7", Bins::Seven)].map(spec).into()

@@ -49,7 +49,7 @@ fn shown(release: &Release, claim: &Claim, detail: Detail) -> ShownClaim {
     if let Some(scores) = claim.gold.veritas() {
         gold.push(("integrity".to_owned(), format!("{:.2}", scores.integrity.get())));
         for property in Property::ALL {
-            gold.extend(scores.ratings(property).into_iter().map(|(medium, score)| {
+            gold.extend(scores.ratings(property).map(|(medium, score)| {
                 (Detail::justification_key(property.key(), medium), format!("{:.2}", score.get()))
             }));
         }
