@@ -37,14 +37,24 @@ impl Texts {
 
     /// For each claim, what a classifier guesses that was trained on the other folds.
     pub fn guesses(&self, sample: &Sample) -> Vec<usize> {
-        let mut guesses = vec![0; self.features.len()];
+        // Each pass reads the claims in the same random order, and is far quicker if they lie in that order.
+        let order = sample.clusters.concat();
+        let mut features = Vec::with_capacity(self.features.iter().map(Vec::len).sum());
+        let lay = |&claim: &usize| {
+            let start = features.len();
+            features.extend_from_slice(&self.features[claim]);
+            (start..features.len(), sample.labels[claim], sample.folds[claim])
+        };
+        let laid: Vec<_> = order.iter().map(lay).collect();
+        let mut guesses = vec![0; order.len()];
         for tested in 0..FOLDS {
             let mut model = Model::new(self, sample);
             for _ in 0..PASSES {
-                sample.folded().filter(|&(_, fold)| fold != tested).for_each(|(claim, _)| model.learn(claim));
+                let others = laid.iter().filter(|&&(.., fold)| fold != tested);
+                others.for_each(|(own, label, _)| model.learn(&features[own.clone()], *label));
             }
-            let held_out = sample.folded().filter(|&(_, fold)| fold == tested);
-            held_out.for_each(|(claim, _)| guesses[claim] = model.guess(claim));
+            let held_out = order.iter().zip(&laid).filter(|&(_, &(.., fold))| fold == tested);
+            held_out.for_each(|(&claim, (own, ..))| guesses[claim] = model.guess(&features[own.clone()]));
         }
         guesses
     }
@@ -54,8 +64,8 @@ impl Texts {
         let (mut model, mut guesses) = (Model::new(self, sample), vec![0; self.features.len()]);
         // The claims of one cluster share their topic, so each is guessed before any is learnt.
         for batch in urns[0].chunks(1).chain(urns[1..].iter().map(Vec::as_slice)) {
-            batch.iter().for_each(|&claim| guesses[claim] = model.guess(claim));
-            batch.iter().for_each(|&claim| model.learn(claim));
+            batch.iter().for_each(|&claim| guesses[claim] = model.guess(&self.features[claim]));
+            batch.iter().for_each(|&claim| model.learn(&self.features[claim], sample.labels[claim]));
         }
         guesses
     }
@@ -74,45 +84,43 @@ fn features(text: &str) -> Vec<u64> {
     features
 }
 
-struct Model<'a> {
-    texts: &'a Texts,
-    labels: &'a [usize],
+struct Model {
     classes: usize,
     /// For each feature, a weight for each class and then the sum of its squared gradients.
     rows: Vec<f32>,
 }
 
-impl<'a> Model<'a> {
-    fn new(texts: &'a Texts, sample: &'a Sample) -> Self {
+impl Model {
+    fn new(texts: &Texts, sample: &Sample) -> Self {
         let classes = sample.shares.len().min(MOST_CLASSES);
-        Self { texts, labels: &sample.labels, classes, rows: vec![0.0; texts.width * (classes + 1)] }
+        Self { classes, rows: vec![0.0; texts.width * (classes + 1)] }
     }
 
-    /// Where each of the claim's features has its row, and its value, which gives long and short claims one norm.
-    fn inputs(&self, claim: usize) -> impl Iterator<Item = (usize, f32)> + use<'a> {
-        let (features, stride) = (&self.texts.features[claim], self.classes + 1);
+    /// Where each of a claim's features has its row, and its value, which gives long and short claims one norm.
+    fn inputs<'a>(&self, features: &'a [u32]) -> impl Iterator<Item = (usize, f32)> + use<'a> {
+        let stride = self.classes + 1;
         let scale = 1.0 / (features.len() as f32).sqrt();
         features.iter().map(move |&feature| (feature as usize * stride, if feature == 0 { 1.0 } else { scale }))
     }
 
-    fn scores(&self, claim: usize) -> [f32; MOST_CLASSES] {
+    fn scores(&self, features: &[u32]) -> [f32; MOST_CLASSES] {
         let mut scores = [0.0; MOST_CLASSES];
-        for (start, value) in self.inputs(claim) {
+        for (start, value) in self.inputs(features) {
             scores.iter_mut().zip(&self.rows[start..][..self.classes]).for_each(|(sum, weight)| *sum += weight * value);
         }
         scores
     }
 
-    fn guess(&self, claim: usize) -> usize {
-        let scores = self.scores(claim);
+    fn guess(&self, features: &[u32]) -> usize {
+        let scores = self.scores(features);
         (0..self.classes).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)
     }
 
-    fn learn(&mut self, claim: usize) {
-        let (mut scores, label) = (self.scores(claim), self.labels[claim]);
+    fn learn(&mut self, features: &[u32], label: usize) {
         if label >= self.classes {
             return;
         }
+        let mut scores = self.scores(features);
         let errors = &mut scores[..self.classes];
         let highest = errors.iter().copied().fold(f32::MIN, f32::max);
         errors.iter_mut().for_each(|score| *score = libm::expf(*score - highest));
@@ -120,7 +128,7 @@ impl<'a> Model<'a> {
         errors.iter_mut().for_each(|score| *score /= total);
         errors[label] -= 1.0;
         let squares: f32 = errors.iter().map(|error| error * error).sum();
-        for (start, value) in self.inputs(claim) {
+        for (start, value) in self.inputs(features) {
             let row = &mut self.rows[start..][..=self.classes];
             row[self.classes] += squares * value * value;
             let step = LEARNING_RATE * value / (INITIAL_SQUARES + row[self.classes]).sqrt();

@@ -186,7 +186,7 @@ fn texts(contents: &Contents) -> Vec<&str> {
 
 /// Gives each distinct value a number, in order of first appearance.
 fn numbered<T: std::hash::Hash + Eq>(values: impl IntoIterator<Item = T>) -> Vec<usize> {
-    let mut numbers = std::collections::HashMap::new();
+    let mut numbers = std::collections::HashMap::with_hasher(foldhash::fast::RandomState::default());
     let number = |value| {
         let next = numbers.len();
         *numbers.entry(value).or_insert(next)

@@ -21,6 +21,8 @@ pub struct Sample {
     pub shares: Vec<f64>,
     /// In random order, and so are the claims of each.
     pub clusters: Vec<Vec<usize>>,
+    /// By claim, the fold that its cluster is in.
+    pub folds: Vec<usize>,
 }
 
 impl Sample {
@@ -31,17 +33,13 @@ impl Sample {
         random.shuffle(&mut clusters);
         clusters.iter_mut().for_each(|cluster| random.shuffle(cluster));
         let shares = counts.iter().map(|&count| count as f64 / labels.len() as f64).collect();
-        (counts.len() > 1 && clusters.len() > 1).then_some(Self { labels, shares, clusters })
+        let mut folds = vec![0; labels.len()];
+        clusters.iter().enumerate().for_each(|(at, own)| own.iter().for_each(|&claim| folds[claim] = at % FOLDS));
+        (counts.len() > 1 && clusters.len() > 1).then_some(Self { labels, shares, clusters, folds })
     }
 
     pub fn chance(&self) -> f64 {
         self.shares[0]
-    }
-
-    /// Each claim with the fold that its cluster is in.
-    pub fn folded(&self) -> impl Iterator<Item = (usize, usize)> {
-        let clusters = self.clusters.iter().enumerate();
-        clusters.flat_map(|(at, cluster)| cluster.iter().map(move |&claim| (claim, at % FOLDS)))
     }
 
     /// Every claim once: the first of each cluster, and then the rest of each.
@@ -55,15 +53,15 @@ impl Sample {
         let (values, width) = capped(values);
         let classes = self.shares.len();
         let mut counts = vec![[0_u32; FOLDS]; width * classes];
-        self.folded().for_each(|(claim, fold)| counts[values[claim] * classes + self.labels[claim]][fold] += 1);
+        for ((value, label), &fold) in values.iter().zip(&self.labels).zip(&self.folds) {
+            counts[value * classes + label][fold] += 1;
+        }
         let best = |row: &[[u32; FOLDS]]| -> [usize; FOLDS] {
             let elsewhere = |label: usize, fold: usize| row[label].iter().sum::<u32>() - row[label][fold];
             std::array::from_fn(|fold| (0..classes).rev().max_by_key(|&label| elsewhere(label, fold)).unwrap_or(0))
         };
         let best: Vec<[usize; FOLDS]> = counts.chunks(classes).map(best).collect();
-        let mut guesses = vec![0; values.len()];
-        self.folded().for_each(|(claim, fold)| guesses[claim] = best[values[claim]][fold]);
-        guesses
+        values.iter().zip(&self.folds).map(|(&value, &fold)| best[value][fold]).collect()
     }
 
     /// A claim's value may depend on the labels of the claims before it in `urns`, but on no other.
@@ -71,13 +69,20 @@ impl Sample {
         let classes = self.shares.len();
         let width = values.iter().max().map_or(0, |most| most + 1);
         // Numbering by frequency looks ahead, which only values that owe nothing to the labels may do.
-        let (values, width) = if width > MOST_VALUES { capped(values) } else { (values.to_vec(), width) };
+        let renumbered = (width > MOST_VALUES).then(|| capped(values));
+        let (values, width) = renumbered.as_ref().map_or((values, width), |(values, width)| (values, *width));
+        // The urns are in random order, so what they look up is kept small enough to stay in the cache.
+        let claims =
+            Vec::from_iter(values.iter().zip(&self.labels).map(|(&value, &label)| [value as u16, label as u16]));
+        let mut draws = Vec::new();
         let (mut seen, mut left) = (vec![PRIOR_CLAIMS; width * classes], vec![0.0; classes]);
         let (mut ln_money, mut ln_most) = (0.0, 0.0_f64);
         for urn in urns {
-            urn.iter().for_each(|&claim| left[self.labels[claim]] += 1.0);
-            for (drawn, &claim) in urn.iter().enumerate() {
-                let (weights, label) = (&mut seen[values[claim] * classes..][..classes], self.labels[claim]);
+            draws.clear();
+            draws.extend(urn.iter().map(|&claim| claims[claim]));
+            draws.iter().for_each(|&[_, label]| left[usize::from(label)] += 1.0);
+            for (drawn, &[value, label]) in draws.iter().enumerate() {
+                let (weights, label) = (&mut seen[usize::from(value) * classes..][..classes], usize::from(label));
                 let staked: f64 = weights.iter().zip(&left).map(|(weight, left)| weight * left).sum();
                 ln_money += libm::log(weights[label] * (urn.len() - drawn) as f64 / staked);
                 ln_most = ln_most.max(ln_money);
