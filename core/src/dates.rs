@@ -57,6 +57,9 @@ pub enum DateFault {
 
 /// The day in UTC. A time without a zone is taken to be in UTC.
 pub fn parse_date(text: &str, order: Option<DayOrder>) -> Result<NaiveDate, DateFault> {
+    if let Some(day) = plain_iso(text) {
+        return Ok(day);
+    }
     let read = |order| read_date(text.trim(), order);
     let date = match order {
         Some(order) => read(order),
@@ -66,6 +69,17 @@ pub fn parse_date(text: &str, order: Option<DayOrder>) -> Result<NaiveDate, Date
         },
     };
     date.ok_or(DateFault::Unreadable)
+}
+
+/// A short cut for the usual forms: `2024-01-31`, perhaps with `T10:00:00` or `T10:00:00Z`.
+fn plain_iso(text: &str) -> Option<NaiveDate> {
+    let fits =
+        |(&own, form): (&u8, &u8)| if form.is_ascii_digit() { (b'0'..=*form).contains(&own) } else { own == *form };
+    let is_plain = [10, 19, 20].contains(&text.len()) && text.as_bytes().iter().zip(b"9999-19-39T29:59:59Z").all(fits);
+    if !is_plain || text.get(11..13) > Some("23") {
+        return None;
+    }
+    NaiveDate::from_ymd_opt(text[..4].parse().ok()?, text[5..7].parse().ok()?, text[8..10].parse().ok()?)
 }
 
 /// Works out a table's order from those of its dates that can be read only one way.
@@ -212,6 +226,21 @@ mod tests {
         ] {
             assert_eq!(parse_date(text, None).map(|date| date.to_string()), Ok("2020-01-31".into()), "{text}");
         }
+    }
+
+    #[test]
+    fn the_short_cut_agrees_with_the_long_way() {
+        let mut taken = 0;
+        for stream in 0..5000 {
+            let mut random = crate::scoring::draw::Random::new(1, stream);
+            let [year, month, day, hour, minute] = [10_000, 14, 33, 26, 62].map(|bound| random.below(bound));
+            let text = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:00Z");
+            let text = &text[..[10, 19, 20][random.below(3)]];
+            let expected = [DayOrder::DayFirst, DayOrder::MonthFirst].map(|order| read_date(text, order));
+            assert_eq!([plain_iso(text); 2], expected, "{text}");
+            taken += usize::from(expected[0].is_some());
+        }
+        assert!(taken > 2500);
     }
 
     #[test]

@@ -19,7 +19,11 @@ pub fn grouped(number: usize) -> String {
 
 /// The start of a user's text on one line, without control characters that a terminal would obey.
 pub fn excerpt(text: &str, most_chars: usize) -> String {
-    let mut chars = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
+    let text = text.trim();
+    if text.len() <= most_chars && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
+    let mut chars = text.chars().map(|c| if c.is_control() { ' ' } else { c });
     let mut start: String = chars.by_ref().take(most_chars).collect();
     if chars.next().is_some() {
         start.push('…');

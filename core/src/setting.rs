@@ -37,6 +37,9 @@ impl Window {
 
     /// A whole cell or flag. Spreadsheets drop the plus sign, and pandas adds `.0`.
     pub fn parse(text: &str) -> Option<Self> {
+        if let Some(window) = Self::ALL.into_iter().find(|window| text == window.key() || text == window.offset()) {
+            return Some(window);
+        }
         let plain = text.to_lowercase().replace(['−', '–'], "-").replace([' ', '_', '\'', '\u{a0}'], "");
         match (plain.as_str(), number(&plain)) {
             ("before" | "t-3" | "m3" | "minus3", _) | (_, Some(-3.0)) => Some(Self::Before),

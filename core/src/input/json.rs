@@ -96,7 +96,9 @@ fn is_json_lines(head: &[u8]) -> bool {
 fn read_lines(mut reader: impl BufRead, visit: Visit) -> Result<()> {
     let (mut buffer, mut number, owner) = (Vec::new(), 0, Members::new());
     while reader.read_until(b'\n', &mut buffer)? > 0 {
-        for line in buffer.trim_ascii_end().split(|&byte| byte == b'\r') {
+        let (lines, mut start) = (buffer.trim_ascii_end(), 0);
+        for end in memchr::memchr_iter(b'\r', lines).chain([lines.len()]) {
+            let line = &lines[std::mem::replace(&mut start, end + 1)..end];
             number += 1;
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
             let line = line.strip_suffix(b",").or(line.strip_suffix(b"\x1a")).unwrap_or(line);
@@ -283,6 +285,16 @@ impl<R: BufRead> Walker<'_, R> {
     }
 }
 
+/// By byte. Looking it up is the quickest way past indentation and numbers.
+static IS_STRUCTURE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, b'"' | b'{' | b'[' | b'}' | b']' | b',' | b'\n');
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Default)]
 struct Extent {
     depth: usize,
@@ -310,6 +322,7 @@ impl Extent {
                 }
                 continue;
             }
+            position += bytes[position..].iter().position(|&byte| IS_STRUCTURE[usize::from(byte)])?;
             match bytes[position] {
                 b'"' => self.in_string = true,
                 b'{' | b'[' => {

@@ -106,10 +106,10 @@ fn read_text(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
             format!("a quote opens here and is never closed, which takes in the rest of the file ({lines})")
         });
         let has_stray_quote = reader.get_mut().has_stray_on(line..=line + inner_lines as u64);
-        let fault = fault.or_else(|| {
-            let lines = count(inner_lines, "more line");
-            has_stray_quote.then(|| format!("a quote opens here and is closed by another's, which takes in {lines}"))
-        });
+        let stray = || {
+            format!("a quote opens here and is closed by another's, which takes in {}", count(inner_lines, "more line"))
+        };
+        let fault = fault.or_else(|| has_stray_quote.then(stray));
         let fault = fault.or_else(|| header.split_number(&cells).filter(|_| separator == b','));
         // The ending is read this early only if the file lacks its last line end.
         let (_, unread_ending) = reader.get_ref().inner().get_ref();

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::input::json::{Raw, cell_text, value_length};
 use crate::input::spelling::{number, squeezed, undecorated};
 use crate::input::table::column_key;
-use crate::integrity::{Property, Score};
+use crate::integrity::{Bins, Property, Score};
 use crate::release::ids;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -89,6 +89,9 @@ type Verdict = (String, Option<String>);
 
 impl Vocabulary<'_> {
     pub fn read(self, text: &str) -> Outcome {
+        if let Some(answer) = self.as_listed(text) {
+            return Outcome::Answered(answer);
+        }
         let Some(reply) = without_reasoning(text) else { return Outcome::Truncated };
         let found = self.last_bracketed(&reply).or_else(|| {
             let Some((verdict, certainty)) = last_json_verdict(&reply).or_else(|| last_verdict_line(&reply)) else {
@@ -114,8 +117,14 @@ impl Vocabulary<'_> {
         }
     }
 
+    /// Most cells are a class as the prompts list it, and need no search.
+    fn as_listed(self, text: &str) -> Option<Answer> {
+        let position = Bins::Seven.labels().iter().position(|label| label.eq_ignore_ascii_case(text))?;
+        matches!(self, Self::Integrity).then(|| Answer::Class(Score::from_thirds(position as i8 - 3)))
+    }
+
     fn last_bracketed(self, reply: &str) -> Option<Outcome> {
-        let (_, from_first) = reply.split_once("[[")?;
+        let (_, from_first) = reply[reply.find('[')?..].split_once("[[")?;
         from_first.rsplit("[[").find_map(|piece| self.whole(piece.split_once("]]")?.0.trim_start_matches('[')))
     }
 
@@ -294,6 +303,16 @@ mod tests {
         }
         for text in ["85", "inf", "NaN", "-1.01", "50%", "True", "not intact", "[[0.5]] or rather [[85]]", ""] {
             assert_eq!(read(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_listed_class_reads_the_same_without_the_short_cut() {
+        for label in Bins::Seven.labels() {
+            assert_eq!(
+                Vocabulary::Integrity.as_listed(label).map(Outcome::Answered),
+                Vocabulary::Integrity.whole(label)
+            );
         }
     }
 

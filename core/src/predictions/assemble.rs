@@ -17,7 +17,7 @@ use crate::{Error, Release, Result, Topic};
 pub fn runs(release: &Release, name: &str, gathered: Gathered, options: &ReadOptions) -> Result<Vec<Run>> {
     let Gathered { by_run, columns, mut warnings, .. } = gathered;
     let by_run = join_unnamed(join_alike(by_run), options)?;
-    warnings.extend(split_apart(&by_run));
+    warnings.extend((by_run.len() > 1).then(|| split_apart(&by_run)).flatten());
     let keys: Vec<RunKey> = by_run.keys().cloned().collect();
     let (mut runs, mut first_refusal, of_files) = (Vec::new(), None, warnings.len());
     for (key, rows) in by_run {
@@ -130,12 +130,14 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
         .filter(|entry| entry.setting.mode.is_some())
         .map(|entry| Setting { mode: None, ..entry.setting })
         .collect();
+    let mut asked: Vec<Setting> = Vec::new();
     let mut sheets: BTreeMap<Setting, Vec<Option<Reply>>> = BTreeMap::new();
     let (mut conflicts, mut without_gold) = (Examples::default(), Examples::default());
     for Entry { claim, setting, reply, .. } in steps::joined(release, entries, &mut conflicts) {
         let modes = if by_mode.contains(&setting) { &Mode::ALL.map(Some)[..] } else { &[setting.mode] };
         let settings = modes.iter().map(|&mode| Setting { mode, ..setting });
-        let asked: Vec<Setting> = settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting)).collect();
+        asked.clear();
+        asked.extend(settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting)));
         let describe = || format!("{} {}", release.claims[claim].id, setting.describe()).trim_end().to_owned();
         if asked.is_empty() {
             without_gold.add(|| quoted(&describe()));

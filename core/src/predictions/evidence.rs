@@ -105,7 +105,8 @@ fn is_among(names: &[&str], name: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
-    names.iter().any(|own| letters(own).eq(letters(name)))
+    let first = letters(name).next();
+    names.iter().any(|own| own.bytes().next() == first && letters(own).eq(letters(name)))
 }
 
 /// `last_day` is the last that evidence may be from.

@@ -52,7 +52,11 @@ pub struct Rows {
 
 impl Rows {
     pub fn append(&mut self, other: Self) {
-        self.entries.extend(other.entries);
+        if self.entries.is_empty() {
+            self.entries = other.entries
+        } else {
+            self.entries.extend(other.entries)
+        }
         self.unknown_ids.extend(other.unknown_ids);
     }
 }
@@ -206,8 +210,9 @@ struct RowReader<'a> {
 impl RowReader<'_> {
     /// The first cell of a role that says anything.
     fn cell(&self, role: &Role) -> Option<&str> {
-        let says_something =
-            |text: &&str| !text.is_empty() && !["nan", "none", "null"].contains(&text.to_lowercase().as_str());
+        let says_something = |text: &&str| {
+            !text.is_empty() && !["nan", "none", "null"].iter().any(|word| word.eq_ignore_ascii_case(text))
+        };
         self.layout.with_role(role).map(|name| self.record.get(name)).find(says_something)
     }
 

@@ -13,13 +13,10 @@ use crate::setting::Setting;
 
 type Replies = BTreeMap<Step, Option<Reply>>;
 
-pub fn joined(release: &Release, entries: Vec<Entry>, conflicts: &mut Examples) -> Vec<Entry> {
-    let (mut whole, mut by_claim) = (Vec::new(), BTreeMap::<usize, (usize, Replies)>::new());
-    for entry in entries {
-        let Some(step) = entry.step else {
-            whole.push(entry);
-            continue;
-        };
+pub fn joined(release: &Release, mut entries: Vec<Entry>, conflicts: &mut Examples) -> Vec<Entry> {
+    let mut by_claim = BTreeMap::<usize, (usize, Replies)>::new();
+    for entry in entries.extract_if(.., |entry| entry.step.is_some()) {
+        let Some(step) = entry.step else { continue };
         let (order, replies) = by_claim.entry(entry.claim).or_default();
         *order = entry.order;
         if keep_better(replies.entry(step).or_default(), entry.reply) {
@@ -28,7 +25,7 @@ pub fn joined(release: &Release, entries: Vec<Entry>, conflicts: &mut Examples) 
     }
     for (claim, (order, replies)) in by_claim {
         let question = Question { claim, setting: Setting::default(), step: None };
-        whole.push(Entry {
+        entries.push(Entry {
             order,
             claim,
             setting: question.setting,
@@ -36,8 +33,8 @@ pub fn joined(release: &Release, entries: Vec<Entry>, conflicts: &mut Examples) 
             reply: join(release, question, &replies),
         });
     }
-    whole.sort_by_key(|entry| entry.order);
-    whole
+    entries.sort_by_key(|entry| entry.order);
+    entries
 }
 
 /// A batch asks every question at once, so the early exits are taken here.

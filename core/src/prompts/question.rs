@@ -31,7 +31,8 @@ impl Question {
 
     /// The question about a property that has this id.
     pub fn about_property(release: &Release, id: &str) -> Option<Self> {
-        let (start, key) = id.trim().rsplit_once("__").filter(|_| release.manifest.protocol == Protocol::Veritas)?;
+        let id = Some(id).filter(|id| release.manifest.protocol == Protocol::Veritas && id.contains('_'))?;
+        let (start, key) = id.trim().rsplit_once("__")?;
         let claim = alias::position(release, start).filter(|_| release.position(id).is_none())?;
         let whole = Self { claim, setting: Setting::default(), step: None };
         Some(Self { step: Some(Step::all(whole.media(release).len()).find(|step| step.key() == key)?), ..whole })
