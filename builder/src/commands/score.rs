@@ -134,8 +134,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if format != Format::Text || arguments.out.is_some() {
         report.document().warnings.iter().for_each(console::warn);
     }
-    // The process is about to end, and freeing each claim first would take a tenth of its time.
-    std::mem::forget((release, runs));
     let rendered = report.render(format, arguments.details);
     match &arguments.out {
         Some(path) => files::replace(path, rendered.as_bytes()),

@@ -92,7 +92,7 @@ fn row(claim: &Claim) -> release::Claim {
         id: claim.id.clone(),
         cluster: Some(claim.event.id.clone()),
         date: Some(claim.event.day),
-        fields: BTreeMap::new(),
+        fields: [].into(),
         gold: Gold::Livefact(LivefactGold(gold)),
     }
 }

@@ -59,10 +59,7 @@ pub fn read_averitec(file: &Input) -> Result<Contents> {
         // The official files have no ids, but a sample that was drawn from them may have kept its positions.
         let stated = text_of(&record, "claim_id").or_else(|| text_of(&record, "id"));
         let id = stated.map_or_else(|| rows.len().to_string(), |id| ids::normalise(&id).to_owned());
-        rows.push((
-            Claim { id, cluster: None, date, fields: BTreeMap::new(), gold: Gold::Label(label as u16) },
-            detail,
-        ));
+        rows.push((Claim { id, cluster: None, date, fields: [].into(), gold: Gold::Label(label as u16) }, detail));
         Ok(())
     })?;
     let mut manifest =

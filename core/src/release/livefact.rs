@@ -1,6 +1,6 @@
 //! The official LiveFact layout: a JSONL file for each window and mode.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::manifest::{Manifest, Protocol};
 use super::open::{Wanted, each_claim, unusable};
-use super::{Claim, Contents, Detail, Evidence, Gold, LIVEFACT_LABELS, LivefactGold, ids, month, span};
+use super::{Claim, Contents, Detail, Evidence, Fields, Gold, LIVEFACT_LABELS, LivefactGold, ids, month, span};
 use crate::input::json::cell_text;
 use crate::phrases::{grouped, quoted};
 use crate::setting::{Mode, Setting, Window};
@@ -59,9 +59,10 @@ pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
     let Gathered { positions, claims, details, mut other_evidence } = gathered;
     other_evidence.sort_by_key(|(id, ..)| positions[id]);
     let notices = gaps(&claims);
+    let no_fields = Fields::default();
     let claim = |Labelled { id, event, gold }| {
         let date = ids::livefact_day(&event);
-        Claim { id, cluster: Some(event), date, fields: BTreeMap::new(), gold: Gold::Livefact(gold) }
+        Claim { id, cluster: Some(event), date, fields: no_fields.clone(), gold: Gold::Livefact(gold) }
     };
     let claims: Vec<Claim> = claims.into_iter().map(claim).collect();
     let period = span(claims.iter(), month);

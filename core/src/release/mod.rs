@@ -4,6 +4,7 @@ mod borrowed;
 pub mod croissant;
 mod detail;
 pub mod export;
+mod fields;
 mod gold;
 pub mod ids;
 mod labels;
@@ -24,6 +25,7 @@ use crate::phrases::{count, quoted};
 use crate::setting::Window;
 use crate::{Error, Input, Result, digest};
 pub use detail::{Appearance, Detail, Evidence, MediaFile, Rating, Shifted};
+pub use fields::Fields;
 pub use gold::{Gold, LIVEFACT_LABELS, LivefactGold, Medium, VeritasGold};
 use manifest::{Counts, Manifest, Protocol};
 
@@ -38,7 +40,7 @@ pub struct Claim {
     /// Claims with the same cluster are resampled together. Without one, a claim stands alone.
     pub cluster: Option<String>,
     pub date: Option<NaiveDate>,
-    pub fields: BTreeMap<String, String>,
+    pub fields: Fields,
     pub gold: Gold,
 }
 
@@ -54,9 +56,10 @@ impl Claim {
         }
         self.cluster = self.cluster.take().or(copy.cluster);
         self.date = self.date.or(copy.date);
-        for (name, value) in copy.fields {
-            let kept = self.fields.entry(name).or_insert_with(|| value.clone());
-            *kept = value.min(std::mem::take(kept));
+        for (name, value) in copy.fields.iter() {
+            if self.fields.get(name).is_none_or(|kept| value < kept) {
+                self.fields.insert(name.clone(), value.clone());
+            }
         }
         Ok(())
     }

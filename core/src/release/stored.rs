@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
+use super::fields::Shared;
 use super::manifest::{FORMAT, MANIFEST_FILE, Manifest, check_name, damaged, parse_versioned};
 use super::{Claim, Contents, Detail, Gold, Release, given_fields, ids, quarter, span, withdrawal};
 use crate::digest::{self, sha256_hex};
@@ -162,15 +163,13 @@ fn rows_of(file: GoldFile<String, Gold>, manifest: &Manifest) -> Result<(Vec<Str
     if !gold.iter().all(fits) {
         return Err(damaged("its gold does not fit its protocol"));
     }
-    let rows = id.into_iter().zip(cluster).zip(date).zip(gold);
-    let mut claims: Vec<Claim> =
-        rows.map(|(((id, cluster), date), gold)| Claim { id, cluster, date, fields: BTreeMap::new(), gold }).collect();
-    for (name, values) in fields {
-        for (claim, value) in claims.iter_mut().zip(values) {
-            claim.fields.extend(value.map(|value| (name.clone(), value)));
-        }
-    }
-    Ok((labels, claims))
+    let (mut shared, mut own) = (Shared::default(), Vec::new());
+    let claim = |(row, (((id, cluster), date), gold)): (usize, _)| {
+        own.clear();
+        own.extend(fields.iter().filter_map(|(name, values)| Some((name.as_str(), values[row].as_deref()?))));
+        Claim { id, cluster, date, fields: shared.fields(&own), gold }
+    };
+    Ok((labels, id.into_iter().zip(cluster).zip(date).zip(gold).enumerate().map(claim).collect()))
 }
 
 pub fn read_shard(release: &Release, shard: usize, input: &Input) -> Result<Vec<Detail>> {

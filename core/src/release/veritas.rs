@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::borrowed::Json;
+use super::fields::Shared;
 use super::manifest::{Manifest, Protocol};
 use super::open::{Wanted, each_claim, text_of, unusable};
 use super::{Claim, Contents, Detail, Gold, Medium, VeritasGold, ids, quarter, span};
@@ -20,12 +21,13 @@ const OF_MEDIA: [Property; 2] = [Property::Authenticity, Property::Contextualiza
 
 pub(super) fn read(claim_files: &[&Input], all_files: &[Input], wanted: Wanted) -> Result<Contents> {
     let (mut claims, mut details, mut unlabelled) = (Vec::new(), Vec::new(), Examples::default());
+    let mut shared = Shared::default();
     for file in claim_files {
         each_claim(file, &mut |raw, _| {
             let record = Json::parse(raw).map_err(unusable)?;
             let id = either(&record, ["id", "claim_id"]).ok_or_else(|| unusable("the claim has no id"))?;
             let id = ids::normalise(&id);
-            match claim(&record, id)? {
+            match claim(&record, id, &mut shared)? {
                 Some(claim) => {
                     claims.push(claim);
                     details.extend((wanted == Wanted::Everything).then(|| detail(&record)));
@@ -82,7 +84,7 @@ fn review_url<'a>(record: &'a Json) -> Option<Cow<'a, str>> {
 }
 
 /// Nothing if it has no gold Integrity.
-fn claim(record: &Json, id: &str) -> Result<Option<Claim>> {
+fn claim(record: &Json, id: &str, shared: &mut Shared) -> Result<Option<Claim>> {
     let verdict = verdict(record);
     let Some(integrity) = rating(verdict, INTEGRITY)? else { return Ok(None) };
     let gold = VeritasGold {
@@ -95,12 +97,12 @@ fn claim(record: &Json, id: &str) -> Result<Option<Claim>> {
         parse_date(&text, None).map_err(|_| unusable(format!("the date {} is not in ISO 8601", quoted(&text))))
     });
     let named = [
-        ("language", record["language"].text().map(String::from)),
-        ("publisher", record["publisher"].text().map(String::from).or_else(|| host(&review_url(record)?))),
-        ("rectified", either(record, ["is_rectified", "rectified"]).map(String::from)),
+        ("language", record["language"].text()),
+        ("publisher", record["publisher"].text().or_else(|| host(&review_url(record)?).map(Cow::from))),
+        ("rectified", either(record, ["is_rectified", "rectified"])),
     ];
-    let mut fields = BTreeMap::new();
-    fields.extend(named.into_iter().filter_map(|(name, value)| value.map(|value| (name.to_owned(), value))));
+    let fields =
+        shared.fields(&Vec::from_iter(named.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)))));
     let cluster = either(record, ["variant_id", "cluster"]).map(|twin| ids::normalise(&twin).to_owned());
     Ok(Some(Claim { id: id.to_owned(), cluster, date: date.transpose()?, fields, gold: Gold::Veritas(gold) }))
 }

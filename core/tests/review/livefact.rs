@@ -1,7 +1,5 @@
 //! Bundles of a month, the order of their questions, and merging by majority.
 
-use std::collections::BTreeMap;
-
 use claimbench_core::Input;
 use claimbench_core::release::manifest::{LabelSource, Manifest, Origin, Protocol};
 use claimbench_core::release::{Claim, Contents, Detail, Evidence, Gold, LIVEFACT_LABELS, LivefactGold};
@@ -31,7 +29,7 @@ fn month(events: &[[usize; 3]], turn: usize) -> Contents {
         detail.evidence.values_mut().filter(|_| turn > 0).for_each(|headlines| headlines.reverse());
         (detail.rests_on, detail.event_title) = (vec![id.clone()], Some(id.clone()));
         detail.justifications.insert("cls".into(), LIVEFACT_LABELS[label].into());
-        (Claim { id, cluster, date: None, fields: BTreeMap::new(), gold }, detail)
+        (Claim { id, cluster, date: None, fields: [].into(), gold }, detail)
     });
     let source = LabelSource { kind: String::new(), statement: String::new() };
     let manifest = Manifest::new("month".into(), Protocol::Livefact, None, Origin::Demo, source);

@@ -42,7 +42,7 @@ fn rated(id: &str, ratings: &[(&str, &[i8])], passes_filter: bool, original: Opt
         media: medium.into_iter().collect(),
     };
     let proposed = Proposed::new(id, &gold, &detail, passes_filter, original.map(str::to_owned));
-    let claim = Claim { id: id.into(), cluster: None, date: None, fields: BTreeMap::new(), gold: Gold::Veritas(gold) };
+    let claim = Claim { id: id.into(), cluster: None, date: None, fields: [].into(), gold: Gold::Veritas(gold) };
     (Group::veritas(&claim, &detail, pictures), proposed)
 }
 
