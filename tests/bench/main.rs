@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a measurement that fails should end the run")]
 
 mod bench;
+mod download;
 mod process;
 mod row;
 mod scoring;
@@ -14,7 +15,12 @@ use row::Row;
 type Family = fn(&Bench) -> Vec<Row>;
 
 /// Each can be run alone, by its name.
-const FAMILIES: &[(&str, Family)] = &[("score", scoring::against_baseline)];
+const FAMILIES: &[(&str, Family)] = &[
+    ("score", scoring::against_baseline),
+    ("score-tenfold", scoring::tenfold),
+    ("audit-tenfold", scoring::audit_tenfold),
+    ("download", download::of_a_quarter),
+];
 
 /// The exit status is 1 if a target is missed.
 fn main() -> ExitCode {

@@ -1,9 +1,9 @@
-//! `claimbench score` beside the script that a researcher would write instead.
+//! `claimbench score` beside the script that a researcher would write instead, and with `audit` at ten times the size.
 
 use serde_json::Value;
 
 use crate::bench::{Bench, Sample, setting};
-use crate::process::{Cost, measure, median_by, typical};
+use crate::process::{Cost, measure, measure_ending, median_by, typical};
 use crate::row::Row;
 
 pub const SAMPLES: [(&str, usize, &str); 2] =
@@ -37,6 +37,41 @@ pub fn against_baseline(bench: &Bench) -> Vec<Row> {
             Row::new(format!("`score`, {what}"), faster(theirs.seconds), "15 times faster", is_fast),
             Row::without_target("The same, without the baseline's imports", faster(work)),
             Row::new("The same, peak memory", memory, "under 50%", share < 0.5),
+        ]
+    });
+    rows.collect()
+}
+
+pub fn tenfold(bench: &Bench) -> Vec<Row> {
+    at_both_sizes(bench, "score", ROUNDS, |sample, claims| {
+        let cost = score(bench, sample);
+        let report: Value = serde_json::from_str(&cost.stdout).unwrap();
+        let coverage = &report["runs"][0]["coverage"];
+        assert!(report["release"]["claims"] == claims && coverage["answered"] == coverage["expected"], "{coverage}");
+        cost
+    })
+}
+
+pub fn audit_tenfold(bench: &Bench) -> Vec<Row> {
+    at_both_sizes(bench, "audit", 3, |sample, claims| {
+        // The `livefact` sample's ids give its labels away, as the official ones do.
+        let cost = measure_ending(&bench.claimbench(&["audit", &sample.release, "--json"]), &[0, 1]);
+        let report: Value = serde_json::from_str(&cost.stdout).unwrap();
+        assert_eq!(report["release"]["claims"], claims);
+        cost
+    })
+}
+
+fn at_both_sizes(bench: &Bench, command: &str, rounds: usize, run: impl Fn(&Sample, usize) -> Cost) -> Vec<Row> {
+    let rows = SAMPLES.into_iter().flat_map(|(protocol, claims, what)| {
+        let [small, large] = [claims, 10 * claims].map(|claims| bench.sample(protocol, claims));
+        let (small, large): (Vec<_>, Vec<_>) =
+            (0..rounds).map(|_| (run(&small, claims), run(&large, 10 * claims))).unzip();
+        let (small, large) = (typical(small), typical(large));
+        let memory = format!("{:.0} MB, then {:.0} MB", small.megabytes, large.megabytes);
+        [
+            Row::tenfold(format!("`{command}`, {what} and ten times as many"), small.seconds, large.seconds),
+            Row::without_target("The same, peak memory", memory),
         ]
     });
     rows.collect()
