@@ -18,6 +18,7 @@
 //! What this page lists is stable. Items hidden from it are internal to claimbench and may change in any release.
 
 mod error;
+mod lists;
 
 #[doc(hidden)]
 pub mod audit;

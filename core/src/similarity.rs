@@ -4,17 +4,21 @@
 //! filter: two texts that are alike enough share one of their rarest features.
 
 mod differences;
+pub(crate) mod ranks;
 pub(crate) mod words;
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
+use crate::lists::Lists;
+use ranks::Ranks;
 use words::{Word, mix};
 
 pub const DEFAULT_THRESHOLD: f64 = 0.6;
 /// Texts from one template all share their features, so each text meets only the latest few that share one.
 const MOST_PER_FEATURE: usize = 8;
 const MOST_CANDIDATES: usize = 24;
+const NO_TEXT: u32 = u32::MAX;
 
 /// Pairs of positions, the lower first and in ascending order: just enough to connect each group of near-duplicates.
 ///
@@ -22,27 +26,28 @@ const MOST_CANDIDATES: usize = 24;
 /// claims if they differ in a number or a negation, or if one has a word or name in the place of another.
 pub fn near_duplicates(texts: &[&str], threshold: f64) -> Vec<[usize; 2]> {
     let words: Vec<Vec<Word>> = texts.iter().map(|text| words::split(text)).collect();
-    let features: Vec<Vec<u64>> = texts.iter().zip(&words).map(|(text, words)| features(text, words)).collect();
-    let mut frequency: ByHash<u32> = ByHash::default();
-    for &feature in features.iter().flatten() {
-        *frequency.entry(feature).or_default() += 1;
-    }
+    let features: Lists<u64> = texts.iter().zip(&words).map(|(text, words)| features(text, words)).collect();
+    let (ranks, sketches) = (Ranks::of(&features), Vec::from_iter(features.iter().map(Sketch::of)));
     let (mut groups, mut pairs) = (Groups::new(texts.len()), Vec::new());
-    let (mut first_copy, mut holders) = (ByHash::<usize>::default(), ByHash::<Vec<usize>>::default());
+    // By rank, the latest texts that have it among their rarest.
+    let (mut first_copy, mut latest) =
+        (ByHash::<usize>::default(), vec![[NO_TEXT; MOST_PER_FEATURE]; ranks.holders.len()]);
     for (later, own) in features.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
         let copy = *first_copy.entry(own.iter().fold(0, |hash, &feature| mix(hash, feature))).or_insert(later);
         let mut candidates = Vec::from_iter((copy != later).then_some(copy));
         if copy == later {
-            for feature in rarest(own, &frequency, threshold) {
-                let holders = holders.entry(feature).or_default();
-                for &earlier in holders.iter().rev().take(MOST_PER_FEATURE) {
+            for rank in rarest(&ranks.of_texts[later], &ranks.holders, threshold) {
+                let latest = &mut latest[rank as usize];
+                for earlier in latest.iter().take_while(|&&text| text != NO_TEXT).map(|&text| text as usize) {
                     if candidates.len() < MOST_CANDIDATES && !candidates.contains(&earlier) {
                         candidates.push(earlier);
                     }
                 }
-                holders.push(later);
+                latest.copy_within(..MOST_PER_FEATURE - 1, 1);
+                latest[0] = later as u32;
             }
         }
+        candidates.retain(|&earlier| sketches[earlier].highest_jaccard(sketches[later]) >= threshold);
         for earlier in candidates {
             if groups.of(earlier) != groups.of(later)
                 && jaccard(&features[earlier], own) >= threshold
@@ -68,12 +73,37 @@ fn features(text: &str, words: &[Word]) -> Vec<u64> {
     features
 }
 
-/// The features of which any near-duplicate has one among its own rarest, without those that no other text has.
-fn rarest(features: &[u64], frequency: &ByHash<u32>, threshold: f64) -> Vec<u64> {
-    let mut ranked: Vec<(u32, u64)> = features.iter().map(|feature| (frequency[feature], *feature)).collect();
+/// The ranks of the features of which any near-duplicate has one among its own rarest, without those that no other
+/// text has.
+fn rarest(ranks: &[u32], holders: &[u32], threshold: f64) -> impl Iterator<Item = u32> + use<> {
+    // The features are sorted, so their places settle ties in the same way in every text.
+    let mut ranked =
+        Vec::from_iter(ranks.iter().zip(0_u32..).map(|(&rank, place)| (holders[rank as usize], place, rank)));
     ranked.sort_unstable();
-    ranked.truncate(((1.0 - threshold) * features.len() as f64 + 1e-9) as usize + 1);
-    ranked.into_iter().filter(|&(texts, _)| texts > 1).map(|(_, feature)| feature).collect()
+    ranked.truncate(((1.0 - threshold) * ranks.len() as f64 + 1e-9) as usize + 1);
+    ranked.into_iter().map(|(.., rank)| rank).filter(|&rank| rank > 0)
+}
+
+/// Each feature sets one bit. That rules out most candidates without fetching their features from memory.
+#[derive(Clone, Copy)]
+struct Sketch {
+    bits: [u64; 2],
+    features: u32,
+}
+
+impl Sketch {
+    fn of(features: &[u64]) -> Self {
+        let mut bits = [0; 2];
+        features.iter().for_each(|feature| bits[(feature >> 6 & 1) as usize] |= 1 << (feature & 63));
+        Self { bits, features: features.len() as u32 }
+    }
+
+    /// A bit that only one has stands for at least one feature that only it has.
+    fn highest_jaccard(self, other: Self) -> f64 {
+        let unshared = (self.bits[0] ^ other.bits[0]).count_ones() + (self.bits[1] ^ other.bits[1]).count_ones();
+        let shared = (self.features + other.features - unshared) / 2;
+        f64::from(shared) / f64::from(self.features + other.features - shared)
+    }
 }
 
 fn jaccard(one: &[u64], other: &[u64]) -> f64 {
@@ -134,5 +164,24 @@ impl Hasher for Unchanged {
 
     fn write_u64(&mut self, hash: u64) {
         self.0 = hash;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scoring::draw::Random;
+
+    #[test]
+    fn a_sketch_never_understates_the_likeness() {
+        for stream in 0..500 {
+            let mut random = Random::new(2, stream);
+            let mut all = Vec::from_iter((0..1 + random.below(200)).map(|word| mix(stream, word as u64)));
+            all.sort_unstable();
+            let gaps = 2 + random.below(20);
+            let [one, other] = [(); 2]
+                .map(|()| Vec::from_iter(all.iter().copied().filter(|&it| it == all[0] || random.below(gaps) > 0)));
+            assert!(Sketch::of(&one).highest_jaccard(Sketch::of(&other)) >= jaccard(&one, &other));
+        }
     }
 }

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::phrases::some_of;
 use crate::release::manifest::Protocol;
 use crate::release::{Contents, Release};
+use crate::scoring::selection::numbered;
 use crate::{Error, Result};
 pub(crate) use evidence::last_day;
 pub use files::of_files;
@@ -182,14 +183,4 @@ fn ids(release: &Release, claims: impl IntoIterator<Item = usize>) -> Vec<String
 fn texts(contents: &Contents) -> Vec<&str> {
     let text = |claim| contents.details.get(claim).map_or("", |detail: &crate::release::Detail| detail.text.as_str());
     (0..contents.release.claims.len()).map(text).collect()
-}
-
-/// Gives each distinct value a number, in order of first appearance.
-fn numbered<T: std::hash::Hash + Eq>(values: impl IntoIterator<Item = T>) -> Vec<usize> {
-    let mut numbers = std::collections::HashMap::with_hasher(foldhash::fast::RandomState::default());
-    let number = |value| {
-        let next = numbers.len();
-        *numbers.entry(value).or_insert(next)
-    };
-    values.into_iter().map(number).collect()
 }

@@ -7,6 +7,7 @@
 //! size and balance, however alike a cluster's labels are, and far out in the tail where permutations cannot reach.
 
 use crate::digest;
+use crate::lists::Lists;
 use crate::scoring::draw::Random;
 
 pub const FOLDS: usize = 5;
@@ -20,7 +21,7 @@ pub struct Sample {
     pub labels: Vec<usize>,
     pub shares: Vec<f64>,
     /// In random order, and so are the claims of each.
-    pub clusters: Vec<Vec<usize>>,
+    pub clusters: Lists<usize>,
     /// By claim, the fold that its cluster is in.
     pub folds: Vec<usize>,
 }
@@ -35,7 +36,12 @@ impl Sample {
         let shares = counts.iter().map(|&count| count as f64 / labels.len() as f64).collect();
         let mut folds = vec![0; labels.len()];
         clusters.iter().enumerate().for_each(|(at, own)| own.iter().for_each(|&claim| folds[claim] = at % FOLDS));
-        (counts.len() > 1 && clusters.len() > 1).then_some(Self { labels, shares, clusters, folds })
+        (counts.len() > 1 && clusters.len() > 1).then_some(Self {
+            labels,
+            shares,
+            clusters: clusters.into_iter().collect(),
+            folds,
+        })
     }
 
     pub fn chance(&self) -> f64 {
@@ -43,9 +49,11 @@ impl Sample {
     }
 
     /// Every claim once: the first of each cluster, and then the rest of each.
-    pub fn urns(&self) -> Vec<Vec<usize>> {
-        let rests = self.clusters.iter().filter(|cluster| cluster.len() > 1).map(|cluster| cluster[1..].to_vec());
-        [self.clusters.iter().map(|cluster| cluster[0]).collect()].into_iter().chain(rests).collect()
+    pub fn urns(&self) -> Lists<usize> {
+        let mut urns = Lists::from_iter([self.clusters.iter().map(|cluster| cluster[0])]);
+        let rests = self.clusters.iter().map(|cluster| &cluster[1..]).filter(|rest| !rest.is_empty());
+        rests.for_each(|rest| urns.push(rest.iter().copied()));
+        urns
     }
 
     /// For each claim, the commonest label among the other folds' claims with its value.
@@ -65,7 +73,7 @@ impl Sample {
     }
 
     /// A claim's value may depend on the labels of the claims before it in `urns`, but on no other.
-    pub fn p_value(&self, urns: &[Vec<usize>], values: &[usize]) -> f64 {
+    pub fn p_value(&self, urns: &Lists<usize>, values: &[usize]) -> f64 {
         let classes = self.shares.len();
         let width = values.iter().max().map_or(0, |most| most + 1);
         // Numbering by frequency looks ahead, which only values that owe nothing to the labels may do.
@@ -74,14 +82,11 @@ impl Sample {
         // The urns are in random order, so what they look up is kept small enough to stay in the cache.
         let claims =
             Vec::from_iter(values.iter().zip(&self.labels).map(|(&value, &label)| [value as u16, label as u16]));
-        let mut draws = Vec::new();
         let (mut seen, mut left) = (vec![PRIOR_CLAIMS; width * classes], vec![0.0; classes]);
         let (mut ln_money, mut ln_most) = (0.0, 0.0_f64);
-        for urn in urns {
-            draws.clear();
-            draws.extend(urn.iter().map(|&claim| claims[claim]));
-            draws.iter().for_each(|&[_, label]| left[usize::from(label)] += 1.0);
-            for (drawn, &[value, label]) in draws.iter().enumerate() {
+        for urn in urns.map(|&claim| claims[claim]).iter() {
+            urn.iter().for_each(|&[_, label]| left[usize::from(label)] += 1.0);
+            for (drawn, &[value, label]) in urn.iter().enumerate() {
                 let (weights, label) = (&mut seen[usize::from(value) * classes..][..classes], usize::from(label));
                 let staked: f64 = weights.iter().zip(&left).map(|(weight, left)| weight * left).sum();
                 ln_money += libm::log(weights[label] * (urn.len() - drawn) as f64 / staked);

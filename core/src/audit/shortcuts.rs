@@ -4,8 +4,8 @@ use super::classifier::Texts;
 use super::rules::{self, Basis, Rule};
 use super::sample::Sample;
 use super::{Audit, Severity, Shortcut, fact_checkers, ids, numbered, texts};
-use crate::release::Contents;
-use crate::release::Release;
+use crate::lists::Lists;
+use crate::release::{Contents, Release};
 use crate::scoring::selection;
 use crate::similarity::Groups;
 
@@ -116,7 +116,7 @@ impl Search<'_> {
             let urns = match &basis {
                 Basis::Claim => &urns,
                 Basis::Cluster => &sample.clusters,
-                Basis::Neighbour(firsts) => std::slice::from_ref(firsts),
+                Basis::Neighbour(firsts) => &Lists::from_iter([firsts.iter().copied()]),
             };
             // Bonferroni's correction.
             let p = (sample.p_value(urns, &values) * tried).min(1.0);

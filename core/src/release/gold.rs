@@ -123,7 +123,7 @@ impl VeritasGold {
         whole.map(|score| (None, score)).into_iter().chain(per_medium)
     }
 
-    pub fn media_kind(&self) -> &'static str {
+    pub(super) fn media_kind(&self) -> &'static str {
         let has = |kind| self.media.iter().any(|medium| medium.reference.starts_with(kind));
         match (has("image:"), has("video:")) {
             (false, false) => "text",

@@ -23,12 +23,12 @@ pub fn make(key: &str) -> String {
 }
 
 /// The official VeriTaS layout wants whole numbers, so our ids go there without their letter.
-pub fn export_number(id: &str) -> Option<u64> {
+pub(super) fn export_number(id: &str) -> Option<u64> {
     let digits = id.strip_prefix(LETTER).filter(|digits| digits.len() == DIGITS as usize).unwrap_or(id);
     digits.parse().ok().filter(|number: &u64| number.to_string() == digits)
 }
 
-pub fn from_export_number(id: &str) -> Option<String> {
+fn from_export_number(id: &str) -> Option<String> {
     (id.len() == DIGITS as usize && is_digits(id)).then(|| format!("{LETTER}{id}"))
 }
 

@@ -1,7 +1,7 @@
 //! The official VeriTaS layouts: the script export, the website download and the legacy one.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ use crate::dates::parse_date;
 use crate::input::json::Raw;
 use crate::integrity::{Property, Score};
 use crate::phrases::{Examples, quoted};
+use crate::similarity::Groups;
 use crate::{Input, Result};
 
 const INTEGRITY: &str = "integrity";
@@ -54,19 +55,18 @@ pub(super) fn read(claim_files: &[&Input], all_files: &[Input], wanted: Wanted) 
 
 /// A claim names its twin, which may or may not name it back. Those that are linked get the lowest of their names.
 fn join_twins(claims: &mut [Claim]) {
-    let mut lower: BTreeMap<String, String> = BTreeMap::new();
-    let lowest = |lower: &BTreeMap<String, String>, name: &String| {
-        std::iter::successors(Some(name), |&name| lower.get(name)).last().unwrap_or(name).clone()
-    };
-    for (claim, twin) in claims.iter().filter_map(|claim| Some((claim, claim.cluster.as_ref()?))) {
-        let (one, other) = (lowest(&lower, &claim.id), lowest(&lower, twin));
-        if one != other {
-            lower.insert(one.clone().max(other.clone()), one.min(other));
-        }
+    let links = || claims.iter().filter_map(|claim| Some([&claim.id, claim.cluster.as_ref()?]));
+    let mut names: Vec<String> = links().flatten().cloned().collect();
+    names.sort_unstable();
+    names.dedup();
+    let mut groups = Groups::new(names.len());
+    for [one, other] in links().map(|link| link.map(|name| names.partition_point(|own| own < name))) {
+        groups.join(one, other);
     }
-    let named: BTreeSet<String> = claims.iter().filter_map(|claim| claim.cluster.clone()).collect();
-    for claim in claims.iter_mut().filter(|claim| claim.cluster.is_some() || named.contains(&claim.id)) {
-        claim.cluster = Some(lowest(&lower, &claim.id));
+    for claim in claims {
+        if let Ok(name) = names.binary_search(&claim.id) {
+            claim.cluster = Some(names[groups.of(name)].clone());
+        }
     }
 }
 

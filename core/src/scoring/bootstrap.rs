@@ -66,7 +66,7 @@ impl ClusterSums {
     }
 
     fn rows(&self) -> impl Iterator<Item = &[[u64; 2]]> {
-        self.rows.lists().map(|row| row.as_chunks().0)
+        self.rows.lists.iter().map(|row| row.as_chunks().0)
     }
 
     /// Each stored amount with its row and column, row by row.
@@ -235,7 +235,7 @@ mod tests {
             let keys: Vec<usize> = claims.iter().map(|_| random.below(40)).collect();
             let marks: Vec<(usize, usize)> =
                 claims.iter().map(|_| (random.below(WIDTH), 1 + random.below(3))).collect();
-            let clusters = Clusters::new(&claims, |claim| keys[claim]);
+            let clusters = crate::scoring::selection::grouped(&claims, |claim| keys[claim]);
             let mut rows: Vec<([f64; WIDTH], usize)> = Vec::new();
             for cluster in clusters.iter() {
                 let mut row = [0.0; WIDTH];

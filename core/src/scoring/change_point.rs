@@ -31,7 +31,7 @@ const STREAM: u64 = u64::MAX;
 type Block = (f64, f64);
 
 /// A run's errors in order of date.
-pub struct Curve {
+struct Curve {
     metric: String,
     blocks: Vec<Block>,
     /// The day that ends with each block, if one does.
@@ -42,7 +42,7 @@ pub struct Curve {
 
 impl Curve {
     /// Nothing unless the claims span quarters and are enough for two sides.
-    pub fn of(scorer: &Scorer, run: &Marked) -> Option<Self> {
+    fn of(scorer: &Scorer, run: &Marked) -> Option<Self> {
         let (metric, values) = scorer.dated_values(run)?;
         if Quarter::of(values.first()?.0) == Quarter::of(values.last()?.0) {
             return None;
@@ -91,7 +91,7 @@ impl Curve {
         (end < self.blocks.len()).then(|| [mean(&self.blocks[..end]), mean(&self.blocks[end..])])
     }
 
-    pub fn search(&self, seed: u64) -> ChangePoint {
+    fn search(&self, seed: u64) -> ChangePoint {
         let best = self.splits(&self.blocks).max_by(|one, other| one.1.total_cmp(&other.1));
         // On a constant curve, all that is left of the errors is rounding.
         let best = best.filter(|&(_, highest)| highest > 1e-12);

@@ -33,7 +33,7 @@ impl Random {
 }
 
 /// Draws how often each group comes up when members are drawn with replacement, as many as there are.
-pub struct Multinomial {
+pub(super) struct Multinomial {
     total: usize,
     method: Method,
 }

@@ -7,6 +7,7 @@ use super::measure::{ClassSums, Measure, Subject};
 use super::{livefact, veritas};
 use crate::Run;
 use crate::integrity::Score;
+use crate::lists::Lists;
 
 /// What a mark adds to the sums depends on nothing else. A block of sums begins at `start`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,7 +55,7 @@ pub struct Marked<'a> {
     pub measure: Box<dyn Measure + 'a>,
     /// By the claim's position in the release.
     kind_of: Vec<u32>,
-    kinds: Distinct<Mark>,
+    kinds: Lists<Mark>,
     /// How many claims are of each kind.
     sizes: Vec<usize>,
 }
@@ -71,7 +72,7 @@ impl<'a> Marked<'a> {
             sizes[kind] += 1;
             kind_of[claim] = kind as u32;
         }
-        Self { run: subject.run, measure, kind_of, kinds, sizes }
+        Self { run: subject.run, measure, kind_of, kinds: kinds.lists, sizes }
     }
 
     pub fn kind(&self, claim: usize) -> u32 {
@@ -80,11 +81,11 @@ impl<'a> Marked<'a> {
 
     /// In order of kind, their marks and how many claims have them.
     pub fn kinds(&self) -> impl Iterator<Item = (&[Mark], usize)> {
-        self.kinds.lists().zip(self.sizes.iter().copied())
+        self.kinds.iter().zip(self.sizes.iter().copied())
     }
 
     /// Those of a claim's marks that count.
     pub fn marks(&self, claim: usize, missing: Missing) -> impl Iterator<Item = Mark> {
-        self.kinds.list(self.kind(claim) as usize).iter().copied().filter(move |mark| mark.counts(missing))
+        self.kinds[self.kind(claim) as usize].iter().copied().filter(move |mark| mark.counts(missing))
     }
 }

@@ -52,7 +52,7 @@ impl<'a> Scorer<'a> {
         options: &'a Options,
         plan: Resampling,
     ) -> Self {
-        let (clusters, mut cluster_of) = (Clusters::of(release, &claims), vec![0; release.claims.len()]);
+        let (clusters, mut cluster_of) = (selection::by_cluster(release, &claims), vec![0; release.claims.len()]);
         clusters.iter().for_each(|cluster| cluster.iter().for_each(|&claim| cluster_of[claim] = cluster[0]));
         let day = |claim: usize| release.claims[claim].date.filter(|_| release.manifest.protocol != Protocol::Livefact);
         let mut dated: Vec<_> = claims.iter().filter_map(|&claim| Some((day(claim)?, claim))).collect();
@@ -68,7 +68,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn part(&self, value: String, claims: Vec<usize>) -> Part {
-        Part { value, clusters: Clusters::new(&claims, |claim| self.cluster_of[claim]), claims }
+        Part { value, clusters: selection::grouped(&claims, |claim| self.cluster_of[claim]), claims }
     }
 
     fn parts(&self, field: &str) -> Vec<Part> {

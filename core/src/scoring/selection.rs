@@ -7,6 +7,7 @@ use chrono::{Datelike, NaiveDate};
 use foldhash::fast::RandomState;
 
 use crate::dates::{Quarter, parse_date};
+use crate::lists::Lists;
 use crate::phrases::{quoted, some_of};
 use crate::release::Release;
 use crate::{Error, Result};
@@ -137,47 +138,34 @@ pub fn slices(release: &Release, field: &str, claims: &[usize]) -> BTreeMap<Stri
 
 /// In order of each cluster's first claim.
 pub fn clusters(release: &Release, claims: &[usize]) -> Vec<Vec<usize>> {
-    Clusters::of(release, claims).iter().map(<[usize]>::to_vec).collect()
+    by_cluster(release, claims).iter().map(<[usize]>::to_vec).collect()
 }
 
-/// Claims by cluster, in order of each cluster's first claim.
-pub(super) struct Clusters {
-    claims: Vec<usize>,
-    /// Where each cluster starts, and then where the last ends.
-    bounds: Vec<usize>,
+/// Claims by cluster, in the same order.
+pub(super) type Clusters = Lists<usize>;
+
+pub(super) fn by_cluster(release: &Release, claims: &[usize]) -> Clusters {
+    grouped(claims, |position| {
+        let claim = &release.claims[position];
+        // A rectified claim's cluster is the id of its original, which need not say so itself. In the other
+        // protocols, a cluster that is named like an id has nothing to do with that claim.
+        let stands_alone = claim.cluster.is_none() && claim.gold.veritas().is_none();
+        (stands_alone, claim.cluster.as_ref().unwrap_or(&claim.id))
+    })
 }
 
-impl Clusters {
-    pub fn of(release: &Release, claims: &[usize]) -> Self {
-        Self::new(claims, |position| {
-            let claim = &release.claims[position];
-            // A rectified claim's cluster is the id of its original, which need not say so itself. In the other
-            // protocols, a cluster that is named like an id has nothing to do with that claim.
-            let stands_alone = claim.cluster.is_none() && claim.gold.veritas().is_none();
-            (stands_alone, claim.cluster.as_ref().unwrap_or(&claim.id))
-        })
-    }
+/// Claims with the same key are a cluster.
+pub(super) fn grouped<K: Hash + Eq>(claims: &[usize], key: impl Fn(usize) -> K) -> Clusters {
+    let cluster_of = numbered(claims.iter().map(|&claim| key(claim)));
+    Lists::dealt(claims, cluster_of.iter().max().map_or(0, |last| last + 1), |at| cluster_of[at])
+}
 
-    /// Claims with the same key are a cluster.
-    pub fn new<K: Hash + Eq>(claims: &[usize], key: impl Fn(usize) -> K) -> Self {
-        let mut numbers = HashMap::with_capacity_and_hasher(claims.len(), RandomState::default());
-        let number = |&claim: &usize| {
-            let next = numbers.len();
-            *numbers.entry(key(claim)).or_insert(next)
-        };
-        let cluster_of: Vec<usize> = claims.iter().map(number).collect();
-        let (mut bounds, mut sorted) = (vec![0; numbers.len() + 1], vec![0; claims.len()]);
-        cluster_of.iter().for_each(|&cluster| bounds[cluster] += 1);
-        (1..bounds.len()).for_each(|cluster| bounds[cluster] += bounds[cluster - 1]);
-        // Each cluster fills from its end, which leaves its bound at its start.
-        for (&claim, &cluster) in claims.iter().zip(&cluster_of).rev() {
-            bounds[cluster] -= 1;
-            sorted[bounds[cluster]] = claim;
-        }
-        Self { claims: sorted, bounds }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &[usize]> {
-        self.bounds.windows(2).map(|bounds| &self.claims[bounds[0]..bounds[1]])
-    }
+/// Gives each distinct value a number, in order of first appearance.
+pub(crate) fn numbered<T: Hash + Eq>(values: impl IntoIterator<Item = T>) -> Vec<usize> {
+    let mut numbers = HashMap::with_hasher(RandomState::default());
+    let number = |value| {
+        let next = numbers.len();
+        *numbers.entry(value).or_insert(next)
+    };
+    values.into_iter().map(number).collect()
 }

@@ -1,0 +1,70 @@
+//! Many short lists in one allocation. With a list for every claim, that keeps them close together in memory.
+
+use std::ops::Index;
+
+pub struct Lists<T> {
+    items: Vec<T>,
+    /// Where each list starts, and then where the last ends.
+    bounds: Vec<usize>,
+}
+
+impl<T> Lists<T> {
+    pub fn new() -> Self {
+        Self { items: Vec::new(), bounds: vec![0] }
+    }
+
+    pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
+        self.items.extend(list);
+        self.bounds.push(self.items.len());
+    }
+
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[T]> {
+        self.bounds.windows(2).map(|bounds| &self.items[bounds[0]..bounds[1]])
+    }
+
+    /// Of all lists, end to end.
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    /// Lists of the same lengths.
+    pub fn map<U>(&self, change: impl FnMut(&T) -> U) -> Lists<U> {
+        Lists { items: self.items.iter().map(change).collect(), bounds: self.bounds.clone() }
+    }
+}
+
+impl<T: Copy> Lists<T> {
+    /// Deals `items` out to so many lists, keeping their order. `list_of` is given an item's position.
+    pub fn dealt(items: &[T], lists: usize, list_of: impl Fn(usize) -> usize) -> Self {
+        let (mut bounds, mut dealt) = (vec![0; lists + 1], items.to_vec());
+        (0..items.len()).for_each(|at| bounds[list_of(at)] += 1);
+        (1..bounds.len()).for_each(|list| bounds[list] += bounds[list - 1]);
+        // Each list fills from its end, which leaves its bound at its start.
+        for (at, &item) in items.iter().enumerate().rev() {
+            let bound = &mut bounds[list_of(at)];
+            *bound -= 1;
+            dealt[*bound] = item;
+        }
+        Self { items: dealt, bounds }
+    }
+}
+
+impl<T> Index<usize> for Lists<T> {
+    type Output = [T];
+
+    fn index(&self, list: usize) -> &[T] {
+        &self.items[self.bounds[list]..self.bounds[list + 1]]
+    }
+}
+
+impl<T, List: IntoIterator<Item = T>> FromIterator<List> for Lists<T> {
+    fn from_iter<I: IntoIterator<Item = List>>(given: I) -> Self {
+        let mut lists = Self::new();
+        given.into_iter().for_each(|list| lists.push(list));
+        lists
+    }
+}
