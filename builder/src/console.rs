@@ -2,17 +2,22 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::Once;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use claimbench_core::report::document::{Cell, Table};
 use claimbench_core::report::text_table;
 
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
-        // `head` has seen all that it wanted.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("the output cannot be written"),
+        // `head` has seen all that it wanted, which is no fault, and the command may have files left to write.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+            static ONCE: Once = Once::new();
+            ONCE.call_once(|| say("The output was closed, so the rest of it is not printed."));
+            Ok(())
+        }
+        written => written.map_err(crate::files::unwritable("standard output".as_ref())),
     }
 }
 

@@ -103,10 +103,13 @@ fn unreadable(path: &Path, error: &io::Error) -> anyhow::Error {
 
 pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
     move |error| {
-        anyhow!(
-            "{}: it cannot be written ({error}). Check the path, its permissions and the free space.",
-            path.display()
-        )
+        let fault = format!("{}: it cannot be written ({error}).", path.display());
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                anyhow!(Unfinished(format!("{fault} Free some space and try again.")))
+            }
+            _ => anyhow!("{fault} Check the path and its permissions."),
+        }
     }
 }
 

@@ -83,7 +83,8 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
         wanted.extend(amended.iter().map(|(name, bytes)| (&**name, &**bytes)));
         if !wanted.iter().all(|(name, bytes)| fs::read(path.join(name)).is_ok_and(|found| found == *bytes)) {
             clear()?;
-            place(revision, &wanted, folder, &staging).map_err(unwritable(&path))?;
+            // What was staged would keep a full disk full.
+            place(revision, &wanted, folder, &staging).inspect_err(|_| drop(clear())).map_err(unwritable(&path))?;
         }
         let replaced =
             index.releases.iter().find(|listing| listing.id == manifest.id && listing.newest() != revision.name);

@@ -12,7 +12,7 @@ use claimbench_core::phrases::excerpt;
 use reqwest::redirect::Policy;
 use url::Url;
 
-use crate::{Unfinished, console, net};
+use crate::{Unfinished, console, interrupt, net};
 
 const TRIES: u32 = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
@@ -51,7 +51,7 @@ pub fn download(url: &Url, name: &str) -> Result<Input> {
     loop {
         attempt += 1;
         let mut file = tempfile::tempfile().context("a temporary file cannot be made. Check TMPDIR")?;
-        match net::block_on(fetch(url, &mut file)) {
+        match interrupt::block_on(fetch(url, &mut file))? {
             Ok(()) => {
                 let file = Rc::new(RefCell::new(file));
                 return Ok(Input::new(name, move || Ok(Shared { file: file.clone(), position: 0 })));
@@ -65,7 +65,7 @@ pub fn download(url: &Url, name: &str) -> Result<Input> {
                     )));
                 }
                 console::warn(format!("{name}: {cause}. Trying again in {:.1} s.", wait.as_secs_f64()));
-                std::thread::sleep(wait);
+                interrupt::block_on(async { tokio::time::sleep(wait).await })?;
             }
         }
     }
@@ -91,7 +91,8 @@ async fn fetch(url: &Url, file: &mut File) -> Result<(), Fault> {
     match status.as_u16() {
         200..300 => {
             while let Some(chunk) = response.chunk().await.map_err(|error| broke_off(net::cause(error)))? {
-                file.write_all(&chunk).map_err(|error| broke_off(error.to_string()))?;
+                let no_room = |error| passing(format!("it cannot be saved ({error}). Free some space in TMPDIR"));
+                file.write_all(&chunk).map_err(no_room)?;
             }
             Ok(())
         }

@@ -9,6 +9,7 @@ mod fetch;
 mod files;
 mod folder;
 mod http;
+mod interrupt;
 mod livefact;
 mod media;
 mod models;

@@ -83,10 +83,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         shelf: &shelf,
         search: search.as_ref(),
     };
-    let results = evaluator.run(&questions)?;
+    let results = models.billing(|| evaluator.run(&questions))?;
     let (record, bill) = (Record::new(&evaluator, &plan, &questions, &results), models.bill());
     let written = (!arguments.dry_run && !results.rows.is_empty()).then_some(out.as_path());
-    written.map_or(Ok(()), |path| files::replace(path, &run_file(&record, &results.rows)?))?;
+    models.billing(|| written.map_or(Ok(()), |path| files::replace(path, &run_file(&record, &results.rows)?)))?;
     if arguments.json {
         let spent = if arguments.dry_run { "estimate" } else { "spent" };
         console::print_json(

@@ -70,7 +70,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     models.check_ready(&desk.models(), true)?;
 
     let (mut unshifted, mut examples) = (BTreeMap::new(), Examples::default());
-    for (event, halt) in livefact::shift::add_to(&mut contents, &desk)? {
+    for (event, halt) in models.billing(|| livefact::shift::add_to(&mut contents, &desk))? {
         let cause = match halt {
             Halt::Drop(rejection) => rejection.detail,
             Halt::Pending(cause) => cause,

@@ -14,8 +14,8 @@ use serde_json::json;
 
 use super::record::Row;
 use super::{Search, Shelf};
+use crate::interrupt;
 use crate::models::{Model, Models, Part, Reply, Request, Tokens, Turn};
-use crate::net;
 use crate::pipeline::{Halt, Store};
 
 const STAGE: &str = "run";
@@ -73,7 +73,7 @@ impl Evaluator<'_> {
         let work = futures::stream::iter(claims)
             .map(async |questions| (questions[0].claim, self.claim(questions, &meter, &expected).await));
         let mut work = work.buffer_unordered(2 * self.model.concurrency());
-        let ended: Result<()> = net::block_on(async {
+        let ended: Result<Result<()>> = interrupt::block_on(async {
             while let Some((claim, done)) = work.next().await {
                 let (rows, pending) = done?;
                 results.rows.extend(rows);
@@ -87,7 +87,7 @@ impl Evaluator<'_> {
             Ok(())
         });
         progress.finish_and_clear();
-        ended?;
+        ended??;
         results.rows.sort_by_key(|row| row.question.claim);
         Ok(Results { calls: meter.requests.borrow().len(), tokens: meter.tokens.get(), ..results })
     }

@@ -15,7 +15,7 @@ use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::fetch::Failure;
-use crate::{console, files, media, net};
+use crate::{console, files, interrupt, media};
 
 const AT_ONCE: usize = 4;
 
@@ -79,9 +79,9 @@ impl Shelf {
             progress.inc(1);
             (key, made)
         });
-        let made: Vec<_> = net::block_on(made.buffer_unordered(AT_ONCE).collect());
+        let made = interrupt::block_on(made.buffer_unordered(AT_ONCE).collect::<Vec<_>>());
         progress.finish_and_clear();
-        for (key, made) in made {
+        for (key, made) in made? {
             match made? {
                 Ok(paths) => drop(shelf.pictures.insert(key, paths)),
                 Err(cause) => drop(shelf.missing.insert(key, cause)),

@@ -37,6 +37,8 @@ pub struct Entry {
     pub day: NaiveDate,
     pub key: String,
     pub terms: Vec<Term>,
+    /// Whether the postings hold it.
+    is_indexed: bool,
 }
 
 /// Inverse document frequencies, by term.
@@ -60,6 +62,7 @@ impl Archive {
             day: headline.day(),
             key: words::key(&headline.text),
             terms: Vec::new(),
+            is_indexed: false,
             headline,
         };
         let mut entries: Vec<Entry> = headlines.into_iter().enumerate().map(entry).collect();
@@ -83,7 +86,9 @@ impl Archive {
             entry.terms.dedup();
             postings.resize(vocabulary.len(), Vec::new());
             // Copies say nothing of how common a word is, so only the first of a day is indexed.
-            if entry.terms.len() >= LEAST_TERMS && last_day.insert(entry.key.clone(), entry.day) != Some(entry.day) {
+            entry.is_indexed =
+                entry.terms.len() >= LEAST_TERMS && last_day.insert(entry.key.clone(), entry.day) != Some(entry.day);
+            if entry.is_indexed {
                 entry.terms.iter().for_each(|&term| postings[term].push(position));
             }
         }
@@ -101,7 +106,15 @@ impl Archive {
 
     pub fn weights(&self, span: &Range<usize>) -> Weights {
         let weight = |uses: usize| ((span.len() as f32 + PRIOR_HEADLINES) / (uses as f32 + PRIOR_USES)).ln();
-        let known = (0..self.postings.len()).map(|term| weight(self.holding(term, span).len())).collect();
+        // Only the span's own terms are visited, as the vocabulary grows with the whole archive.
+        let indexed = self.entries[span.clone()].iter().filter(|entry| entry.is_indexed);
+        let (mut uses, mut used) = (vec![0_u32; self.postings.len()], Vec::new());
+        for &term in indexed.flat_map(|entry| &entry.terms) {
+            used.extend((uses[term] == 0).then_some(term));
+            uses[term] += 1;
+        }
+        let mut known = vec![weight(0); uses.len()];
+        used.into_iter().for_each(|term| known[term] = weight(uses[term] as usize));
         Weights { known, unknown: weight(0) }
     }
 
@@ -166,12 +179,72 @@ impl Profile {
 
     /// The cosine with a headline, times the profile's length.
     pub fn pull(&self, terms: &[Term], weights: &Weights) -> f32 {
-        terms.iter().map(|&term| self.share(term) * weights.of(term).powi(2)).sum::<f32>() / weights.length(terms)
+        self.product(terms, weights) / weights.length(terms)
     }
 
-    pub fn cosine(&self, other: &Self, weights: &Weights) -> f32 {
-        let product: f32 =
-            self.shares.iter().map(|(&it, share)| share * other.share(it) * weights.of(it).powi(2)).sum();
-        if product == 0.0 { 0.0 } else { product / (self.length(weights) * other.length(weights)) }
+    pub fn product(&self, terms: &[Term], weights: &Weights) -> f32 {
+        terms.iter().map(|&term| self.share(term) * weights.of(term).powi(2)).sum()
+    }
+}
+
+/// Profiles with an index of their terms, so that a new one is compared with them all in one pass.
+#[derive(Default)]
+pub struct Profiles {
+    all: Vec<Profile>,
+    /// For each term, the profiles that hold it and their shares.
+    postings: HashMap<Term, Vec<(usize, f32)>>,
+}
+
+impl Profiles {
+    pub fn push(&mut self, profile: Profile) {
+        for (&term, &share) in &profile.shares {
+            self.postings.entry(term).or_default().push((self.all.len(), share));
+        }
+        self.all.push(profile);
+    }
+
+    pub fn lengths(&self, first: usize, weights: &Weights) -> Vec<f32> {
+        self.all[first..].iter().map(|profile| profile.length(weights)).collect()
+    }
+
+    /// With each of the last profiles, whose lengths by these weights are given.
+    pub fn cosines(&self, profile: &Profile, lengths: &[f32], weights: &Weights) -> Vec<f32> {
+        let (first, mut products) = (self.all.len() - lengths.len(), vec![0.0_f32; lengths.len()]);
+        for (&term, share) in &profile.shares {
+            let holders = self.postings.get(&term).into_iter().flatten().rev();
+            for &(at, other) in holders.take_while(|&&(at, _)| at >= first) {
+                products[at - first] += share * other * weights.of(term).powi(2);
+            }
+        }
+        let length = profile.length(weights);
+        let cosine = |(product, other): (f32, &f32)| if product == 0.0 { 0.0 } else { product / (length * other) };
+        products.into_iter().zip(lengths).map(cosine).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use claimbench_core::scoring::draw::Random;
+
+    use super::*;
+
+    #[test]
+    fn indexed_cosines_are_those_of_the_whole_vectors() {
+        let mut random = Random::new(0, 0);
+        let weights = Weights { known: (0..30).map(|_| 1.0 + random.fraction() as f32).collect(), unknown: 0.0 };
+        let whole = |it: &Profile| Vec::from_iter((0..30).map(|term| it.share(term) * weights.of(term)));
+        let dot = |one: &[f32], other: &[f32]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f32>();
+        let mut profiles = Profiles::default();
+        for count in 0..60 {
+            let shares = (0..5).map(|_| (random.below(30), 0.1 + random.fraction() as f32)).collect();
+            let (new, first) = (Profile { shares, names: BTreeSet::new() }, count / 2);
+            let cosines = profiles.cosines(&new, &profiles.lengths(first, &weights), &weights);
+            assert_eq!(cosines.len(), count - first);
+            for (found, other) in cosines.into_iter().zip(&profiles.all[first..]) {
+                let (a, b) = (whole(&new), whole(other));
+                assert!((found - dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()).abs() < 1e-5);
+            }
+            profiles.push(new);
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! Groups headlines day by day, by average linkage. A group takes headlines for three days and is then final.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap};
 
 use chrono::{NaiveDate, TimeDelta};
+use rustc_hash::FxHashMap;
 
 use super::archive::Archive;
 use super::records::LOOK_BACK;
@@ -15,15 +16,15 @@ const LEAST_LINK: f32 = 0.12;
 /// The least likeness of headlines that Google lists as one story.
 const LISTED_TOGETHER: f32 = 0.6;
 
-/// Given two entries and the likeness of their words, their likeness in all.
-pub type Likeness<'a> = &'a dyn Fn(usize, usize, f32) -> f32;
+/// Given two entries and the likeness of their words, their likeness in all. Nothing if only words count.
+pub type Likeness<'a> = Option<&'a dyn Fn(usize, usize, f32) -> f32>;
 
 /// Known by its first entry.
 #[derive(Default)]
 struct Group {
     members: Vec<usize>,
-    /// For each other group, the sum of the likenesses between their members.
-    links: BTreeMap<usize, f32>,
+    /// For each other group, the sum of the likenesses between their members. No result depends on their order.
+    links: FxHashMap<usize, f32>,
 }
 
 struct Grouping<'a> {
@@ -82,24 +83,28 @@ impl Grouping<'_> {
                 story(member).into_iter().for_each(|story| stories.entry(story).or_default().push(member));
             }
         }
-        let (mut products, mut touched) = (vec![0.0_f32; span.len()], Vec::new());
+        let (mut products, mut touched) = (vec![0.0_f32; span.len()], vec![0; span.len() + 1]);
         for &at in new {
+            let mut count = 0;
             for &term in &archive.entries[at].terms {
                 let square = weights.of(term).powi(2);
                 for &other in archive.holding(term, &(span.start..at)) {
-                    let product = &mut products[other - span.start];
-                    if *product == 0.0 {
-                        touched.push(other);
-                    }
-                    *product += square;
+                    // Always written and only sometimes counted: a branch here could not be predicted.
+                    touched[count] = other;
+                    count += usize::from(products[other - span.start] == 0.0);
+                    products[other - span.start] += square;
                 }
             }
             let listed = story(at).and_then(|story| stories.get(story)).map_or(&[][..], Vec::as_slice);
-            touched.extend(listed.iter().filter(|&&other| other < at && products[other - span.start] == 0.0));
-            while let Some(other) = touched.pop() {
+            for &other in listed.iter().filter(|&&other| other < at && products[other - span.start] == 0.0) {
+                touched[count] = other;
+                count += 1;
+            }
+            for &other in touched[..count].iter().rev() {
                 let product = std::mem::take(&mut products[other - span.start]);
                 let Some(owner) = owners[other - span.start] else { continue };
-                let mut found = likeness(at, other, product / (lengths[at - span.start] * lengths[other - span.start]));
+                let lexical = product / (lengths[at - span.start] * lengths[other - span.start]);
+                let mut found = likeness.map_or(lexical, |likeness| likeness(at, other, lexical));
                 if !listed.is_empty() && listed.contains(&other) {
                     found = found.max(LISTED_TOGETHER);
                 }

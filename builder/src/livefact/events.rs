@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use claimbench_core::digest;
 use claimbench_core::phrases::{count, quoted};
 
-use super::archive::{Archive, LEAST_TERMS, NAMES_HELD, Profile, Weights};
+use super::archive::{Archive, LEAST_TERMS, NAMES_HELD, Profile, Profiles, Weights};
 use super::clusters::{self, Likeness, OPEN_FOR};
 use super::headlines::Outlet;
 use super::records::{Event, Headline, LOOK_BACK, Month, REACH};
@@ -76,7 +76,7 @@ impl Events<'_> {
     fn stories(&self, originals: &[usize], dropped: &mut Dropped) -> Vec<Story> {
         let (least, mut stories) = (self.settings.least_outlets, Vec::new());
         let (groups, mut weights) =
-            (clusters::cluster(self.archive, originals, self.settings.same_event, self.likeness), HashMap::new());
+            (clusters::cluster(self.archive, originals, self.settings.same_event, self.likeness), None);
         for members in groups.into_iter().flat_map(|group| self.without_strays(group, &mut weights)) {
             let (mut outlets, mut days) = (Vec::<&Outlet>::new(), BTreeMap::<NaiveDate, usize>::new());
             for entry in members.iter().map(|&at| &self.archive.entries[at]) {
@@ -102,13 +102,15 @@ impl Events<'_> {
     }
 
     /// Like news from elsewhere has much the same words. A headline with other names than its group's is put apart.
-    fn without_strays(&self, group: Vec<usize>, weights: &mut HashMap<NaiveDate, Weights>) -> Vec<Vec<usize>> {
+    fn without_strays(&self, group: Vec<usize>, last: &mut Option<(NaiveDate, Weights)>) -> Vec<Vec<usize>> {
         if group.len() < self.settings.least_outlets {
             return vec![group];
         }
         let (archive, day) = (self.archive, self.archive.entries[group[0]].day);
         let span = archive.span(day - LOOK_BACK, day + OPEN_FOR);
-        let weights = weights.entry(day).or_insert_with(|| archive.weights(&span));
+        // Groups come in order of day.
+        last.take_if(|(other, _)| *other != day);
+        let (_, weights) = last.get_or_insert_with(|| (day, archive.weights(&span)));
         let profile = archive.profile(&self.titles(&group));
         let (strays, own): (Vec<usize>, Vec<usize>) = group.into_iter().partition(|&at| {
             let terms = &archive.entries[at].terms;
@@ -124,17 +126,19 @@ impl Events<'_> {
 
     /// A story that runs on, or that was told in two ways, is one event: the first.
     fn distinct(&self, stories: Vec<Story>, dropped: &mut Dropped) -> Vec<(Event, Vec<usize>)> {
-        let (archive, mut events, mut profiles) = (self.archive, Vec::<(Event, Vec<usize>)>::new(), Vec::new());
+        let (archive, mut events, mut profiles) =
+            (self.archive, Vec::<(Event, Vec<usize>)>::new(), Profiles::default());
         for stories in stories.chunk_by(|a, b| a.day == b.day) {
             let day = stories[0].day;
             let weights = archive.weights(&archive.span(day - LOOK_BACK, day + REACH));
+            let earliest = events.partition_point(|(event, _)| event.day < day - LOOK_BACK);
+            let mut lengths = profiles.lengths(earliest, &weights);
             for story in stories {
                 let headlines = self.titles(&story.members);
                 let profile = archive.profile(&headlines);
-                let earlier = events.iter().zip(&profiles).rev().take_while(|((it, _), _)| it.day >= day - LOOK_BACK);
-                let mut alike =
-                    earlier.filter(|(_, other)| profile.cosine(other, &weights) >= self.settings.repeated_event);
-                if let Some(((event, _), _)) = alike.next() {
+                let cosines = profiles.cosines(&profile, &lengths, &weights);
+                if let Some(latest) = cosines.iter().rposition(|&cosine| cosine >= self.settings.repeated_event) {
+                    let (event, _) = &events[earliest + latest];
                     let detail = format!("its story repeats {} of {}, {}", event.id, event.day, quoted(&event.title));
                     dropped.push((story.members.clone(), Reason::RepeatedEvent.because(detail)));
                     continue;
@@ -144,6 +148,7 @@ impl Events<'_> {
                 let title = self.title(story, &profile, &weights);
                 let event = Event { id, day, title, outlets: story.outlets, headlines, evidence: Vec::new() };
                 events.push((event, story.members.clone()));
+                lengths.push(profile.length(&weights));
                 profiles.push(profile);
             }
         }

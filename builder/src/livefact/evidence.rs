@@ -76,8 +76,11 @@ impl<'a> Evidence<'a> {
         };
         // No headline is shorter than the part of it that it shares, so a small product rules it out.
         let least = (self.threshold * length).powi(2);
+        // Nor can it be one of the event's own, less a margin for rounding, which saves looking up most titles.
+        let own_products = own_titles.iter().map(|title| profile.product(&archive.terms(title), &weights));
+        let least_own = (0.999 * own_products.fold(least, f32::min)).max(f32::MIN_POSITIVE);
         let is_near = |(entry, product): &(&Entry, f32)| {
-            *product >= least || *product > 0.0 && own_titles.contains(&entry.headline.text)
+            *product >= least || *product >= least_own && own_titles.contains(&entry.headline.text)
         };
         let entries = archive.entries[span].iter().zip(products).filter(is_near);
         let own = entries.filter_map(|(it, _)| Some((closeness(&it.terms, &it.headline.text)?, &it.headline)));

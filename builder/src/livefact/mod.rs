@@ -28,8 +28,8 @@ use claimbench_core::release::manifest::Origin;
 use clap::ValueEnum;
 
 use crate::config::Config;
+use crate::interrupt;
 use crate::models::{Models, Vector};
-use crate::net;
 use crate::pipeline::{Batch, Built, Halt, Intake, Runner, Store};
 use crate::review::Reviews;
 use crate::veritas::Location;
@@ -74,8 +74,8 @@ pub fn build(plan: &Plan, store: &Store, models: &Models) -> Result<(Built, Vec<
     let mut used = desk.as_ref().map(Desk::models).unwrap_or_default();
     used.extend(models.embedder().filter(|_| plan.until > StageName::Headlines));
     models.check_ready(&used, plan.period.is_some())?;
-    let models = Some(models).filter(|models| !used.is_empty() || models.is_dry_run());
-    Build::new(plan, store, models, desk.as_ref())?.run()
+    let needed = Some(models).filter(|models| !used.is_empty() || models.is_dry_run());
+    models.billing(|| Build::new(plan, store, needed, desk.as_ref())?.run())
 }
 
 struct Build<'a> {
@@ -121,13 +121,11 @@ impl<'a> Build<'a> {
         self.provenance.last_day = archive.entries.last().map(|entry| entry.day);
         self.provenance.sources.extend(plan.search.iter().map(|location| location.source.clone()));
         let Some(vectors) = self.vectors(&archive, &headlines)? else { return Ok(None) };
-        let likeness = &|one, other, lexical: f32| {
-            if vectors.is_empty() {
-                return lexical;
-            }
+        let with_meaning = |one, other, lexical: f32| {
             let (cosine, floor) = (vectors[&one].cosine(&vectors[&other]), settings.embedding_floor);
             f32::midpoint(lexical, (cosine - floor).max(0.0) / (1.0 - floor))
         };
+        let likeness: clusters::Likeness = if vectors.is_empty() { None } else { Some(&with_meaning) };
         let stage = events::Events { archive: &archive, likeness, settings, period: plan.period, seed: plan.seed };
         let events = self.runner.all(&stage, &headlines)?;
         if plan.until == StageName::Events {
@@ -145,7 +143,7 @@ impl<'a> Build<'a> {
         };
         let positions = events::originals(archive, &mut Vec::new());
         let texts: Vec<&str> = positions.iter().map(|&at| archive.entries[at].headline.text.as_str()).collect();
-        let cause = match net::block_on(models.embed("events", embedder, &texts)) {
+        let cause = match interrupt::block_on(models.embed("events", embedder, &texts))? {
             Ok(vectors) => return Ok(Some(positions.into_iter().zip(vectors).collect())),
             Err(Halt::Stop(error)) => return Err(error),
             Err(Halt::Pending(cause)) => cause,

@@ -114,6 +114,12 @@ impl Bill {
         total
     }
 
+    pub fn say_if_spent(&self) {
+        if !self.stages.is_empty() && !self.is_estimate {
+            console::say(self.table());
+        }
+    }
+
     pub fn table(&self) -> String {
         let row = |it: &StageCost| {
             let counts =

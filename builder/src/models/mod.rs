@@ -95,7 +95,7 @@ impl<'a> Models<'a> {
             prompt_folder: config.roles.prompts.as_ref().map(|folder| config.resolve(folder)),
             settings_file,
             store,
-            replies: Cache::new(store, "reply"),
+            replies: Cache::of_paid_work(store, "reply"),
             ledger: Ledger::new(spending.budget, spending.is_dry_run),
         };
         models.check_roles().map(|()| models)
@@ -199,6 +199,11 @@ impl<'a> Models<'a> {
 
     pub fn bill(&self) -> Bill {
         self.ledger.bill.borrow().clone()
+    }
+
+    /// Work that fails never comes to its report, so what it spent is shown here.
+    pub fn billing<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        work().inspect_err(|_| self.bill().say_if_spent())
     }
 
     /// For a dry run: adds calls of this size to the estimate.

@@ -11,8 +11,11 @@ use url::Url;
 
 use super::settings::{Api, BUILT_IN, ProviderSettings, Providers};
 use super::wire::{Fault, Wire};
+use crate::interrupt;
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// Calls that start together end together, and then each waits while one thread reads all the others' replies.
+const LEAST_GAP: Duration = Duration::from_millis(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 /// A server that asks for more has hit a daily limit, or the like. That is no wait for a running build.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(300);
@@ -110,7 +113,8 @@ impl Provider {
         loop {
             self.wait_for_turn(tokens).await;
             let stalled = |_| Err(Fault::Passing(format!("it gave no answer in {} s", limit.as_secs_f64()), None));
-            let result = timeout(limit, call(&self.wire)).await.unwrap_or_else(stalled);
+            let result =
+                interrupt::paid(async { timeout(limit, call(&self.wire)).await }).await.unwrap_or_else(stalled);
             tries += 1;
             let is_last = tries >= self.settings.tries;
             match &result {
@@ -133,7 +137,7 @@ impl Provider {
         loop {
             let start = self.next_start.get().max(self.paused_until.get());
             if start <= Instant::now() {
-                return self.next_start.set(Instant::now() + Duration::from_secs_f64(60.0 * minutes));
+                return self.next_start.set(Instant::now() + Duration::from_secs_f64(60.0 * minutes).max(LEAST_GAP));
             }
             sleep_until(start).await;
         }

@@ -13,12 +13,18 @@ use super::Store;
 pub struct Cache<'a> {
     store: &'a Store,
     kind: &'static str,
+    is_paid: bool,
     under_way: RefCell<HashMap<String, Rc<Mutex<()>>>>,
 }
 
 impl<'a> Cache<'a> {
     pub fn new(store: &'a Store, kind: &'static str) -> Self {
-        Self { store, kind, under_way: RefCell::default() }
+        Self { store, kind, is_paid: false, under_way: RefCell::default() }
+    }
+
+    /// For work that is kept even if it ends after an interrupt.
+    pub fn of_paid_work(store: &'a Store, kind: &'static str) -> Self {
+        Self { is_paid: true, ..Self::new(store, kind) }
     }
 
     /// What the store keeps under `key`, or else what `work` gives. A failure is not kept.
@@ -34,6 +40,10 @@ impl<'a> Cache<'a> {
                 return Ok(kept);
             }
             let value = work.await?;
+            if !self.is_paid {
+                // Ctrl-C also kills the programs that the work ran, so a part of the value may be missing.
+                crate::interrupt::barrier().await;
+            }
             self.store.keep(self.kind, key, &value)?;
             Ok(value)
         };

@@ -39,7 +39,8 @@ impl<'a> Fetch<'a> {
         let copy = *self.copies.entry(hash).and_modify(|copy| *copy += 1).or_insert(0);
         let sql = "INSERT INTO collected VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, FALSE) ON CONFLICT DO UPDATE SET last_fetch = ?7";
         self.store.execute(sql, params![self.source, hash, copy, place, json, subject, self.number])?;
-        self.store.commit_if_due()
+        self.store.commit_if_due()?;
+        crate::interrupt::check()
     }
 
     /// Only a whole fetch shows what the source no longer holds.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use claimbench_core::phrases::excerpt;
 use claimbench_core::release::manifest::StageCount;
+use rustc_hash::FxHashMap;
 
 use super::{Decision, Reason};
 
@@ -19,7 +20,7 @@ pub struct Funnel {
 struct Tally {
     all: StageCount,
     merges: bool,
-    by_period: BTreeMap<String, StageCount>,
+    by_period: FxHashMap<String, StageCount>,
 }
 
 impl Funnel {
@@ -28,15 +29,17 @@ impl Funnel {
         self.current = self.stages.iter().position(|tally| tally.all.name == name).unwrap_or(self.stages.len());
         if self.current == self.stages.len() {
             let all = StageCount { name: name.to_owned(), ..StageCount::default() };
-            self.stages.push(Tally { all, merges, by_period: BTreeMap::new() });
+            self.stages.push(Tally { all, merges, by_period: FxHashMap::default() });
         }
     }
 
     fn update(&mut self, period: Option<&str>, change: impl Fn(&mut StageCount)) {
         let Some(tally) = self.stages.get_mut(self.current) else { return };
         change(&mut tally.all);
-        if let Some(period) = period {
-            change(tally.by_period.entry(period.to_owned()).or_default());
+        let Some(period) = period else { return };
+        match tally.by_period.get_mut(period) {
+            Some(count) => change(count),
+            None => change(tally.by_period.entry(period.to_owned()).or_default()),
         }
     }
 

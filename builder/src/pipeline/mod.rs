@@ -2,9 +2,11 @@
 
 mod cache;
 pub mod collected;
+pub mod crew;
 mod funnel;
 mod halt;
 mod reason;
+mod records;
 mod runner;
 mod stage;
 mod store;
@@ -20,8 +22,8 @@ pub use cache::Cache;
 pub use funnel::Funnel;
 pub use halt::Halt;
 pub use reason::{Reason, Rejection};
-pub use runner::{Batch, Held, Intake, Runner};
-pub use stage::{Decision, Group, Record, RecordStage, SetDecision, SetStage};
+pub use runner::{Batch, Finding, Held, Intake, Runner};
+pub use stage::{Decision, Group, Record, RecordStage, RuleStage, SetDecision, SetStage};
 pub use store::Store;
 
 /// What a pipeline leaves to be published.

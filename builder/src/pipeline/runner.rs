@@ -1,15 +1,18 @@
 //! Runs stages: persistence, resuming, concurrency, progress and counts.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use anyhow::{Result, ensure};
 use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::store::{RecipeId, RecordId};
-use super::trail::Trail;
-use super::{Decision, Funnel, Group, Halt, Record, RecordStage, Rejection, SetDecision, SetStage, Store};
-use crate::net;
+use super::crew::{self, Give};
+use super::records::{Encoded, RecordId};
+use super::store::Recipe;
+use super::trail::{Name, Trail};
+use super::{Decision, Funnel, Group, Halt, Record, RecordStage, Rejection, RuleStage, SetDecision, SetStage, Store};
+use crate::interrupt;
 
 /// The records between two stages. They stay in the store, so memory holds only their ids.
 pub struct Batch<T> {
@@ -37,6 +40,29 @@ pub struct Intake<'r, 'a, T> {
     found: Batch<T>,
 }
 
+/// A record that a first stage found, ready for the store. Any thread can make one.
+pub struct Finding<T> {
+    record: Encoded,
+    period: Option<String>,
+    name: Option<Name>,
+    pub rejection: Option<Rejection>,
+    kind: PhantomData<T>,
+}
+
+impl<T: Record> Finding<T> {
+    /// A rejected record is stored too, as far as it could be read, so that `explain` finds it.
+    pub fn new(record: &T, rejection: Option<Rejection>) -> Result<Self> {
+        let (period, name) = (record.period(), Name::of(record));
+        Ok(Self { record: Encoded::of(record)?, period, name, rejection, kind: PhantomData })
+    }
+}
+
+/// What a rule stage has for a record: an earlier build's decision, or else the record and then its fate.
+enum Ruling<T> {
+    Remembered(Decision<RecordId>),
+    Fresh(T),
+}
+
 impl<T> Batch<T> {
     fn of(ids: Vec<RecordId>) -> Self {
         Self { ids, kind: PhantomData }
@@ -44,6 +70,21 @@ impl<T> Batch<T> {
 
     pub fn len(&self) -> usize {
         self.ids.len()
+    }
+}
+
+impl<T: Record> Batch<T> {
+    pub fn load(&self, store: &Store) -> Result<Vec<T>> {
+        store.parts(&self.ids, |record| record)
+    }
+
+    /// In order of period.
+    pub fn by_period(&self, store: &Store) -> Result<Vec<Self>> {
+        let mut periods = BTreeMap::<_, Vec<RecordId>>::new();
+        for &id in &self.ids {
+            periods.entry(store.period(id)?).or_default().push(id);
+        }
+        Ok(periods.into_values().map(Self::of).collect())
     }
 }
 
@@ -73,11 +114,11 @@ impl<'a> Runner<'a> {
     }
 
     pub fn hold<T: Record>(&self, batch: &Batch<T>) -> Result<Vec<Held<T>>> {
-        batch.ids.iter().map(|&id| Ok(Held { id, record: self.store.get(id)? })).collect()
+        Ok(batch.ids.iter().zip(self.load(batch)?).map(|(&id, record)| Held { id, record }).collect())
     }
 
     pub fn load<T: Record>(&self, batch: &Batch<T>) -> Result<Vec<T>> {
-        batch.ids.iter().map(|&id| self.store.get(id)).collect()
+        batch.load(self.store)
     }
 
     /// Files can change, so a first stage always runs afresh.
@@ -96,8 +137,7 @@ impl<'a> Runner<'a> {
     /// A stage may be run several times, on different records, and counts as one.
     pub fn each<S: RecordStage>(&mut self, stage: &S, inputs: &Batch<S::In>) -> Result<Batch<S::Out>> {
         self.begin(S::NAME, Some(inputs.ids.len()), false)?;
-        let (store, version) = (self.store, S::VERSION.to_string());
-        let recipe = store.recipe(&[vec![S::NAME, &version], stage.settings()].concat())?;
+        let (store, recipe) = (self.store, self.store.recipe(S::NAME, S::VERSION, &stage.settings())?);
         let decisions = inputs
             .ids
             .iter()
@@ -106,20 +146,52 @@ impl<'a> Runner<'a> {
         // One slow record must not hold up the rest, nor decide the order of the outputs.
         let decisions = futures::stream::iter(decisions).buffer_unordered(stage.concurrency());
         let mut outputs = Vec::new();
-        let decided = net::block_on(async {
+        let decided = interrupt::block_on(async {
             let mut decisions = std::pin::pin!(decisions);
             while let Some((position, input, decision)) = decisions.next().await {
-                let (decision, period) = (decision?, store.period(input)?);
-                if let Decision::Keep(records) = &decision {
-                    self.funnel.count_outputs(period.as_deref(), records.len());
-                    outputs.extend(records.iter().map(|&record| (position, record)));
-                }
-                self.book(input, period.as_deref(), &decision)?;
+                outputs.extend(self.book_one(input, decision?)?.into_iter().map(|record| (position, record)));
             }
             Ok(())
         });
         outputs.sort_by_key(|&(position, _)| position);
-        self.end(decided).map(|()| Batch::of(outputs.into_iter().map(|(_, record)| record).collect()))
+        self.end(decided.flatten()).map(|()| Batch::of(outputs.into_iter().map(|(_, record)| record).collect()))
+    }
+
+    pub fn apply<S: RuleStage>(&mut self, stage: &S, inputs: &Batch<S::In>) -> Result<Batch<S::Out>> {
+        self.begin(S::NAME, Some(inputs.ids.len()), false)?;
+        let (store, recipe) = (self.store, self.store.recipe(S::NAME, S::VERSION, &stage.settings())?);
+        let feed = |give: Give<(RecordId, Ruling<Encoded>)>| {
+            inputs.ids.iter().try_for_each(|&input| {
+                if !recipe.is_new
+                    && let Some(decision) = store.outcome(recipe, input)?
+                {
+                    return give((input, Ruling::Remembered(decision)), 0);
+                }
+                let record = store.encoded(input)?;
+                let bytes = record.len();
+                give((input, Ruling::Fresh(record)), bytes)
+            })
+        };
+        let work = |(input, ruling)| match ruling {
+            Ruling::Remembered(decision) => (input, Ruling::Remembered(decision)),
+            Ruling::Fresh(record) => (input, Ruling::Fresh(rule(stage, &record))),
+        };
+        let mut outputs = Vec::new();
+        let decided = crew::spread(feed, work, |(input, ruling)| {
+            let decision = match ruling {
+                Ruling::Remembered(decision) => decision,
+                Ruling::Fresh(fate) => {
+                    let decision = match fate.map_err(|cause| store.damaged(cause))? {
+                        Ok((record, period)) => Decision::Keep(vec![store.put_encoded(&record?, period)?]),
+                        Err(rejection) => Decision::Drop(rejection),
+                    };
+                    store.remember(recipe, input, &decision).map(|()| decision)?
+                }
+            };
+            outputs.extend(self.book_one(input, decision)?);
+            interrupt::check()
+        });
+        self.end(decided).map(|()| Batch::of(outputs))
     }
 
     /// Books what a stage decided on records that it leaves unchanged, and gives back those that it kept.
@@ -131,11 +203,8 @@ impl<'a> Runner<'a> {
         self.begin(name, None, false)?;
         let mut kept = Vec::new();
         for (outcome, held) in decided {
-            let (decision, period) = (Halt::decision(outcome.map(|()| held.id))?, held.record.period());
-            self.book(held.id, period.as_deref(), &decision)?;
-            if let Decision::Keep(_) = decision {
-                self.trail.name(held.id, held.record.name())?;
-                self.funnel.count_outputs(period.as_deref(), 1);
+            if !self.book_one(held.id, Halt::decision(outcome.map(|()| held.id))?)?.is_empty() {
+                self.trail.name(held.id, Name::of(&held.record).as_ref())?;
                 kept.push(held);
             }
         }
@@ -144,27 +213,82 @@ impl<'a> Runner<'a> {
 
     pub fn all<S: SetStage>(&mut self, stage: &S, inputs: &Batch<S::In>) -> Result<Batch<S::Out>> {
         self.begin(S::NAME, Some(inputs.ids.len()), S::MERGES)?;
-        let records = self.load(inputs)?;
-        let periods: Vec<Option<String>> = records.iter().map(Record::period).collect();
-        let SetDecision { kept, dropped } = stage.decide(records);
-        let parents = kept.iter().flat_map(|group| &group.parents);
-        let mut decided: Vec<usize> = parents.chain(dropped.iter().map(|(position, _)| position)).copied().collect();
-        decided.sort_unstable();
-        ensure!(decided.into_iter().eq(0..periods.len()), "the stage {} did not decide on each record once", S::NAME);
+        let outputs = self.settle(stage, &inputs.ids, self.load(inputs)?);
+        self.end(outputs).map(Batch::of)
+    }
+
+    /// The stage gets each set of records that share a name. Any other is kept as it is, so memory never holds them all.
+    pub fn namesakes<T: Record, S: SetStage<In = T, Out = T>>(
+        &mut self,
+        stage: &S,
+        inputs: &Batch<T>,
+    ) -> Result<Batch<T>> {
+        self.begin(S::NAME, Some(inputs.ids.len()), S::MERGES)?;
+        let names = self.store.parts(&inputs.ids, |record: T| Name::of(&record))?;
+        let mut order = Vec::from_iter(0..names.len());
+        order.sort_by_key(|&at| &names[at]);
+        let mut sets = Vec::from_iter(order.chunk_by(|&one, &other| names[one] == names[other]));
+        // The store is quickest in its own order.
+        sets.sort_unstable_by_key(|set| set[0]);
         let mut outputs = Vec::new();
+        let decided = sets.into_iter().try_for_each(|set| {
+            if let &[alone] = set {
+                outputs.extend(self.keep_unchanged(inputs.ids[alone], names[alone].as_ref())?);
+            } else {
+                let ids = Vec::from_iter(set.iter().map(|&at| inputs.ids[at]));
+                let records = ids.iter().map(|&id| self.store.get(id)).collect::<Result<_>>()?;
+                outputs.extend(self.settle(stage, &ids, records)?);
+            }
+            interrupt::check()
+        });
+        self.end(decided).map(|()| Batch::of(outputs))
+    }
+
+    /// Keeps some records as they are. `reject` sees only the `gist` of each, so memory never holds them all.
+    pub fn choose<T: Record, G: Send>(
+        &mut self,
+        name: &'static str,
+        inputs: &Batch<T>,
+        gist: impl Fn(&T) -> G + Sync,
+        reject: impl FnOnce(&[G]) -> Vec<Option<Rejection>>,
+    ) -> Result<Batch<T>> {
+        self.begin(name, Some(inputs.ids.len()), false)?;
+        let rejections = reject(&self.store.parts(&inputs.ids, |record| gist(&record))?);
+        ensure!(rejections.len() == inputs.ids.len(), "the stage {name} did not decide on each record once");
+        let mut outputs = Vec::new();
+        let decided = inputs.ids.iter().zip(rejections).try_for_each(|(&id, rejection)| {
+            outputs.extend(match rejection {
+                None => self.keep_unchanged(id, Name::of(&self.store.get::<T>(id)?).as_ref())?,
+                Some(rejection) => self.book_one(id, Decision::Drop(rejection))?,
+            });
+            interrupt::check()
+        });
+        self.end(decided).map(|()| Batch::of(outputs))
+    }
+
+    fn keep_unchanged(&mut self, id: RecordId, name: Option<&Name>) -> Result<Vec<RecordId>> {
+        self.trail.name(id, name)?;
+        self.book_one(id, Decision::Keep(vec![id]))
+    }
+
+    fn settle<S: SetStage>(&mut self, stage: &S, ids: &[RecordId], records: Vec<S::In>) -> Result<Vec<RecordId>> {
+        let SetDecision { kept, dropped } = stage.decide(records);
+        let (mut outputs, mut decisions) = (Vec::new(), Vec::with_capacity(ids.len()));
         for Group { record, parents } in kept {
             let output = self.store.put(&record)?;
-            self.trail.name(output, record.name())?;
+            self.trail.name(output, Name::of(&record).as_ref())?;
             self.funnel.count_outputs(record.period().as_deref(), 1);
             outputs.push(output);
-            for parent in parents {
-                self.book(inputs.ids[parent], periods[parent].as_deref(), &Decision::Keep(vec![output]))?;
-            }
+            decisions.extend(parents.into_iter().map(|parent| (parent, Decision::Keep(vec![output]))));
         }
-        for (position, rejection) in dropped {
-            self.book(inputs.ids[position], periods[position].as_deref(), &Decision::Drop(rejection))?;
+        decisions.extend(dropped.into_iter().map(|(position, rejection)| (position, Decision::Drop(rejection))));
+        decisions.sort_unstable_by_key(|&(position, _)| position);
+        let positions = decisions.iter().map(|&(position, _)| position);
+        ensure!(positions.eq(0..ids.len()), "the stage {} did not decide on each record once", S::NAME);
+        for (&id, (_, decision)) in ids.iter().zip(decisions) {
+            self.book(id, self.store.period(id)?.as_deref().map(String::as_str), &decision)?;
         }
-        self.end(Ok(())).map(|()| Batch::of(outputs))
+        Ok(outputs)
     }
 
     fn begin(&mut self, name: &'static str, records: Option<usize>, merges: bool) -> Result<()> {
@@ -186,23 +310,46 @@ impl<'a> Runner<'a> {
         self.store.commit_if_due()
     }
 
-    /// What was decided before an error is kept too.
-    fn end(&mut self, outcome: Result<()>) -> Result<()> {
-        self.progress.finish_and_clear();
-        outcome.and(self.store.commit())
+    /// Books a decision that merges nothing, and gives its outputs.
+    fn book_one(&mut self, input: RecordId, decision: Decision<RecordId>) -> Result<Vec<RecordId>> {
+        let period = self.store.period(input)?;
+        let period = period.as_deref().map(String::as_str);
+        self.book(input, period, &decision)?;
+        let Decision::Keep(outputs) = decision else { return Ok(Vec::new()) };
+        self.funnel.count_outputs(period, outputs.len());
+        Ok(outputs)
     }
+
+    /// What was decided before an error is kept too.
+    fn end<T>(&mut self, outcome: Result<T>) -> Result<T> {
+        self.progress.finish_and_clear();
+        let committed = self.store.commit();
+        outcome.and_then(|value| committed.and_then(|()| interrupt::check()).map(|()| value))
+    }
+}
+
+/// The record that a rule stage kept, with its period.
+type Fate = Result<(Result<Encoded>, Option<String>), Rejection>;
+
+/// The error says how the record is damaged.
+fn rule<S: RuleStage>(stage: &S, record: &Encoded) -> Result<Fate, String> {
+    Ok(stage.decide(record.decode()?).map(|kept| (Encoded::of(&kept), kept.period())))
 }
 
 async fn decide<S: RecordStage>(
     store: &Store,
     stage: &S,
-    recipe: RecipeId,
+    recipe: Recipe,
     input: RecordId,
 ) -> Result<Decision<RecordId>> {
+    interrupt::barrier().await;
     if let Some(decision) = store.outcome(recipe, input)? {
         return Ok(decision);
     }
-    let decision = match stage.decide(store.get(input)?).await? {
+    let decided = stage.decide(store.get(input)?).await;
+    // Ctrl-C also kills the programs that a stage runs, which is no reason to drop a record.
+    interrupt::barrier().await;
+    let decision = match decided? {
         Decision::Keep(records) => {
             Decision::Keep(records.iter().map(|record| store.put(record)).collect::<Result<_>>()?)
         }
@@ -214,16 +361,13 @@ async fn decide<S: RecordStage>(
 }
 
 impl<T: Record> Intake<'_, '_, T> {
-    /// A rejected record is stored too, as far as it could be read, so that `explain` finds it.
-    pub fn add(&mut self, place: &str, record: &T, rejection: Option<Rejection>) -> Result<()> {
-        let (id, period) = (self.runner.store.put(record)?, record.period());
+    pub fn add(&mut self, place: &str, Finding { record, period, name, rejection, .. }: Finding<T>) -> Result<()> {
+        let id = self.runner.store.put_encoded(&record, period)?;
         self.runner.trail.origin(id, place)?;
-        self.runner.trail.name(id, record.name())?;
-        if rejection.is_none() {
-            self.runner.funnel.count_outputs(period.as_deref(), 1);
-            self.found.ids.push(id);
-        }
-        self.runner.book(id, period.as_deref(), &rejection.map_or(Decision::Keep(vec![id]), Decision::Drop))
+        self.runner.trail.name(id, name.as_ref())?;
+        let decision = rejection.map_or_else(|| Decision::Keep(vec![id]), Decision::Drop);
+        self.found.ids.extend(self.runner.book_one(id, decision)?);
+        interrupt::check()
     }
 
     pub fn now_reading(&self, name: &str) {

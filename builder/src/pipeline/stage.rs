@@ -1,4 +1,4 @@
-//! The two kinds of stage, and what they may answer.
+//! The kinds of stage, and what they may answer.
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Rejection;
 
 /// What passes between stages. It is stored as JSON, and equal records are stored once.
-pub trait Record: Serialize + DeserializeOwned {
+pub trait Record: Serialize + DeserializeOwned + Send {
     /// The period whose release counts this record in its funnel.
     fn period(&self) -> Option<String>;
     /// The URL or id that `explain` finds it by.
@@ -21,12 +21,6 @@ pub enum Decision<T> {
     Drop(Rejection),
     /// A passing fault. It is not remembered, so the next build asks again.
     Pending(String),
-}
-
-impl<T> From<Result<T, Rejection>> for Decision<T> {
-    fn from(result: Result<T, Rejection>) -> Self {
-        result.map_or_else(Self::Drop, |record| Self::Keep(vec![record]))
-    }
 }
 
 /// Decides on each record by itself. Its decisions are remembered.
@@ -47,6 +41,20 @@ pub trait RecordStage {
 
     /// An error stops the build.
     async fn decide(&self, record: Self::In) -> Result<Decision<Self::Out>>;
+}
+
+/// Like a [`RecordStage`], but it only computes, and so runs on all cores.
+pub trait RuleStage: Sync {
+    type In: Record;
+    type Out: Record;
+    const NAME: &str;
+    /// Raise it with any change to the code that could change a decision.
+    const VERSION: u32;
+
+    /// Everything besides the record that a decision depends on.
+    fn settings(&self) -> Vec<&str>;
+
+    fn decide(&self, record: Self::In) -> Result<Self::Out, Rejection>;
 }
 
 /// Decides on all records together: merging, clustering, sampling.

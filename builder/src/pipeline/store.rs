@@ -1,6 +1,6 @@
 //! The work store: one SQLite file with one writer.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -8,37 +8,42 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail, ensure};
 use claimbench_core::digest;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, params};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::{Decision, Record};
-use crate::{Unfinished, files};
+use super::Decision;
+use super::records::{Index, RecordId};
+use crate::{Unfinished, files, interrupt};
 
 const FILE_NAME: &str = "store.sqlite";
 /// What takes a store from each format to the next, starting from nothing.
-const MIGRATIONS: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
 const FORMAT: usize = MIGRATIONS.len();
 /// "clmb", which tells a store from any other SQLite file.
 const APPLICATION_ID: i64 = 0x636c_6d62;
 /// The most work that a killed build loses.
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct RecordId(pub(super) i64);
-
 #[derive(Clone, Copy)]
-pub struct RecipeId(i64);
+pub struct Recipe {
+    id: i64,
+    /// No earlier build has followed it, so there are no outcomes to look for.
+    pub is_new: bool,
+}
 
 pub struct Store {
     connection: Connection,
     path: PathBuf,
     last_commit: Cell<Instant>,
+    pub(super) index: RefCell<Option<Index>>,
     _lock: Option<File>,
 }
 
 impl Store {
     pub fn open_to_write(folder: &Path) -> Result<Self> {
         let (lock, path) = (files::lock(folder)?, folder.join(FILE_NAME));
+        interrupt::watch();
         Self::connect(Connection::open(&path), path, Some(lock))?.for_writing()
     }
 
@@ -59,7 +64,7 @@ impl Store {
 
     fn connect(connection: rusqlite::Result<Connection>, path: PathBuf, lock: Option<File>) -> Result<Self> {
         let connection = connection.map_err(|error| describe(&path, error))?;
-        Ok(Self { connection, path, last_commit: Cell::new(Instant::now()), _lock: lock })
+        Ok(Self { connection, path, last_commit: Cell::new(Instant::now()), index: RefCell::default(), _lock: lock })
     }
 
     /// 0 if it is new, and an error if it is not a store that this version reads.
@@ -83,7 +88,7 @@ impl Store {
 
     fn for_writing(self) -> Result<Self> {
         let format = self.format()?;
-        self.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -64000; BEGIN")?;
+        self.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; BEGIN")?;
         if format < FORMAT {
             MIGRATIONS[format..].iter().try_for_each(|sql| self.batch(sql))?;
             self.batch(&format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"))?;
@@ -122,6 +127,16 @@ impl Store {
         found.map_err(|error| describe(&self.path, error))
     }
 
+    /// For more rows than memory should hold.
+    pub(super) fn scan(&self, sql: &str, read: impl FnMut(&Row) -> rusqlite::Result<()>) -> Result<()> {
+        let done = self.connection.prepare(sql).and_then(|mut statement| statement.query_map([], read)?.collect());
+        done.map_err(|error| describe(&self.path, error))
+    }
+
+    pub(super) fn damaged(&self, cause: impl std::fmt::Display) -> anyhow::Error {
+        damaged(&self.path, cause)
+    }
+
     pub(super) fn parse<T: DeserializeOwned>(&self, json: &str) -> Result<T> {
         serde_json::from_str(json).map_err(|error| damaged(&self.path, error))
     }
@@ -135,40 +150,22 @@ impl Store {
         if self.last_commit.get().elapsed() < COMMIT_EVERY { Ok(()) } else { self.commit() }
     }
 
-    pub(super) fn put(&self, record: &impl Record) -> Result<RecordId> {
-        let json = serde_json::to_string(record)?;
-        let hash = short_hash([&json]);
-        let id = match self.one("SELECT id FROM record WHERE hash = ?", [hash], |row| row.get(0))? {
-            Some(id) => id,
-            None => self.execute("INSERT INTO record VALUES (NULL, ?, ?, ?)", params![hash, record.period(), json])?,
-        };
-        Ok(RecordId(id))
+    pub(super) fn recipe(&self, stage: &str, version: u32, settings: &[&str]) -> Result<Recipe> {
+        let hash = short_hash([&[stage, &version.to_string()], settings].concat());
+        Ok(match self.one("SELECT id FROM recipe WHERE hash = ?", [hash], |row| row.get(0))? {
+            Some(id) => Recipe { id, is_new: false },
+            None => Recipe { id: self.execute("INSERT INTO recipe VALUES (NULL, ?)", [hash])?, is_new: true },
+        })
     }
 
-    pub(super) fn get<T: DeserializeOwned>(&self, id: RecordId) -> Result<T> {
-        let json: Option<String> = self.one("SELECT json FROM record WHERE id = ?", [id.0], |row| row.get(0))?;
-        self.parse(&json.unwrap_or_default())
-    }
-
-    pub(super) fn period(&self, id: RecordId) -> Result<Option<String>> {
-        Ok(self.one("SELECT period FROM record WHERE id = ?", [id.0], |row| row.get(0))?.flatten())
-    }
-
-    pub(super) fn recipe(&self, parts: &[&str]) -> Result<RecipeId> {
-        let hash = short_hash(parts);
-        Ok(RecipeId(match self.one("SELECT id FROM recipe WHERE hash = ?", [hash], |row| row.get(0))? {
-            Some(id) => id,
-            None => self.execute("INSERT INTO recipe VALUES (NULL, ?)", [hash])?,
-        }))
-    }
-
-    pub(super) fn outcome(&self, recipe: RecipeId, input: RecordId) -> Result<Option<Decision<RecordId>>> {
+    pub(super) fn outcome(&self, recipe: Recipe, input: RecordId) -> Result<Option<Decision<RecordId>>> {
         let sql = "SELECT decision FROM outcome WHERE recipe = ? AND input = ?";
-        self.one(sql, [recipe.0, input.0], |row| row.get::<_, String>(0))?.map(|json| self.parse(&json)).transpose()
+        let found = self.one(sql, params![recipe.id, input.0], |row| row.get::<_, String>(0))?;
+        found.map(|json| self.parse(&json)).transpose()
     }
 
-    pub(super) fn remember(&self, recipe: RecipeId, input: RecordId, decision: &Decision<RecordId>) -> Result<()> {
-        let values = params![recipe.0, input.0, serde_json::to_string(decision)?];
+    pub(super) fn remember(&self, recipe: Recipe, input: RecordId, decision: &Decision<RecordId>) -> Result<()> {
+        let values = params![recipe.id, input.0, serde_json::to_string(decision)?];
         self.execute("INSERT OR IGNORE INTO outcome VALUES (?, ?, ?)", values).map(drop)
     }
 

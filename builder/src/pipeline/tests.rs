@@ -1,4 +1,5 @@
 use std::cell::{Cell, RefCell};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::task::Poll;
 
 use anyhow::{Result, bail};
@@ -68,8 +69,9 @@ impl RecordStage for Scripted {
 
 fn build(store: &Store, stage: &Scripted) -> Result<(Vec<u32>, Funnel)> {
     let mut runner = Runner::new(store, "test")?;
-    let found = runner
-        .discover("find", |intake| [1, 2, 3, 11].iter().try_for_each(|&n| intake.add("here", &Number(n), None)))?;
+    let found = runner.discover("find", |intake| {
+        [1, 2, 3, 11].iter().try_for_each(|&n| intake.add("here", Finding::new(&Number(n), None)?))
+    })?;
     let kept = runner.each(stage, &found)?;
     Ok((runner.load(&kept)?.into_iter().map(|number| number.0).collect(), runner.finish()?))
 }
@@ -106,7 +108,39 @@ fn decisions_made_before_an_error_survive_it() {
     );
     let resumed = Scripted::default();
     build(&Store::open_to_write(folder.path()).unwrap(), &resumed).unwrap();
-    assert_eq!(*resumed.asked.borrow(), [11]);
+    // 3 was still under way when 11 failed.
+    assert_eq!(*resumed.asked.borrow(), [3, 11]);
+}
+
+#[test]
+fn a_rule_stage_keeps_the_order_on_many_threads_and_is_asked_once_for_each_record() {
+    struct Halving(AtomicU32);
+    impl RuleStage for Halving {
+        type In = Number;
+        type Out = Number;
+        const NAME: &str = "halving";
+        const VERSION: u32 = 1;
+
+        fn settings(&self) -> Vec<&str> {
+            Vec::new()
+        }
+
+        fn decide(&self, Number(number): Number) -> Result<Number, Rejection> {
+            self.0.fetch_add(1, Ordering::SeqCst);
+            if number % 2 == 0 { Ok(Number(number / 2)) } else { Err(Reason::Junk.because("odd")) }
+        }
+    }
+    let (store, stage) = (Store::in_memory().unwrap(), Halving(AtomicU32::new(0)));
+    for end in [2000, 3000] {
+        let mut runner = Runner::new(&store, "test").unwrap();
+        let find =
+            |intake: &mut Intake<_>| (0..end).try_for_each(|n| intake.add("here", Finding::new(&Number(n), None)?));
+        let found = runner.discover("find", find).unwrap();
+        let halves = runner.apply(&stage, &found).unwrap();
+        assert_eq!(runner.load(&halves).unwrap(), Vec::from_iter((0..end / 2).map(Number)));
+        assert_eq!(runner.finish().unwrap().stages()[1].dropped["junk"], end as usize / 2);
+        assert_eq!(stage.0.load(Ordering::SeqCst), end);
+    }
 }
 
 #[test]
@@ -124,6 +158,6 @@ fn a_set_stage_cannot_lose_a_record() {
     }
     let store = Store::in_memory().unwrap();
     let mut runner = Runner::new(&store, "test").unwrap();
-    let found = runner.discover("find", |intake| intake.add("here", &Number(1), None)).unwrap();
+    let found = runner.discover("find", |intake| intake.add("here", Finding::new(&Number(1), None)?)).unwrap();
     assert!(runner.all(&Forgetful, &found).is_err_and(|error| error.to_string().contains("each record once")));
 }

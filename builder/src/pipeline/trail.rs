@@ -7,13 +7,23 @@ use rusqlite::params;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::store::RecordId;
+use super::records::RecordId;
 use super::{Decision, Reason, Record, Store};
 
 pub(super) struct Trail<'a> {
     store: &'a Store,
     pipeline: &'static str,
     stage: i64,
+}
+
+/// What `explain` finds a record by.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name(String);
+
+impl Name {
+    pub fn of(record: &impl Record) -> Option<Self> {
+        record.name().map(|name| Self(plain_name(name)))
+    }
 }
 
 impl<'a> Trail<'a> {
@@ -53,11 +63,9 @@ impl<'a> Trail<'a> {
         self.store.execute("INSERT INTO origin VALUES (?, ?, ?)", params![self.stage, record.0, place]).map(drop)
     }
 
-    pub fn name(&self, record: RecordId, name: Option<&str>) -> Result<()> {
-        let Some(name) = name else { return Ok(()) };
-        self.store
-            .execute("INSERT INTO name VALUES (?, ?, ?)", params![self.stage, record.0, plain_name(name)])
-            .map(drop)
+    pub fn name(&self, record: RecordId, name: Option<&Name>) -> Result<()> {
+        let Some(Name(name)) = name else { return Ok(()) };
+        self.store.execute("INSERT INTO name VALUES (?, ?, ?)", params![self.stage, record.0, name]).map(drop)
     }
 
     pub fn step(&self, input: RecordId, decision: &Decision<RecordId>) -> Result<()> {
@@ -83,7 +91,7 @@ fn plain_name(name: &str) -> String {
 pub fn inputs<T: Record>(store: &Store, pipeline: &str, stage: &str) -> Result<Vec<(T, bool)>> {
     let sql = "SELECT input, decision -> 'keep' IS NOT NULL FROM step JOIN stage ON id = stage \
                WHERE pipeline = ? AND name = ? AND is_finished";
-    let steps: Vec<(i64, bool)> = store.all(sql, [pipeline, stage], |row| row.try_into())?;
+    let steps: Vec<(u32, bool)> = store.all(sql, [pipeline, stage], |row| row.try_into())?;
     steps.into_iter().map(|(input, is_kept)| Ok((store.get(RecordId(input))?, is_kept))).collect()
 }
 
@@ -159,7 +167,7 @@ fn roots(store: &Store, stages: &[Stage], wanted: &Wanted) -> Result<BTreeSet<Re
         }
         let mut inputs = BTreeSet::new();
         for (input, json) in store
-            .all("SELECT input, decision FROM step WHERE stage = ?", [stage.id], |row| <(i64, String)>::try_from(row))?
+            .all("SELECT input, decision FROM step WHERE stage = ?", [stage.id], |row| <(u32, String)>::try_from(row))?
         {
             let leads_there = match (store.parse::<Decision<RecordId>>(&json)?, wanted) {
                 (Decision::Keep(outputs), _) => outputs.iter().any(|output| records.contains(output)),
@@ -187,7 +195,7 @@ fn steps(store: &Store, stages: &[Stage], root: RecordId) -> Result<Vec<Step>> {
         for input in std::mem::take(&mut inputs) {
             let of = if are_several { store.get::<Value>(input)?["id"].as_str().map(str::to_owned) } else { None };
             let sql = "SELECT decision FROM step WHERE stage = ? AND input = ?";
-            for json in store.all(sql, [stage.id, input.0], |row| row.get::<_, String>(0))? {
+            for json in store.all(sql, params![stage.id, input.0], |row| row.get::<_, String>(0))? {
                 let outcome = match store.parse::<Decision<RecordId>>(&json)? {
                     Decision::Keep(outputs) => {
                         inputs.extend(&outputs);

@@ -7,7 +7,7 @@ use super::Additions;
 use super::duplicates::same_claim_key;
 use super::records::{Claim, Review};
 use super::wording::{BUILT_IN_CUES, Flaw, Screen, clean_claim, detect_language, plain_text};
-use crate::pipeline::{Decision, Reason, RecordStage, Rejection};
+use crate::pipeline::{Reason, Rejection, RuleStage};
 
 pub struct Claims<'a>(pub &'a Screening);
 
@@ -69,17 +69,17 @@ impl Screening {
     }
 }
 
-impl RecordStage for Claims<'_> {
+impl RuleStage for Claims<'_> {
     type In = Review;
     type Out = Claim;
     const NAME: &'static str = "claims";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<&str> {
         self.0.settings()
     }
 
-    async fn decide(&self, review: Review) -> Result<Decision<Claim>> {
-        Ok(self.0.claim(review, |_| true).into())
+    fn decide(&self, review: Review) -> Result<Claim, Rejection> {
+        self.0.claim(review, |_| true)
     }
 }

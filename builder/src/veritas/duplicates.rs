@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use claimbench_core::integrity::Score;
 use claimbench_core::phrases::quoted;
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use super::records::Claim;
 use super::verdicts::Verdicts;
@@ -15,13 +15,17 @@ const MOST_COPIES: usize = 3;
 
 /// Equal for texts that differ only in case, spacing and punctuation. Ids are made from it, so it must not change.
 pub fn same_claim_key(text: &str) -> String {
-    let characters: Vec<char> = text.nfkc().flat_map(char::to_lowercase).collect();
-    let mut key = String::new();
+    let mut characters = Vec::with_capacity(text.len());
+    match is_nfkc_quick(text.chars()) {
+        IsNormalized::Yes => text.chars().for_each(|c| characters.extend(c.to_lowercase())),
+        _ => characters.extend(text.nfkc().flat_map(char::to_lowercase)),
+    }
+    let mut key = String::with_capacity(text.len());
     for (position, &c) in characters.iter().enumerate() {
         let is_minus = matches!(c, '-' | '−')
             && characters.get(position + 1).is_some_and(|next| next.is_numeric())
             && (position == 0 || characters[position - 1] == ' ');
-        if c.is_alphanumeric() || is_combining_mark(c) || is_minus || "%$€£¥₹+<>".contains(c) {
+        if c.is_alphanumeric() || is_minus || c != ' ' && (is_combining_mark(c) || "%$€£¥₹+<>".contains(c)) {
             key.push(c);
         } else if !key.is_empty() && !key.ends_with(' ') {
             key.push(' ');
@@ -30,6 +34,7 @@ pub fn same_claim_key(text: &str) -> String {
     key.trim_end().to_owned()
 }
 
+/// It gets the claims that share an id, as all with the same key do.
 pub struct Duplicates<'a> {
     pub verdicts: &'a Verdicts,
     /// For a build that reads articles, in case the chosen review's cannot be read.

@@ -143,7 +143,9 @@ pub fn build(plan: &Plan, store: &Store) -> Result<Built> {
     ensure!(!plan.spending.is_dry_run, "this build uses no model, so it costs nothing. Leave out --dry-run.");
     let mut runner = Runner::new(store, "veritas")?;
     let released = stages.by_ratings(plan, store, &mut runner)?;
-    Built::new(runner.finish()?, None, plan.allows_pending, |funnel| package::revisions(plan, funnel, released))
+    Built::new(runner.finish()?, None, plan.allows_pending, |funnel| {
+        released.map_or(Ok(Vec::new()), |released| package::revisions(plan, funnel, store, &released))
+    })
 }
 
 /// The stages that need neither a page nor a model.
@@ -157,27 +159,29 @@ impl RuleStages {
     /// Gives nothing if the plan ends with discovery.
     fn trusted_reviews(&self, plan: &Plan, store: &Store, runner: &mut Runner) -> Result<Option<Batch<Review>>> {
         let reviews = runner.discover("discovery", |intake| discovery::find(plan, store, intake))?;
-        self.publishers.as_ref().map(|publishers| runner.each(publishers, &reviews)).transpose()
+        self.publishers.as_ref().map(|publishers| runner.apply(publishers, &reviews)).transpose()
     }
 
     /// Gives nothing if the plan stops before the last stage.
-    fn by_ratings(&self, plan: &Plan, store: &Store, runner: &mut Runner) -> Result<Vec<Rated>> {
+    fn by_ratings(&self, plan: &Plan, store: &Store, runner: &mut Runner) -> Result<Option<Batch<Rated>>> {
         let trusted = self.trusted_reviews(plan, store, runner)?.filter(|_| plan.until != StageName::Publishers);
-        let Some(trusted) = trusted else { return Ok(Vec::new()) };
-        let claims = runner.each(&claims::Claims(&self.screening), &trusted)?;
+        let Some(trusted) = trusted else { return Ok(None) };
+        let claims = runner.apply(&claims::Claims(&self.screening), &trusted)?;
         if plan.until == StageName::Claims {
-            return Ok(Vec::new());
+            return Ok(None);
         }
         let distinct =
-            runner.all(&duplicates::Duplicates { verdicts: &self.verdicts, keeps_copies: false }, &claims)?;
+            runner.namesakes(&duplicates::Duplicates { verdicts: &self.verdicts, keeps_copies: false }, &claims)?;
         if plan.until == StageName::Duplicates {
-            return Ok(Vec::new());
+            return Ok(None);
         }
-        let rated = runner.each(&self.verdicts, &distinct)?;
+        let rated = runner.apply(&self.verdicts, &distinct)?;
         if plan.until == StageName::Verdicts {
-            return Ok(Vec::new());
+            return Ok(None);
         }
-        let released = runner.all(&release::Selection::new(plan), &rated)?;
-        runner.load(&released)
+        let selection = release::Selection::new(plan);
+        runner
+            .choose("release", &rated, |rated| selection.gist(rated), |all| selection.rejections_by_gist(all))
+            .map(Some)
     }
 }

@@ -1,9 +1,8 @@
 //! Makes each quarter's chosen claims into a revision, with a manifest that says what they are.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use claimbench_core::dates::Quarter;
 use claimbench_core::integrity::Class;
 use claimbench_core::phrases::count;
 use claimbench_core::release::manifest::{LabelSource, Manifest, Origin, Protocol};
@@ -14,24 +13,25 @@ use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 use super::Plan;
 use super::records::Rated;
 use crate::audited;
-use crate::pipeline::Funnel;
+use crate::pipeline::{Batch, Funnel, Store};
 
 pub const SAMPLE_FOLDER: &str = "sample";
 
-pub fn revisions(plan: &Plan, funnel: &Funnel, released: Vec<Rated>) -> Result<Vec<Revision>> {
-    let mut ids = BTreeSet::new();
-    for Rated { claim, .. } in &released {
-        ensure!(
-            ids.insert(&claim.id),
-            "two different claims hash to the id {}. Remove one from the input; `claimbench explain` shows both.",
-            claim.id
-        );
+/// Memory holds one quarter's claims at a time.
+pub fn revisions(plan: &Plan, funnel: &Funnel, store: &Store, released: &Batch<Rated>) -> Result<Vec<Revision>> {
+    let (mut ids, mut revisions) = (BTreeSet::new(), Vec::new());
+    for quarter in released.by_period(store)? {
+        let claims = quarter.load(store)?;
+        for Rated { claim, .. } in &claims {
+            ensure!(
+                ids.insert(claim.id.clone()),
+                "two different claims hash to the id {}. Remove one from the input; `claimbench explain` shows both.",
+                claim.id
+            );
+        }
+        revisions.push(revision(plan, funnel, &claims[0].claim.quarter().to_string(), claims)?);
     }
-    let mut quarters: BTreeMap<Quarter, Vec<Rated>> = BTreeMap::new();
-    for rated in released {
-        quarters.entry(rated.claim.quarter()).or_default().push(rated);
-    }
-    quarters.into_iter().map(|(quarter, claims)| revision(plan, funnel, &quarter.to_string(), claims)).collect()
+    Ok(revisions)
 }
 
 fn revision(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>) -> Result<Revision> {

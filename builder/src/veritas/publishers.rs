@@ -10,7 +10,7 @@ use super::Plan;
 use super::location::{Kind, Location};
 use super::records::Review;
 use super::site::Site;
-use crate::pipeline::{Decision, Reason, RecordStage, Store};
+use crate::pipeline::{Reason, Rejection, RuleStage, Store};
 use crate::{console, files, http};
 
 const BUILT_IN_ALIASES: &str = include_str!("../../data/aliases.toml");
@@ -64,7 +64,7 @@ impl Publishers {
     }
 }
 
-impl RecordStage for Publishers {
+impl RuleStage for Publishers {
     type In = Review;
     type Out = Review;
     const NAME: &str = "publishers";
@@ -74,11 +74,11 @@ impl RecordStage for Publishers {
         vec![&self.listing]
     }
 
-    async fn decide(&self, review: Review) -> Result<Decision<Review>> {
-        let Some(address) = review.address() else { return Ok(Decision::Drop(Reason::NoPublisher.because(""))) };
+    fn decide(&self, review: Review) -> Result<Review, Rejection> {
+        let address = review.address().ok_or_else(|| Reason::NoPublisher.because(""))?;
         let is_listed =
             address.hosts().filter_map(|host| self.by_host.get(host)).flatten().any(|site| site.covers(&address));
-        Ok(if is_listed { Ok(review) } else { Err(Reason::UnlistedPublisher.because(address.host)) }.into())
+        if is_listed { Ok(review) } else { Err(Reason::UnlistedPublisher.because(address.host)) }
     }
 }
 

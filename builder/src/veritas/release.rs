@@ -8,17 +8,23 @@ use claimbench_core::integrity::Class;
 
 use super::Plan;
 use super::records::{Claim, Rated};
-use crate::pipeline::{Group, Reason, Rejection, SetDecision, SetStage};
+use crate::pipeline::{Reason, Rejection};
 
-type Likeness = fn(&Claim) -> (Option<&str>, &str);
+type Likeness = fn(&Gist) -> (u64, u64);
 
 /// What a pair of claims should share, from the closest match to none.
-const MATCHES: [Likeness; 4] = [
-    |claim| (claim.language.as_deref(), &claim.publisher),
-    |claim| (claim.language.as_deref(), ""),
-    |claim| (None, &claim.publisher),
-    |_| (None, ""),
-];
+const MATCHES: [Likeness; 4] =
+    [|claim| (claim.language, claim.publisher), |claim| (claim.language, 0), |claim| (0, claim.publisher), |_| (0, 0)];
+
+/// What the choice depends on. It is small, as memory holds one for every claim.
+pub struct Gist {
+    quarter: Quarter,
+    class: Class,
+    rank: [u8; 32],
+    /// Hashes, which are only compared.
+    language: u64,
+    publisher: u64,
+}
 
 pub struct Selection {
     pub period: Option<Quarter>,
@@ -40,6 +46,16 @@ impl Selection {
         digest::of_parts([&self.seed.to_string(), &claim.id])
     }
 
+    pub fn gist(&self, Rated { claim, integrity }: &Rated) -> Gist {
+        Gist {
+            quarter: claim.quarter(),
+            class: integrity.class(),
+            rank: self.rank(claim),
+            language: digest::number_of_parts(&claim.language),
+            publisher: digest::number_of_parts([&claim.publisher]),
+        }
+    }
+
     /// In a full quarter. Unknown claims keep their share of the pool, as in the official releases.
     pub fn pairs_wanted(&self, unknown: usize, pool: usize) -> usize {
         let share = unknown as f64 / pool.max(1) as f64;
@@ -48,20 +64,24 @@ impl Selection {
 
     /// For each claim, why it is not released.
     pub fn rejections(&self, all: &[Rated]) -> Vec<Option<Rejection>> {
+        self.rejections_by_gist(&Vec::from_iter(all.iter().map(|rated| self.gist(rated))))
+    }
+
+    pub fn rejections_by_gist(&self, all: &[Gist]) -> Vec<Option<Rejection>> {
         let mut pools: BTreeMap<Quarter, Vec<usize>> = BTreeMap::new();
-        for (position, rated) in all.iter().enumerate() {
-            pools.entry(rated.claim.quarter()).or_default().push(position);
+        for (position, claim) in all.iter().enumerate() {
+            pools.entry(claim.quarter).or_default().push(position);
         }
         let mut rejections = vec![None; all.len()];
         for (quarter, mut pool) in pools {
             if self.period.is_some_and(|wanted| wanted != quarter) {
                 pool.iter().for_each(|&at| rejections[at] = Some(Reason::OtherPeriod.because(quarter.to_string())));
             } else if !self.keeps_all {
-                pool.sort_by_cached_key(|&at| self.rank(&all[at].claim));
+                pool.sort_by_cached_key(|&at| all[at].rank);
                 let chosen = BTreeSet::from_iter(self.choose(all, &pool));
                 let reason = if chosen.len() + 1 >= self.quota { Reason::OverQuota } else { Reason::Surplus };
                 for at in pool.into_iter().filter(|at| !chosen.contains(at)) {
-                    let detail = format!("{quarter} has enough {} claims", all[at].integrity.class().name());
+                    let detail = format!("{quarter} has enough {} claims", all[at].class.name());
                     rejections[at] = Some(reason.because(detail));
                 }
             }
@@ -70,9 +90,9 @@ impl Selection {
     }
 
     /// `pool` is one quarter's positions in `all`, in seeded order.
-    fn choose(&self, all: &[Rated], pool: &[usize]) -> Vec<usize> {
-        let [compromised, unknown, intact] = Class::ALL
-            .map(|class| pool.iter().copied().filter(|&at| all[at].integrity.class() == class).collect::<Vec<_>>());
+    fn choose(&self, all: &[Gist], pool: &[usize]) -> Vec<usize> {
+        let [compromised, unknown, intact] =
+            Class::ALL.map(|class| pool.iter().copied().filter(|&at| all[at].class == class).collect::<Vec<_>>());
         let pairs = matched_pairs(all, &intact, &compromised);
         if pairs.len() < self.least_per_class.max(1) {
             // The scarce class comes first, so that the quota never costs it a claim.
@@ -91,16 +111,16 @@ impl Selection {
 }
 
 /// As many pairs as the smaller class has claims, the closest matches first.
-fn matched_pairs(all: &[Rated], intact: &[usize], compromised: &[usize]) -> Vec<[usize; 2]> {
+fn matched_pairs(all: &[Gist], intact: &[usize], compromised: &[usize]) -> Vec<[usize; 2]> {
     let (mut pairs, mut taken) = (Vec::new(), BTreeSet::new());
     for key in MATCHES {
         let mut partners: BTreeMap<_, VecDeque<usize>> = BTreeMap::new();
         for &at in compromised.iter().filter(|at| !taken.contains(*at)) {
-            partners.entry(key(&all[at].claim)).or_default().push_back(at);
+            partners.entry(key(&all[at])).or_default().push_back(at);
         }
         for &at in intact {
             if !taken.contains(&at)
-                && let Some(partner) = partners.get_mut(&key(&all[at].claim)).and_then(VecDeque::pop_front)
+                && let Some(partner) = partners.get_mut(&key(&all[at])).and_then(VecDeque::pop_front)
             {
                 taken.extend([at, partner]);
                 pairs.push([at, partner]);
@@ -108,25 +128,6 @@ fn matched_pairs(all: &[Rated], intact: &[usize], compromised: &[usize]) -> Vec<
         }
     }
     pairs
-}
-
-impl SetStage for Selection {
-    type In = Rated;
-    type Out = Rated;
-    const NAME: &str = "release";
-    const MERGES: bool = false;
-
-    fn decide(&self, all: Vec<Rated>) -> SetDecision<Rated> {
-        let rejections = self.rejections(&all);
-        let mut decision = SetDecision { kept: Vec::new(), dropped: Vec::new() };
-        for (position, (record, rejection)) in all.into_iter().zip(rejections).enumerate() {
-            match rejection {
-                None => decision.kept.push(Group { record, parents: vec![position] }),
-                Some(rejection) => decision.dropped.push((position, rejection)),
-            }
-        }
-        decision
-    }
 }
 
 #[cfg(test)]
@@ -168,8 +169,9 @@ mod tests {
             let (mut pool, quota) = (random_pool(&mut random), 2 + random.below(250));
             let selection = Selection { period: None, keeps_all: false, seed, quota, least_per_class: 25 };
             let choose = |pool: &[Rated]| {
-                let mut chosen: Vec<Rated> =
-                    selection.decide(pool.to_vec()).kept.into_iter().map(|it| it.record).collect();
+                let rejections = selection.rejections(pool);
+                let kept = pool.iter().zip(rejections).filter(|(_, rejection)| rejection.is_none());
+                let mut chosen: Vec<Rated> = kept.map(|(rated, _)| rated.clone()).collect();
                 chosen.sort_by(|a, b| a.claim.cmp(&b.claim));
                 chosen
             };

@@ -8,7 +8,7 @@ use super::Additions;
 use super::lexicon::{BUILT_IN, Lexicon};
 use super::records::{Claim, Rated};
 use super::wording::plain_text;
-use crate::pipeline::{Decision, Reason, RecordStage};
+use crate::pipeline::{Reason, Rejection, RuleStage};
 
 pub struct Verdicts {
     lexicon: Lexicon,
@@ -26,7 +26,7 @@ impl Verdicts {
     }
 }
 
-impl RecordStage for Verdicts {
+impl RuleStage for Verdicts {
     type In = Claim;
     type Out = Rated;
     const NAME: &str = "verdicts";
@@ -36,12 +36,11 @@ impl RecordStage for Verdicts {
         vec![BUILT_IN, &self.additions]
     }
 
-    async fn decide(&self, claim: Claim) -> Result<Decision<Rated>> {
+    fn decide(&self, claim: Claim) -> Result<Rated, Rejection> {
         let rating = plain_text(&claim.rating);
-        Ok(match self.integrity(&claim) {
+        match self.integrity(&claim) {
             Some(integrity) => Ok(Rated { claim: Claim { rating, ..claim }, integrity }),
             None => Err(Reason::UnknownRating.because(format!("{} at {}", quoted(&rating), claim.publisher))),
         }
-        .into())
     }
 }

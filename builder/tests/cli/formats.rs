@@ -88,3 +88,29 @@ fn a_store_of_format_2_keeps_its_verdicts_and_pages_and_its_releases_open() {
     );
     assert_eq!(place.build("reviews.json --offline --until articles").succeeds().stage("articles")["kept"], 2);
 }
+
+/// The store's format, and every record with its id and hash.
+fn stored_records(place: &Place) -> (u32, Vec<(i64, Vec<u8>, String)>) {
+    let store = rusqlite::Connection::open(place.path("work/store.sqlite")).unwrap();
+    let mut query = store.prepare("SELECT id, hash, json FROM record ORDER BY id").unwrap();
+    let records = query.query_map([], |row| row.try_into()).unwrap().map(Result::unwrap).collect();
+    (store.query_row("PRAGMA user_version", [], |row| row.get(0)).unwrap(), records)
+}
+
+#[test]
+fn migrating_a_store_of_format_2_keeps_each_record_and_stores_none_again() {
+    let place = with_store("format-2");
+    let (format, records) = stored_records(&place);
+    assert!(format == 2 && records.len() > 5);
+    place.build("reviews.json --offline --until duplicates").succeeds();
+    assert_eq!(stored_records(&place), (3, records));
+}
+
+#[test]
+fn a_store_of_format_3_explains_and_resumes() {
+    let place = with_store("format-3");
+    assert!(place.run("explain https://other.example/4").succeeds().out.contains("dropped as unlisted_publisher"));
+    let (_, records) = stored_records(&place);
+    assert_eq!(place.build("reviews.csv").succeeds().stage("duplicates")["out"], 2);
+    assert_eq!(stored_records(&place).1, records);
+}

@@ -3,6 +3,8 @@
 
 mod auditing;
 mod discovery;
+#[cfg(unix)]
+mod endings;
 mod formats;
 mod livefact;
 mod model_stages;

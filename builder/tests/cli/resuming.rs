@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::support::{HEADER, Place, row};
 
-fn twenty_quarters() -> Place {
+pub fn twenty_quarters() -> Place {
     let place = Place::new();
     let rows = (0..1500).map(|number| {
         let date = format!("{}-{:02}-15", 2020 + number % 5, 1 + number % 12);
@@ -49,16 +49,6 @@ fn a_build_killed_at_any_point_resumes_to_the_same_bytes() {
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn a_second_writer_is_turned_away() {
-    let place = twenty_quarters();
-    std::fs::create_dir(place.path("work")).unwrap();
-    let held = std::fs::File::open(place.path("work")).unwrap();
-    held.lock().unwrap();
-    place.build("reviews.csv").ends(1, &["another claimbench"]);
-}
-
 #[test]
 fn a_damaged_foreign_or_newer_store_is_named_and_left_alone() {
     let place = twenty_quarters();
@@ -73,4 +63,20 @@ fn a_damaged_foreign_or_newer_store_is_named_and_left_alone() {
     }
     place.write("work/store.sqlite", "not a database, but long enough to be taken for one".repeat(20));
     place.build("reviews.csv").ends(2, &["store.sqlite", "damaged"]);
+}
+
+#[test]
+fn damage_inside_a_store_is_named_and_reaches_no_release() {
+    let place = twenty_quarters();
+    place.build("reviews.csv --until verdicts").succeeds();
+    let sound = std::fs::read(place.path("work/store.sqlite")).unwrap();
+    let (half, mut relabelled) = (sound.len() / 2, sound.clone());
+    for at in (0..sound.len()).filter(|&at| sound[at..].starts_with(b"\"integrity\":1.0")) {
+        relabelled[at + 12] = b'0';
+    }
+    for damaged in [sound[..half].to_vec(), [&sound[..half], &vec![0; half]].concat(), relabelled] {
+        place.write("work/store.sqlite", damaged);
+        place.build("reviews.csv").ends(2, &["store.sqlite: the work store is damaged", "move it away"]);
+        assert!(!place.path("out").exists());
+    }
 }

@@ -26,7 +26,8 @@ pub struct Aim {
 }
 
 pub fn finish(Built { funnel, revisions, bill }: &Built, aim: &Aim, out: &Path, as_json: bool) -> Result<()> {
-    let releases = if revisions.is_empty() { Vec::new() } else { folder::publish(out, revisions)? };
+    let releases = if revisions.is_empty() { Ok(Vec::new()) } else { folder::publish(out, revisions) };
+    let releases = releases.inspect_err(|_| bill.iter().for_each(Bill::say_if_spent))?;
     if !releases.is_empty() {
         warn_of_leftovers(aim, out, &releases)?;
     }

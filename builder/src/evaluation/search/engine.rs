@@ -80,7 +80,7 @@ impl<'a> Engine<'a> {
         url.set_path(&format!("{}/search", url.path().trim_end_matches('/').trim_end_matches("/search")));
         // A redirect would take the key to another host.
         let client = net::client_for(&url).redirect(reqwest::redirect::Policy::none()).timeout(LONGEST_WAIT).build()?;
-        let (found, calls) = (Cache::new(store, "search"), Semaphore::new(AT_ONCE));
+        let (found, calls) = (Cache::of_paid_work(store, "search"), Semaphore::new(AT_ONCE));
         Ok(Some(Self { kind, url, client, settings, is_dry_run, found, calls, failures: Cell::new(0) }))
     }
 
@@ -113,7 +113,7 @@ impl<'a> Engine<'a> {
         let (_permit, mut tries) = (self.calls.acquire().await, 0);
         let cause = loop {
             tries += 1;
-            match self.ask(asked).await {
+            match crate::interrupt::paid(self.ask(asked)).await {
                 Ok(hits) => {
                     self.failures.set(0);
                     return Ok(Found { asked_on: Utc::now().date_naive(), hits });

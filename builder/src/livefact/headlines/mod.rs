@@ -18,7 +18,7 @@ use claimbench_core::release::manifest::{Origin, Source};
 use super::Plan;
 use super::records::Headline;
 use super::words;
-use crate::pipeline::{Intake, Reason, Store};
+use crate::pipeline::{Finding, Intake, Reason, Store};
 use crate::veritas::LocationKind;
 pub use collection::Collection;
 pub use found::{Admission, Admitted, Found};
@@ -65,7 +65,7 @@ pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Headline>) -> Result
         if names.is_empty() { "the work store".to_owned() } else { names.join(", ") }
     );
     for (place, Admitted { headline, rejection, .. }) in all {
-        intake.add(&place, &headline, rejection)?;
+        intake.add(&place, Finding::new(&headline, rejection)?)?;
     }
     Ok(sources)
 }

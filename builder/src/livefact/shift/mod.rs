@@ -18,8 +18,8 @@ use serde_json::json;
 use super::desk::{Desk, Task};
 use super::estimate;
 use super::records::Claim;
+use crate::interrupt;
 use crate::models::{schema, tokens_in};
-use crate::net;
 use crate::pipeline::{Decision, Halt, Reason, RecordStage};
 use forms::{Entity, KINDS};
 use mapping::{Mapping, holds};
@@ -142,7 +142,7 @@ pub fn add_to(contents: &mut Contents, desk: &Desk) -> Result<BTreeMap<String, H
         (event, texts.mapping(desk).await, texts.shown.into_iter().map(tokens_in).sum::<u64>(), claims)
     });
     let (mut shifted, mut failed) = (Vec::new(), BTreeMap::new());
-    net::block_on(async {
+    let ended = interrupt::block_on(async {
         let mut results = futures::stream::iter(work).buffer_unordered(desk.concurrency());
         while let Some((event, mapping, size, claims)) = results.next().await {
             progress.inc(1);
@@ -158,8 +158,9 @@ pub fn add_to(contents: &mut Contents, desk: &Desk) -> Result<BTreeMap<String, H
             }
         }
         Ok(())
-    })?;
+    });
     progress.finish_and_clear();
+    ended??;
     shifted.into_iter().for_each(|(at, form)| contents.details[at].shifted = Some(form));
     Ok(failed)
 }

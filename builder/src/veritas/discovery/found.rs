@@ -40,6 +40,11 @@ impl Found {
         Self { fault: Some(reason.because(detail)), ..Self::default() }
     }
 
+    /// Roughly, in bytes.
+    pub fn size(&self) -> usize {
+        [&self.text, &self.rating, &self.claimant, &self.url].iter().map(|text| text.len()).sum()
+    }
+
     /// As written, if it was written in full. A site's front page is not the address of a review.
     pub fn review_url(&self) -> Option<String> {
         let (url, written) = (web_address(&self.url)?, self.url.trim());
@@ -67,7 +72,7 @@ impl Admission {
         let dates =
             [("claim", &found.claim_date), ("review", &found.review_date)].map(|(whose, text)| self.day(whose, text));
         let url = found.review_url();
-        let front_page = web_address(&found.url).and_then(|_| owned(&found.url));
+        let front_page = || web_address(&found.url).and_then(|_| owned(&found.url));
         let review = Review {
             text: found.text.trim().to_owned(),
             rating: found.rating.trim().to_owned(),
@@ -75,7 +80,7 @@ impl Admission {
             claim_date: dates[0].clone().ok().flatten(),
             review_date: dates[1].clone().ok().flatten(),
             date_fault: dates.into_iter().find_map(Result::err),
-            site: front_page.or_else(|| owned(&found.site)).filter(|_| url.is_none()),
+            site: if url.is_none() { front_page().or_else(|| owned(&found.site)) } else { None },
             url,
             language: owned(&found.language),
             licence: owned(&found.licence),
@@ -113,7 +118,7 @@ fn lack(review: &Review) -> Option<Rejection> {
         Reason::NoClaim.because("the claim is empty")
     } else if review.rating.is_empty() {
         Reason::NoRating.because("the rating has no words")
-    } else if review.address().is_none() {
+    } else if review.url.is_none() && review.address().is_none() {
         Reason::NoPublisher.because("it has neither a URL nor a site")
     } else {
         return None;

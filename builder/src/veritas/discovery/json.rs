@@ -1,6 +1,6 @@
 //! Reviews in JSON: feeds, API replies, JSON-LD and flat records, at any depth of wrapping.
 
-use claimbench_core::input::json::{Event, Members, read_json};
+use claimbench_core::input::json::{Event, Members, Raw, read_json};
 use claimbench_core::input::records::{Cells, flatten};
 use claimbench_core::phrases::quoted;
 use claimbench_core::{Error, Input, Result};
@@ -9,20 +9,20 @@ use serde_json::Value;
 use super::found::Found;
 use super::schema::{self, each, text};
 use super::table::Columns;
-use super::{Remarks, Visit};
+use super::{Piece, Remarks, Visit};
 use crate::pipeline::Reason;
 
 /// The arrays that hold a whole file's records, and so are streamed.
 const LISTS: [&str; 3] = ["claims", "dataFeedElement", "@graph"];
 
-pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
+pub fn read(file: &Input, visit: Visit<Piece>) -> Result<Remarks> {
     let mut remarks = Remarks::default();
     let streams =
         |key: &str, before: &Members| LISTS.contains(&key) && !before.iter().any(|(key, _)| key == "claimReviewed");
     read_json(file, &streams, &mut |event| {
-        let (value, place) = match event {
-            Event::Item { raw, place, .. } => (raw.parse::<Value>(), place),
-            Event::Broken { cause, place } => (Err(cause), place),
+        let (found, place) = match event {
+            Event::Item { raw, place, .. } => return visit(&place, Piece::Json(raw.0.to_vec())),
+            Event::Broken { cause, place } => (vec![Found::faulty(Reason::UnreadableRecord, cause)], place),
             Event::Object { members, place, was_streamed } => {
                 let object = Value::Object(members.into_iter().collect());
                 remarks.next_page = Some(text(&object["nextPageToken"])).filter(|token| !token.is_empty());
@@ -30,22 +30,28 @@ pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
                     let error = Error::new(format!("it is an error reply: {}", quoted(message)));
                     return Err(error.remedy("Make the request again."));
                 }
+                let mut found = Vec::new();
                 if was_streamed {
-                    let mut found = Vec::new();
-                    search(&object, "", &mut found);
-                    return found.into_iter().try_for_each(|found| visit(&place, found));
+                    search(&object, "", &mut found)
+                } else {
+                    record(&object, &mut found)
                 }
-                (Ok(object), place)
+                (found, place)
             }
         };
-        let mut found = Vec::new();
-        match value {
-            Ok(value) => record(&value, &mut found),
-            Err(cause) => found.push(Found::faulty(Reason::UnreadableRecord, cause)),
-        }
-        found.into_iter().try_for_each(|found| visit(&place, found))
+        found.into_iter().try_for_each(|found| visit(&place, Piece::Found(found.into())))
     })?;
     Ok(remarks)
+}
+
+/// The reviews in one streamed record.
+pub fn parse(json: &[u8]) -> Vec<Found> {
+    let mut found = Vec::new();
+    match Raw(json).parse() {
+        Ok(value) => record(&value, &mut found),
+        Err(cause) => found.push(Found::faulty(Reason::UnreadableRecord, cause)),
+    }
+    found
 }
 
 /// Gives at least one record for the value, unless it is a page without results.

@@ -21,12 +21,19 @@ use super::location::{self, Location};
 use super::records::Review;
 use crate::http;
 use crate::pipeline::collected::{self, Collected, Fetch};
-use crate::pipeline::{Intake, Reason, Store};
+use crate::pipeline::crew::{self, Give};
+use crate::pipeline::{Finding, Intake, Reason, Rejection, Store};
 pub use found::{Admission, Found, given};
 pub use html::reviews_in;
 
 /// Takes what a reader finds, with its place in the file.
-type Visit<'a> = &'a mut dyn FnMut(&dyn Display, Found) -> claimbench_core::Result<()>;
+type Visit<'a, T = Found> = &'a mut dyn FnMut(&dyn Display, T) -> claimbench_core::Result<()>;
+
+/// What a reader hands on. Parsing is most of the work, so it is left to other threads where it can be.
+enum Piece {
+    Found(Box<Found>),
+    Json(Vec<u8>),
+}
 
 /// What a reader learns about the file as a whole.
 #[derive(Default)]
@@ -44,11 +51,12 @@ enum Reading {
 
 pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Review>) -> Result<()> {
     let admission = Admission::new(plan.config);
-    let mut search = Search { intake, admission, reads_pages: plan.is_full, reviews: 0, first_fault: None };
+    let mut search = Search { intake, reviews: 0, first_fault: None };
     for location in &plan.reviews {
+        let gate = Gate { admission: &admission, source: &location.source.name, reads_pages: plan.is_full };
         match &location.kind {
-            location::Kind::Files(files) => search.files(location, files)?,
-            location::Kind::Url(url) => search.url(location, url, store, plan.spending.is_offline)?,
+            location::Kind::Files(files) => search.files(location, &gate, files)?,
+            location::Kind::Url(url) => search.url(location, &gate, url, store, plan.spending.is_offline)?,
         }
     }
     if search.reviews > 0 {
@@ -61,11 +69,36 @@ pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Review>) -> Result<(
 
 struct Search<'s, 'r, 'a> {
     intake: &'s mut Intake<'r, 'a, Review>,
-    admission: Admission,
-    /// Then a later stage may find on a review's page what its record lacks.
-    reads_pages: bool,
     reviews: usize,
     first_fault: Option<Error>,
+}
+
+/// Checks the records of one source, on any thread.
+struct Gate<'g> {
+    admission: &'g Admission,
+    source: &'g str,
+    /// Then a later stage may find on a review's page what its record lacks.
+    reads_pages: bool,
+}
+
+struct Checked {
+    finding: Finding<Review>,
+    is_review: bool,
+    is_ambiguous: bool,
+}
+
+impl Gate<'_> {
+    fn check(&self, found: Found) -> Result<Checked> {
+        let is_review = found.fault.is_none();
+        let (review, rejection) = self.admission.review(found, self.source);
+        let can_be_completed = self.reads_pages && is_review && review.url.is_some();
+        let is_ambiguous = review.date_fault.as_ref().is_some_and(|it| it.reason == Reason::AmbiguousDate);
+        Ok(Checked {
+            finding: Finding::new(&review, rejection.filter(|_| !can_be_completed))?,
+            is_review,
+            is_ambiguous,
+        })
+    }
 }
 
 /// The drops that are more likely a fault of the file than of a review, and so get a warning.
@@ -78,22 +111,18 @@ struct Losses {
 }
 
 impl Search<'_, '_, '_> {
-    fn admit(&mut self, location: &Location, place: &str, found: Found, losses: &mut Losses) -> Result<()> {
-        self.reviews += usize::from(found.fault.is_none());
+    fn admit(&mut self, place: &str, checked: Checked, losses: &mut Losses) -> Result<()> {
+        self.reviews += usize::from(checked.is_review);
         losses.records += 1;
-        let can_be_completed = self.reads_pages && found.fault.is_none();
-        let (review, rejection) = self.admission.review(found, &location.source.name);
-        let rejection = rejection.filter(|_| !can_be_completed || review.url.is_none());
-        losses.ambiguous +=
-            usize::from(review.date_fault.as_ref().is_some_and(|it| it.reason == Reason::AmbiguousDate));
-        match &rejection {
+        losses.ambiguous += usize::from(checked.is_ambiguous);
+        match &checked.finding.rejection {
             Some(it) if it.reason == Reason::Undated => losses.undated += 1,
             Some(it) if it.reason == Reason::UnreadableRecord => {
                 losses.unreadable.add(|| format!("{place}, where {}", it.detail))
             }
             _ => {}
         }
-        self.intake.add(place, &review, rejection)
+        self.intake.add(place, checked.finding)
     }
 
     fn report(&mut self, name: &str, losses: &Losses) {
@@ -117,7 +146,7 @@ impl Search<'_, '_, '_> {
         }
     }
 
-    fn files(&mut self, location: &Location, given: &[Input]) -> Result<()> {
+    fn files(&mut self, location: &Location, gate: &Gate, given: &[Input]) -> Result<()> {
         let mut files = Vec::new();
         for file in without_clutter(given) {
             match unpack(&[file.clone().without_size_limit()]) {
@@ -132,7 +161,7 @@ impl Search<'_, '_, '_> {
         for file in &files {
             self.intake.now_reading(file.name());
             let mut losses = Losses::default();
-            match read(file, |place, found| self.admit(location, place, found, &mut losses))? {
+            match read(file, |found| gate.check(found), |place, checked| self.admit(place, checked?, &mut losses))? {
                 Reading::Done(remarks) => {
                     remarks.notes.iter().for_each(|note| self.intake.warn(note));
                     self.report(file.name(), &losses);
@@ -149,17 +178,22 @@ impl Search<'_, '_, '_> {
         Ok(())
     }
 
-    fn url(&mut self, location: &Location, url: &Url, store: &Store, is_offline: bool) -> Result<()> {
+    fn url(&mut self, location: &Location, gate: &Gate, url: &Url, store: &Store, is_offline: bool) -> Result<()> {
         if !is_offline {
             self.fetch(&location.shown, url, store)?;
         }
         let mut losses = Losses::default();
-        collected::each(store, &location.shown, |Collected::<Found> { place, mut item, is_superseded }| {
-            if is_superseded {
-                item.fault = Some(Reason::Superseded.because("the source now has another version of this review"));
-            }
-            self.admit(location, &place, item, &mut losses)
-        })?;
+        let feed = |give: Give<_>| {
+            collected::each(store, &location.shown, |Collected::<Found> { place, mut item, is_superseded }| {
+                if is_superseded {
+                    item.fault = Some(Reason::Superseded.because("the source now has another version of this review"));
+                }
+                let bytes = item.size();
+                give((place, item), bytes)
+            })
+        };
+        let check = |(place, found): (String, Found)| (place, gate.check(found));
+        crew::spread(feed, check, |(place, checked)| self.admit(&place, checked?, &mut losses))?;
         if is_offline && losses.records == 0 {
             return Err(location.never_fetched());
         }
@@ -178,7 +212,9 @@ impl Search<'_, '_, '_> {
             self.intake.now_reading(&name);
             let mut next_page = None;
             for file in unpack(&[http::download(&page, &name)?.without_size_limit()])? {
-                match read(&file, |place, found| fetch.add(place, found.review_url().as_deref(), &found))? {
+                let with_subject = |found: Found| (found.review_url(), found);
+                match read(&file, with_subject, |place, (subject, found)| fetch.add(place, subject.as_deref(), &found))?
+                {
                     Reading::Done(remarks) => {
                         remarks.notes.iter().for_each(|note| self.intake.warn(note));
                         next_page = remarks.next_page;
@@ -198,29 +234,34 @@ impl Search<'_, '_, '_> {
     }
 }
 
-/// An error is `visit`'s own. What is wrong with the file is in the reading.
-fn read(file: &Input, mut visit: impl FnMut(&str, Found) -> Result<()>) -> Result<Reading> {
-    let (mut first_fault, mut has_reviews, mut failure) = (None, false, None);
-    let mut pass_on = |place: &dyn Display, found: Found| {
-        match &found.fault {
-            Some(fault) if first_fault.is_none() => first_fault = Some(Error::new(&fault.detail).at(place)),
-            fault => has_reviews |= fault.is_none(),
-        }
-        visit(&format!("{}, {place}", file.name()), found).map_err(|error| Error::new(failure.insert(error)))
+/// `prepare` runs on any thread. An error is `visit`'s own: what is wrong with the file is in the reading.
+fn read<P: Send>(
+    file: &Input,
+    prepare: impl Fn(Found) -> P + Sync,
+    mut visit: impl FnMut(&str, P) -> Result<()>,
+) -> Result<Reading> {
+    let (mut first_fault, mut has_reviews) = (None, false);
+    let work = |(place, piece): (String, Piece)| {
+        let found = match piece {
+            Piece::Found(found) => vec![*found],
+            Piece::Json(record) => json::parse(&record),
+        };
+        (place, Vec::from_iter(found.into_iter().map(|found| (found.fault.clone(), prepare(found)))))
     };
-    let outcome = kind_of(file).and_then(|kind| match kind {
-        Kind::Empty => Ok(Remarks::default()),
-        Kind::Json => json::read(file, &mut pass_on),
-        Kind::Markup => html::read(file, &mut pass_on),
-        Kind::Table => table::read(file, &mut pass_on),
-    });
-    if let Some(failure) = failure {
-        return Err(failure);
-    }
+    let take = |(place, prepared): (String, Vec<(Option<Rejection>, P)>)| {
+        prepared.into_iter().try_for_each(|(fault, prepared)| {
+            match fault {
+                Some(fault) if first_fault.is_none() => first_fault = Some(Error::new(&fault.detail).at(&place)),
+                fault => has_reviews |= fault.is_none(),
+            }
+            visit(&[file.name(), ", ", &place].concat(), prepared)
+        })
+    };
+    let outcome = crew::spread(|give| cut_up(file, give), work, take)?;
     Ok(match (outcome, first_fault) {
         (Err(error), _) if has_reviews => {
             let rest = Found::faulty(Reason::UnreadableRecord, "the rest of the file cannot be read");
-            visit(&format!("{}, its end", file.name()), rest)?;
+            visit(&format!("{}, its end", file.name()), prepare(rest))?;
             Reading::Done(Remarks { notes: vec![format!("read only in part: {error}")], next_page: None })
         }
         (Err(error), _) => Reading::Refused(error),
@@ -230,4 +271,23 @@ fn read(file: &Input, mut visit: impl FnMut(&str, Found) -> Result<()>) -> Resul
         }
         (Ok(remarks), _) => Reading::Done(remarks),
     })
+}
+
+/// The outer error is `give`'s, and the inner one the file's.
+fn cut_up(file: &Input, give: Give<(String, Piece)>) -> Result<claimbench_core::Result<Remarks>> {
+    let mut failure = None;
+    let mut pass_on = |place: &dyn Display, piece: Piece| {
+        let bytes = match &piece {
+            Piece::Found(found) => found.size(),
+            Piece::Json(record) => record.len(),
+        };
+        give((place.to_string(), piece), bytes).map_err(|error| Error::new(failure.insert(error)))
+    };
+    let outcome = kind_of(file).and_then(|kind| match kind {
+        Kind::Empty => Ok(Remarks::default()),
+        Kind::Json => json::read(file, &mut pass_on),
+        Kind::Markup => html::read(file, &mut |place, found| pass_on(place, Piece::Found(found.into()))),
+        Kind::Table => table::read(file, &mut |place, found| pass_on(place, Piece::Found(found.into()))),
+    });
+    failure.map_or(Ok(outcome), Err)
 }

@@ -78,7 +78,8 @@ pub fn reviews(review: &Value, outer_url: &str) -> Vec<Found> {
         return vec![Found { fault: Some(fault), text: claims[0].clone(), ..found }];
     }
     let pairs = claims.iter().flat_map(|claim| ratings.iter().map(move |rating| (claim.clone(), rating.clone())));
-    pairs.map(|(text, rating)| Found { text, rating, ..found.clone() }).collect()
+    let copies = std::iter::repeat_n(found, claims.len() * ratings.len());
+    pairs.zip(copies).map(|((text, rating), found)| Found { text, rating, ..found }).collect()
 }
 
 /// Older markup has a CreativeWork in place of a Claim, and that work is itself the appearance.

@@ -85,15 +85,13 @@ pub(super) fn build(plan: &Plan, rule_stages: &RuleStages, store: &Store) -> Res
         rechecks: rechecks::Rechecks::new(&context, &phrasing, &verdicts)?,
     };
     let published = longitudinal::published(&plan.out)?;
-    let (runner, built) = build.run(Some(&stages), &published).inspect_err(|_| {
-        if !models.bill().stages.is_empty() {
-            console::say(models.bill().table());
-        }
-    })?;
-    let funnel = if plan.spending.is_dry_run { runner.abandon() } else { runner.finish()? };
-    Built::new(funnel, Some(models.bill()), plan.allows_pending, |funnel| {
-        shipping::Shipping { plan, funnel, context: &context, lexicon: &rule_stages.verdicts }
-            .revisions(built, published)
+    models.billing(|| {
+        let (runner, built) = build.run(Some(&stages), &published)?;
+        let funnel = if plan.spending.is_dry_run { runner.abandon() } else { runner.finish()? };
+        Built::new(funnel, Some(models.bill()), plan.allows_pending, |funnel| {
+            shipping::Shipping { plan, funnel, context: &context, lexicon: &rule_stages.verdicts }
+                .revisions(built, published)
+        })
     })
 }
 
@@ -154,11 +152,12 @@ impl<'b> Build<'b> {
         if !plan.reaches(StageName::Candidates) {
             return Ok(quarters);
         }
-        let claims = runner.each(&candidates::Candidates(&rule_stages.screening), &whole)?;
+        let claims = runner.apply(&candidates::Candidates(&rule_stages.screening), &whole)?;
         if !plan.reaches(StageName::Duplicates) {
             return Ok(quarters);
         }
-        let distinct = runner.all(&Duplicates { verdicts: &rule_stages.verdicts, keeps_copies: true }, &claims)?;
+        let distinct =
+            runner.namesakes(&Duplicates { verdicts: &rule_stages.verdicts, keeps_copies: true }, &claims)?;
         if !plan.reaches(StageName::Articles) {
             return Ok(quarters);
         }

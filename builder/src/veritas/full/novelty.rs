@@ -9,7 +9,7 @@ use claimbench_core::similarity::{Groups, near_duplicates};
 use super::context::Context;
 use super::longitudinal::Quarters;
 use super::records::{Judged, Original, Statement};
-use crate::net;
+use crate::interrupt;
 use crate::pipeline::{Halt, Reason, Store};
 use crate::veritas::records::Claim;
 
@@ -46,7 +46,8 @@ impl Novelty<'_> {
         }
         let Context { models, rules, .. } = self.context;
         let embedder = models.embedder().filter(|_| !new.is_empty());
-        let vectors = match embedder.map_or(Ok(Vec::new()), |model| net::block_on(models.embed(stage, model, &texts))) {
+        let embedded = embedder.map(|model| interrupt::block_on(models.embed(stage, model, &texts))).transpose()?;
+        let vectors = match embedded.unwrap_or(Ok(Vec::new())) {
             Ok(vectors) => vectors,
             Err(Halt::Stop(error)) => return Err(error),
             Err(Halt::Pending(cause)) => return Ok(new.iter().map(|_| Err(Halt::Pending(cause.clone()))).collect()),

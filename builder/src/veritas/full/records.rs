@@ -131,7 +131,7 @@ impl About for Rectifying {
     }
 }
 
-impl<T: About + Serialize + serde::de::DeserializeOwned> Record for T {
+impl<T: About + Serialize + serde::de::DeserializeOwned + Send> Record for T {
     fn period(&self) -> Option<String> {
         self.about().period()
     }

@@ -18,7 +18,7 @@ use crate::veritas::records::Rated;
 use crate::veritas::release::Selection;
 use crate::veritas::verdicts::Verdicts;
 use crate::veritas::{Plan, package};
-use crate::{audited, console, net};
+use crate::{audited, console, interrupt};
 
 pub struct Shipping<'s> {
     pub plan: &'s Plan<'s>,
@@ -63,7 +63,7 @@ impl Shipping<'_> {
             claim.fields.insert(longitudinal::FIELD.to_owned(), in_split.contains(&claim.id).to_string());
             for medium in judged.statement.media.iter().filter(|_| plan.config.media.thumbnails) {
                 let path = format!("{THUMBNAIL_FOLDER}{}.jpg", reference(medium).replace(':', "-"));
-                thumbnails.insert(path.clone(), net::block_on(library.thumbnail(medium))?);
+                thumbnails.insert(path.clone(), interrupt::block_on(library.thumbnail(medium))??);
                 detail.media_files.entry(reference(medium)).and_modify(|file| file.thumbnail = Some(path));
             }
             rows.push((claim, detail));

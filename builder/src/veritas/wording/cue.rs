@@ -106,6 +106,10 @@ pub fn parse_phrase(phrase: &str) -> Result<String> {
 }
 
 fn skip_phrase<'a>(phrase: &str, tokens: &'a str) -> Option<&'a str> {
+    // Most phrases differ in their first byte, which is compared without a call.
+    if phrase.bytes().next().is_some_and(|first| !tokens.as_bytes().starts_with(&[first])) {
+        return None;
+    }
     let rest = tokens.strip_prefix(phrase)?;
     match phrase {
         "" => skip_within_sentence(rest),

@@ -2,9 +2,9 @@
 //!
 //! Trigram detectors err on a sentence full of names, so whatlang only decides close cases.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap as HashMap;
 use whatlang::{Detector, Lang, Script};
 
 use super::tokens::{is_han_or_kana, is_kana, is_word_character};
@@ -36,6 +36,7 @@ struct Language {
     trigrams: Option<Lang>,
     names: &'static str,
     markers: &'static str,
+    is_common: bool,
 }
 
 struct Languages {
@@ -82,24 +83,50 @@ pub fn detect_language(text: &str, declared: Option<&str>) -> Option<&'static st
 /// `scored` is sorted, best first.
 fn best_supported(scored: &[(&Language, f32)], sample: &str) -> Option<&'static str> {
     let is_close = matches!(scored, [best, second, ..] if best.1 - second.1 < DECISIVE_LEAD);
-    let guess = if is_close { whatlang::detect(sample) } else { None };
-    let total = |&(language, score): &(&Language, f32)| {
-        if COMMON_LANGUAGES.contains(&language.code) {
-            return score + COMMON_LANGUAGE_BONUS;
-        }
-        let vote = guess.as_ref().filter(|guess| language.trigrams == Some(guess.lang()));
-        score + vote.map_or(0.0, |guess| TRIGRAM_WEIGHT * guess.confidence() as f32)
-    };
-    let supported: Vec<_> = scored.iter().filter(|(_, score)| *score > 0.0).map(|row| (row.0, total(row))).collect();
-    let top = supported.iter().map(|(_, total)| *total).fold(0.0, f32::max);
-    let tied: Vec<&Language> =
-        supported.iter().filter(|(_, total)| top - total < TIE_MARGIN).map(|(language, _)| *language).collect();
+    let supported = &scored[..scored.partition_point(|&(_, score)| score > 0.0)];
+    let tied = leaders(supported, if is_close { telling_vote(supported, sample) } else { None });
     let known_to_whatlang: Vec<Lang> = tied.iter().filter_map(|language| language.trigrams).collect();
     if known_to_whatlang.len() < 2 {
         return tied.first().map(|language| language.code);
     }
     let winner = Detector::with_allowlist(known_to_whatlang).detect_lang(sample);
     tied.iter().find(|language| language.trigrams == winner).or(tied.first()).map(|language| language.code)
+}
+
+/// A language that whatlang guesses, and how sure it is.
+type Vote = Option<(Lang, f64)>;
+
+fn leaders<'a>(supported: &[(&'a Language, f32)], vote: Vote) -> Vec<&'a Language> {
+    let total = |&(language, score): &(&Language, f32)| {
+        let vote = vote.filter(|&(guess, _)| language.trigrams == Some(guess));
+        let gain = vote.map_or(0.0, |(_, confidence)| TRIGRAM_WEIGHT * confidence as f32);
+        score + if language.is_common { COMMON_LANGUAGE_BONUS } else { gain }
+    };
+    let top = supported.iter().map(total).fold(0.0, f32::max);
+    supported.iter().filter(|row| top - total(row) < TIE_MARGIN).map(|&(language, _)| language).collect()
+}
+
+/// whatlang's guess among all its languages, or nothing if that could not change the leaders.
+///
+/// Its time grows with the languages that it compares, and it scores each by itself. So one that it would guess among
+/// all must first win among a few.
+fn telling_vote(supported: &[(&Language, f32)], sample: &str) -> Vote {
+    let total =
+        |&(language, score): &(&Language, f32)| score + if language.is_common { COMMON_LANGUAGE_BONUS } else { 0.0 };
+    let top = supported.iter().map(total).fold(0.0, f32::max);
+    let could_lead =
+        |&(language, score): &(&Language, f32)| !language.is_common && top - (score + TRIGRAM_WEIGHT) < TIE_MARGIN;
+    let hopeful = supported.iter().filter(|row| could_lead(row));
+    let mut few: Vec<Lang> = hopeful.filter_map(|(language, _)| language.trigrams).collect();
+    if few.is_empty() {
+        return None;
+    }
+    if let Some(favourite) = supported.iter().find(|(language, _)| language.is_common) {
+        few.extend(favourite.0.trigrams);
+        let guess = Detector::with_allowlist(few).detect(sample)?;
+        supported.iter().find(|row| row.0.trigrams == Some(guess.lang()) && could_lead(row))?;
+    }
+    whatlang::detect(sample).map(|guess| (guess.lang(), guess.confidence()))
 }
 
 fn by_trigrams_alone(sample: &str) -> Option<&'static str> {
@@ -110,6 +137,9 @@ fn by_trigrams_alone(sample: &str) -> Option<&'static str> {
 /// Latin must outweigh another script twice over, since names and hashtags are in Latin letters everywhere.
 fn main_script(text: &str) -> Option<Script> {
     let is_latin = |c: &char| matches!(c, '\0'..='\u{2FF}' | '\u{1E00}'..='\u{1EFF}');
+    if text.chars().all(|c| is_latin(&c)) && text.contains(char::is_alphabetic) {
+        return Some(Script::Latin);
+    }
     let (latin, other): (String, String) = text.chars().filter(|c| c.is_alphabetic()).partition(is_latin);
     let other_weight: usize = other.chars().map(|c| if is_han_or_kana(c) { 3 } else { 1 }).sum();
     if latin.chars().count() > 2 * other_weight {
@@ -139,8 +169,10 @@ fn declared_code(tag: &str) -> Option<&'static str> {
 impl Language {
     fn from_row(row: &'static str) -> Option<Language> {
         let mut fields = row.split('|').map(str::trim);
+        let code = fields.next()?;
         Some(Language {
-            code: fields.next()?,
+            code,
+            is_common: COMMON_LANGUAGES.contains(&code),
             script: fields.next()?.parse().ok()?,
             trigrams: Lang::from_code(fields.next()?),
             names: fields.next()?,
@@ -152,7 +184,7 @@ impl Language {
 impl Languages {
     fn from_table() -> Languages {
         let all: Vec<Language> = rows().filter_map(Language::from_row).collect();
-        let (mut by_word, mut by_suffix, mut by_letter) = (HashMap::new(), HashMap::new(), HashMap::new());
+        let (mut by_word, mut by_suffix, mut by_letter) = (HashMap::default(), HashMap::default(), HashMap::default());
         for (index, language) in all.iter().enumerate() {
             for marker in language.markers.split_whitespace() {
                 if let Some(letters) = marker.strip_prefix('+') {
@@ -247,6 +279,27 @@ mod tests {
         ] {
             assert_eq!(detect_language(text, None), Some(code), "{text}");
         }
+    }
+
+    #[test]
+    fn leaving_whatlang_unasked_never_changes_the_leaders() {
+        let mut random = claimbench_core::scoring::draw::Random::new(0, 0);
+        let latin = || LANGUAGES.all.iter().filter(|it| it.script == Script::Latin && !it.markers.is_empty());
+        let words = Vec::from_iter(latin().map(|it| Vec::from_iter(it.markers.split_whitespace())));
+        let mut changed_by_vote = 0;
+        for _ in 0..300 {
+            let mixed = [random.below(5), random.below(words.len())];
+            let word = |at: usize| words[mixed[at % 2]][random.below(words[mixed[at % 2]].len())];
+            let text = Vec::from_iter((0..5).map(word)).join(" ");
+            let mut scored = Vec::from_iter(LANGUAGES.all.iter().zip(LANGUAGES.scores(&text)));
+            scored.retain(|&(language, score)| language.script == Script::Latin && score > 0.0);
+            scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let codes = |vote| Vec::from_iter(leaders(&scored, vote).iter().map(|language| language.code));
+            let expected = codes(whatlang::detect(&text).map(|guess| (guess.lang(), guess.confidence())));
+            assert_eq!(codes(telling_vote(&scored, &text)), expected, "{text}");
+            changed_by_vote += usize::from(codes(None) != expected);
+        }
+        assert!(changed_by_vote > 3, "{changed_by_vote}");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Turns a published string into one line of plain text.
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// Publishers' systems escape text that is already escaped (`&amp;quot;`).
 const MAX_ESCAPE_DEPTH: usize = 3;
@@ -15,6 +15,19 @@ const CODE_TAGS: &str = "script style";
 
 /// Decodes entities, removes tags and invisible characters, collapses whitespace and composes to NFC.
 pub fn plain_text(raw: &str) -> String {
+    if is_plain(raw) { raw.to_owned() } else { made_plain(raw) }
+}
+
+/// Most texts are, and looking costs a fraction of rewriting.
+fn is_plain(text: &str) -> bool {
+    let needs_work = |c: char| matches!(c, '&' | '<') || c != ' ' && c.is_whitespace() || is_invisible(c);
+    text.trim_ascii().len() == text.len()
+        && !text.contains(needs_work)
+        && !text.contains("  ")
+        && is_nfc_quick(text.chars()) == IsNormalized::Yes
+}
+
+fn made_plain(raw: &str) -> String {
     let text = without_tags(&unescaped(&without_colours(raw)));
     let visible: String = text.chars().filter(|&c| !is_invisible(c)).nfc().collect();
     visible.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -114,6 +127,15 @@ mod tests {
     #[test]
     fn terminal_colours_go() {
         assert_eq!(plain_text("\u{1b}[1;32mZorbia\u{1b}[0m won [3m]"), "Zorbia won [3m]");
+    }
+
+    #[test]
+    fn a_text_that_looks_plain_would_not_change() {
+        let pieces =
+            ["a", "é", " ", "e\u{301}", "\u{A0}", "\n", "\u{1b}[1m", "&lt;", "<b>", "\u{200B}", "\u{958}", "茶", ""];
+        for text in pieces.iter().flat_map(|a| pieces.iter().flat_map(move |b| pieces.map(|c| [a, b, c].concat()))) {
+            assert_eq!(plain_text(&text), made_plain(&text));
+        }
     }
 
     #[test]

@@ -74,6 +74,11 @@ fn mark(word: &str, c: char, after: &str) -> Option<char> {
 
 /// Evens out case, accents and variant letters, which publishers write carelessly.
 fn push_folded(word: &str, tokens: &mut String) {
+    if word.is_ascii() {
+        let start = tokens.len();
+        tokens.push_str(word);
+        return tokens[start..].make_ascii_lowercase();
+    }
     // In the shortest words the accent is the meaning: "é" and "e", "él" and "el", "está" and "esta".
     let keeps_accents = word.chars().nth(2).is_none() || matches!(word, "está" | "Está" | "ESTÁ");
     for c in word.chars().flat_map(char::to_lowercase) {

@@ -1,6 +1,8 @@
 //! `build veritas` with models, against scripted sites and providers.
 
 mod faults;
+#[cfg(unix)]
+mod interrupts;
 mod money;
 mod pages;
 mod quarters;
