@@ -124,6 +124,8 @@ fn with_subject(text: &str, claimant: Option<&str>) -> Option<String> {
         Some(name) if name.starts_with(opening) => None,
         Some(name) if clause.contains(&format!("{name} {verb} ")) => standing_alone(clause),
         Some(name) => Some(format!("{name} {} {clause}", opening.to_lowercase())),
+        // With no speaker named, nothing tells the verb from the name in "Said Quill resigned".
+        None if opening == "Said" && clause.starts_with(char::is_uppercase) => None,
         None => standing_alone(clause.strip_prefix("that ").unwrap_or(clause)),
     }
 }
@@ -210,6 +212,14 @@ mod tests {
     fn a_clause_that_needs_its_speaker_keeps_its_verb() {
         for text in ["Says she cut tolls.", "Says of Zorbia, \"It is broke.\""] {
             assert_eq!(clean(text), text);
+        }
+    }
+
+    #[test]
+    fn a_given_name_is_not_cut_off_as_a_verb() {
+        for claimant in [None, Some("Facebook posts")] {
+            assert_eq!(clean_claim("Said Quill has resigned", claimant), "Said Quill has resigned");
+            assert_eq!(clean_claim("Said that Quill has resigned", claimant), "Quill has resigned");
         }
     }
 
