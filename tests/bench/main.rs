@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a measurement that fails should end the run")]
 
 mod bench;
+mod building;
 mod download;
 mod process;
 mod row;
@@ -20,6 +21,9 @@ const FAMILIES: &[(&str, Family)] = &[
     ("score-tenfold", scoring::tenfold),
     ("audit-tenfold", scoring::audit_tenfold),
     ("download", download::of_a_quarter),
+    ("build", building::against_parsing),
+    ("build-tenfold", building::tenfold),
+    ("models", building::models::rate),
 ];
 
 /// The exit status is 1 if a target is missed.
