@@ -1,19 +1,24 @@
 //! Paths as `core`'s inputs, and files that are written whole or not at all.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use claimbench_core::Input;
 use claimbench_core::input::is_hidden;
+use claimbench_core::input::limits::MOST_UNPACKED_BYTES;
 use claimbench_core::input::text::Text;
 
 use crate::Unfinished;
 
 /// A build that was just killed holds its lock until its last write has reached the disk.
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+/// What a pipe gives beyond this goes to a temporary file.
+const MOST_PIPED_IN_MEMORY: u64 = 16_000_000;
 
 /// The files at or below `path`, in order of name. `-` is standard input.
 pub fn inputs(path: &Path) -> Result<Vec<Input>> {
@@ -38,8 +43,50 @@ pub fn input(path: &Path) -> Input {
 /// A pipe can be read only once, and the readers make several passes.
 fn buffered(name: &str, mut pipe: impl Read) -> Result<Input> {
     let mut bytes = Vec::new();
-    pipe.read_to_end(&mut bytes).with_context(|| format!("{name} cannot be read"))?;
-    Ok(Input::from_bytes(name, bytes))
+    pipe.by_ref()
+        .take(MOST_PIPED_IN_MEMORY)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("{name} cannot be read"))?;
+    if (bytes.len() as u64) < MOST_PIPED_IN_MEMORY {
+        return Ok(Input::from_bytes(name, bytes));
+    }
+    let mut whole = bytes.as_slice().chain(pipe).take(MOST_UNPACKED_BYTES + 1);
+    let kept = tempfile::tempfile().and_then(|mut file| io::copy(&mut whole, &mut file).map(|_| file));
+    let file = kept.with_context(|| format!("{name} cannot be kept in a temporary file. Check TMPDIR"))?;
+    if whole.limit() == 0 {
+        bail!("{name}: it holds more than 2 GB, which is the limit for a pipe. Save it as a file.");
+    }
+    Ok(of_handle(name, file))
+}
+
+/// For a file that has no path.
+pub fn of_handle(name: &str, file: File) -> Input {
+    let file = Rc::new(RefCell::new(file));
+    Input::new(name, move || Ok(Shared { file: file.clone(), position: 0 }))
+}
+
+/// One of several readers of a file, each at its own position.
+struct Shared {
+    file: Rc<RefCell<File>>,
+    position: u64,
+}
+
+impl Read for Shared {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.seek(SeekFrom::Start(self.position))?;
+        let read = self.file.borrow_mut().read(buffer)?;
+        self.position += read as u64;
+        Ok(read)
+    }
+}
+
+impl Seek for Shared {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let mut file = self.file.borrow_mut();
+        file.seek(SeekFrom::Start(self.position))?;
+        self.position = file.seek(to)?;
+        Ok(self.position)
+    }
 }
 
 fn name(path: &Path) -> String {
@@ -87,7 +134,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     if fs::metadata(path).map_err(|error| unreadable(path, &error))?.is_dir() {
         bail!("{}: it is a folder. Name a file.", path.display());
     }
-    text_of(&input(path))
+    text_of(&inputs(path)?[0])
 }
 
 pub fn text_of(input: &Input) -> Result<String> {
@@ -119,6 +166,11 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::create(path)?;
     file.write_all(bytes)?;
     file.sync_data()
+}
+
+/// Makes the copy's folder if need be.
+pub fn copy(file: &Path, copy: &Path) -> Result<()> {
+    fs::create_dir_all(copy.with_file_name("")).and_then(|()| fs::copy(file, copy)).map(drop).map_err(unwritable(copy))
 }
 
 /// A reader of `path` sees the old content or the new, never a part.

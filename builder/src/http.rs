@@ -1,9 +1,7 @@
 //! Fetches the addresses that the maintainer names. Addresses found in data never come here.
 
-use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::rc::Rc;
+use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -52,10 +50,7 @@ pub fn download(url: &Url, name: &str) -> Result<Input> {
         attempt += 1;
         let mut file = tempfile::tempfile().context("a temporary file cannot be made. Check TMPDIR")?;
         match interrupt::block_on(fetch(url, &mut file))? {
-            Ok(()) => {
-                let file = Rc::new(RefCell::new(file));
-                return Ok(Input::new(name, move || Ok(Shared { file: file.clone(), position: 0 })));
-            }
+            Ok(()) => return Ok(crate::files::of_handle(name, file)),
             Err(Fault::Lasting(cause)) => bail!("{name}: {cause}"),
             Err(Fault::Passing { cause, wait }) => {
                 let wait = wait.unwrap_or(Duration::from_millis(250 << attempt));
@@ -110,29 +105,5 @@ async fn fetch(url: &Url, file: &mut File) -> Result<(), Fault> {
             };
             Err(Fault::Lasting(format!("the server answered {status}{}. {remedy}", message.unwrap_or_default())))
         }
-    }
-}
-
-/// One of several readers of a file, each at its own position.
-struct Shared {
-    file: Rc<RefCell<File>>,
-    position: u64,
-}
-
-impl Read for Shared {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.seek(SeekFrom::Start(self.position))?;
-        let read = self.file.borrow_mut().read(buffer)?;
-        self.position += read as u64;
-        Ok(read)
-    }
-}
-
-impl Seek for Shared {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let mut file = self.file.borrow_mut();
-        file.seek(SeekFrom::Start(self.position))?;
-        self.position = file.seek(to)?;
-        Ok(self.position)
     }
 }

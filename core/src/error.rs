@@ -19,6 +19,7 @@ struct Parts {
     remedy: Option<String>,
     question: Option<Question>,
     is_other_content: bool,
+    is_too_large_at_once: bool,
 }
 
 /// A choice that only the user can make. The answer goes into [`ReadOptions`](crate::ReadOptions).
@@ -93,6 +94,16 @@ impl Error {
     #[doc(hidden)]
     pub fn is_other_content(&self) -> bool {
         self.0.is_other_content
+    }
+
+    /// Marks a refusal that reading in smaller parts may get past.
+    pub(crate) fn too_large_at_once(mut self) -> Self {
+        self.0.is_too_large_at_once = true;
+        self
+    }
+
+    pub(crate) fn is_too_large_at_once(&self) -> bool {
+        self.0.is_too_large_at_once
     }
 }
 

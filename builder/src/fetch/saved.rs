@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use claimbench_core::Error;
 use claimbench_core::digest::{hex, of_parts};
 use claimbench_core::input::table::{Look, column_key, read_table};
-use claimbench_core::input::text::{Kind, Text};
+use claimbench_core::input::text::{Kind, Text, lenient_utf8};
 use claimbench_core::phrases::{Examples, quoted};
 use unicode_normalization::UnicodeNormalization;
 use url::Url;
@@ -18,6 +19,8 @@ use crate::pages::markup;
 use crate::{console, files};
 
 const COLUMNS: [&str; 2] = ["file", "url"];
+/// How much of a gzipped page is searched for its address.
+const MOST_SEARCHED_BYTES: u64 = 20_000_000;
 const REMEDY: &str = "Give the addresses in an INDEX.tsv, with the columns file and url.";
 
 #[derive(Default)]
@@ -62,7 +65,7 @@ impl Saved {
             if !input.has_extension(&["html", "htm", "xhtml"]) {
                 continue;
             }
-            let html = download::decode(&unpacked(path, input.read_all()?), "");
+            let html = download::decode(&unpacked(path, input.read_all()?, MOST_SEARCHED_BYTES), "");
             let addresses: Vec<Url> = markup::own_addresses(&html).iter().filter_map(|url| address(url)).collect();
             if addresses.is_empty() {
                 nameless.add(|| path.display().to_string());
@@ -93,7 +96,10 @@ impl Saved {
             return Some(Err(too_large(most_bytes)));
         }
         let unreadable = |error| Failure::Passing(format!("{} cannot be read ({error})", path.display()));
-        Some(fs::read(path).map_err(unreadable).map(|bytes| Download::new(url.clone(), unpacked(path, bytes))))
+        Some(fs::read(path).map_err(unreadable).and_then(|bytes| match unpacked(path, bytes, most_bytes) {
+            bytes if bytes.len() as u64 > most_bytes => Err(too_large(most_bytes)),
+            bytes => Ok(Download::new(url.clone(), bytes)),
+        }))
     }
 
     /// The addresses and the files' sizes, which are the same on any computer.
@@ -103,10 +109,15 @@ impl Saved {
     }
 }
 
-/// A page may have been saved gzipped, as it was sent.
-fn unpacked(path: &Path, bytes: Vec<u8>) -> Vec<u8> {
-    let page = bytes.starts_with(&[0x1f, 0x8b]).then(|| Text::open(&files::input(path)).ok()).flatten();
-    page.filter(|text| text.kind() == Kind::Markup).and_then(|text| text.into_string().ok()).map_or(bytes, Into::into)
+/// A page may have been saved gzipped, as it was sent. It is then cut one byte past `most_bytes`.
+fn unpacked(path: &Path, bytes: Vec<u8>, most_bytes: u64) -> Vec<u8> {
+    let open = || Text::open(&files::input(path).without_size_limit()).ok();
+    let page = bytes.starts_with(&[0x1f, 0x8b]).then(open).flatten().filter(|text| text.kind() == Kind::Markup);
+    let mut html = Vec::new();
+    match page.map(|page| page.into_reader().take(most_bytes + 1).read_to_end(&mut html)) {
+        Some(Ok(_)) => lenient_utf8(&html).into_owned().into(),
+        _ => bytes,
+    }
 }
 
 fn read_index(index: &Path, listed: &mut BTreeMap<String, PathBuf>) -> Result<()> {

@@ -241,6 +241,19 @@ fn a_page_is_read_in_its_character_set() {
 }
 
 #[test]
+fn a_saved_page_that_unpacks_past_the_limit_is_refused() {
+    let packed = |length: usize| {
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packed.write_all(format!("<p>{}", "x".repeat(length - 3)).as_bytes()).unwrap();
+        packed.finish().unwrap()
+    };
+    let folder = saved(&[("https://a.example/1", &packed(1_000_000)), ("https://a.example/2", &packed(1_000_001))]);
+    let offline = try_fetcher(Settings { page_megabytes: 1, ..from_folder(folder.path()) }, true).unwrap();
+    assert_eq!(block_on(offline.page("https://a.example/1")).unwrap().html.len(), 1_000_000);
+    assert!(told(block_on(offline.page("https://a.example/2"))).contains("larger than 1 MB"));
+}
+
+#[test]
 fn saved_pages_stand_in_for_the_network_and_offline_nothing_else_does() {
     let server = site(|_| Response::html("<p>Live"));
     let folder = saved(&[("https://www.checks.example/%c3%a9/?id=1", b"<p>Listed")]);

@@ -6,6 +6,7 @@ mod discovery;
 #[cfg(unix)]
 mod endings;
 mod formats;
+mod limits;
 mod livefact;
 mod model_stages;
 mod publishing;

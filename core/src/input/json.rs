@@ -6,11 +6,13 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::json_repair::repair;
+use super::limits::{Held, MOST_DEPTH, MOST_RECORD_BYTES, MOST_VALUES, TOO_MANY_VALUES, too_long, values_in};
 use super::text::Text;
 use super::{Input, Place};
 use crate::{Error, Result};
 
-pub const MOST_DEPTH: usize = 128;
+/// It follows the samples of an Inspect log and repeats their replies, so it can be as large.
+const UNREAD_MEMBER: &str = "reductions";
 
 /// In the file's order, and with any repeated keys.
 pub type Members = Vec<(String, Value)>;
@@ -40,6 +42,14 @@ pub struct Raw<'a>(pub &'a [u8]);
 
 impl Raw<'_> {
     pub fn parse<T: DeserializeOwned>(self) -> std::result::Result<T, String> {
+        if self.0.len() > MOST_VALUES / 4 && values_in(self.0) > MOST_VALUES {
+            return Err(TOO_MANY_VALUES.to_owned());
+        }
+        self.parse_any_size()
+    }
+
+    /// For a type that takes little more room than its JSON.
+    pub(crate) fn parse_any_size<T: DeserializeOwned>(self) -> std::result::Result<T, String> {
         serde_json::from_slice(self.0).or_else(|_| serde_json::from_str(&repair(self.0))).map_err(|error| {
             // The position would count from the record's start, and after the repair.
             let message = error.to_string();
@@ -69,9 +79,15 @@ pub fn read_json(input: &Input, streams: Streams, visit: Visit) -> Result<()> {
         if is_json_lines(&text.head) {
             read_lines(text.into_reader(), visit)
         } else {
-            Walker { reader: text.into_reader(), line: 1, records: 0, value: Vec::new(), streams, visit }.documents()
+            Walker::new(text.into_reader(), streams, visit).documents()
         }
     })
+}
+
+/// Holds no object whole: each member comes as an object of its own, and an empty one marks the end.
+pub(super) fn read_members(input: &Input, streams: Streams, visit: Visit) -> Result<()> {
+    let reader = Text::open(input)?.into_reader();
+    input.named(|| Walker { splits_objects: true, ..Walker::new(reader, streams, visit) }.documents())
 }
 
 /// Whether whole objects stand on lines of their own. An array with one record a line has commas after them.
@@ -93,9 +109,14 @@ fn is_json_lines(head: &[u8]) -> bool {
     }
 }
 
-fn read_lines(mut reader: impl BufRead, visit: Visit) -> Result<()> {
+fn read_lines(reader: impl BufRead, visit: Visit) -> Result<()> {
     let (mut buffer, mut number, owner) = (Vec::new(), 0, Members::new());
+    // Blank lines count towards the next record, so that endless ones are refused too.
+    let mut reader = reader.take(MOST_RECORD_BYTES as u64);
     while reader.read_until(b'\n', &mut buffer)? > 0 {
+        if reader.limit() == 0 {
+            return Err(too_long().at(Place::Line(number + 1)));
+        }
         let (lines, mut start) = (buffer.trim_ascii_end(), 0);
         for end in memchr::memchr_iter(b'\r', lines).chain([lines.len()]) {
             let line = &lines[std::mem::replace(&mut start, end + 1)..end];
@@ -103,6 +124,7 @@ fn read_lines(mut reader: impl BufRead, visit: Visit) -> Result<()> {
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
             let line = line.strip_suffix(b",").or(line.strip_suffix(b"\x1a")).unwrap_or(line);
             if !line.is_empty() && !line.starts_with(b"//") && !line.starts_with(b"```") {
+                reader.set_limit(MOST_RECORD_BYTES as u64);
                 for record in records_on(line) {
                     visit(Event::Item { raw: Raw(record), place: Place::Line(number), owner: &owner })?;
                 }
@@ -114,15 +136,14 @@ fn read_lines(mut reader: impl BufRead, visit: Visit) -> Result<()> {
 }
 
 /// Joining files that lack their last line end puts two records on one line.
-fn records_on(mut line: &[u8]) -> Vec<&[u8]> {
-    let mut records = Vec::new();
-    let has_joint = memchr::memmem::find(line, b"}{").is_some();
-    while has_joint && let Some(length) = value_length(line).filter(|&length| line.get(length) == Some(&b'{')) {
-        records.push(&line[..length]);
-        line = &line[length..];
-    }
-    records.push(line);
-    records
+fn records_on(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let (has_joint, mut rest) = (memchr::memmem::find(line, b"}{").is_some(), Some(line));
+    std::iter::from_fn(move || {
+        let line = rest.take()?;
+        let length = if has_joint { value_length(line).filter(|&end| line.get(end) == Some(&b'{')) } else { None };
+        rest = length.map(|length| &line[length..]);
+        Some(&line[..length.unwrap_or(line.len())])
+    })
 }
 
 /// How long the object is that `bytes` start with, if it ever closes. Its strings may run over several lines.
@@ -136,6 +157,7 @@ struct Walker<'a, R> {
     line: u64,
     records: u64,
     value: Vec<u8>,
+    splits_objects: bool,
     streams: Streams<'a>,
     visit: Visit<'a>,
 }
@@ -153,7 +175,11 @@ impl<E: Into<Error>> From<E> for Stop {
 
 type Walk<T> = std::result::Result<T, Stop>;
 
-impl<R: BufRead> Walker<'_, R> {
+impl<'a, R: BufRead> Walker<'a, R> {
+    fn new(reader: R, streams: Streams<'a>, visit: Visit<'a>) -> Self {
+        Self { reader, line: 1, records: 0, value: Vec::new(), splits_objects: false, streams, visit }
+    }
+
     fn documents(mut self) -> Result<()> {
         loop {
             match self.document() {
@@ -193,7 +219,7 @@ impl<R: BufRead> Walker<'_, R> {
         self.reader.consume(1);
         while self.required_token()? != b']' {
             let place = self.next_place(self.line);
-            let event = match self.take_value()? {
+            let event = match self.take_value(true)? {
                 ..=MOST_DEPTH => Event::Item { raw: Raw(&self.value), place, owner },
                 _ => Event::Broken { cause: too_deep(), place },
             };
@@ -206,13 +232,14 @@ impl<R: BufRead> Walker<'_, R> {
     fn object(&mut self) -> Walk<()> {
         self.reader.consume(1);
         let (line, mut members, mut was_streamed) = (self.line, Members::new(), false);
+        let mut held = Held::default();
         loop {
             match self.required_token()? {
                 b'}' => break,
                 b'"' => {}
                 _ => return Err(self.broken("it is not valid JSON (expected a key in double quotes)")),
             }
-            let key: String = self.parsed_value()?;
+            let key: String = self.parsed_value(&mut held)?;
             if self.required_token()? != b':' {
                 return Err(self.broken("it is not valid JSON (expected `:`)"));
             }
@@ -220,8 +247,15 @@ impl<R: BufRead> Walker<'_, R> {
             if self.required_token()? == b'[' && (self.streams)(&key, &members) {
                 self.array(&members)?;
                 was_streamed = true;
+            } else if was_streamed && key == UNREAD_MEMBER {
+                self.take_value(false)?;
             } else {
-                members.push((key, self.parsed_value()?));
+                members.push((key, self.parsed_value(&mut held)?));
+            }
+            if self.splits_objects && !members.is_empty() {
+                let (members, place) = (std::mem::take(&mut members), Place::Line(self.line));
+                (self.visit)(Event::Object { members, place, was_streamed })?;
+                held = Held::default();
             }
         }
         self.reader.consume(1);
@@ -229,9 +263,10 @@ impl<R: BufRead> Walker<'_, R> {
         Ok((self.visit)(Event::Object { members, place, was_streamed })?)
     }
 
-    fn parsed_value<T: DeserializeOwned>(&mut self) -> Walk<T> {
+    fn parsed_value<T: DeserializeOwned>(&mut self, held: &mut Held) -> Walk<T> {
         let line = self.line;
-        self.take_value()?;
+        self.take_value(true)?;
+        held.add(&self.value).map_err(|error| error.at(Place::Line(line)))?;
         Raw(&self.value).parse().map_err(|cause| Stop::Broken { cause, line })
     }
 
@@ -241,7 +276,7 @@ impl<R: BufRead> Walker<'_, R> {
 
     /// The next byte that is not space, a comma or in a comment. It is not consumed.
     fn next_token(&mut self) -> Walk<Option<u8>> {
-        loop {
+        for _ in 0..MOST_RECORD_BYTES {
             match self.reader.fill_buf()?.first().copied() {
                 Some(b'/') => self.skip_line()?,
                 // The high bytes are those of a byte order mark between joined files.
@@ -252,6 +287,7 @@ impl<R: BufRead> Walker<'_, R> {
                 other => return Ok(other),
             }
         }
+        Err(too_long().at(Place::Line(self.line)).into())
     }
 
     fn skip_line(&mut self) -> Walk<()> {
@@ -260,8 +296,8 @@ impl<R: BufRead> Walker<'_, R> {
         Ok(())
     }
 
-    /// Copies the next value into `self.value` and returns how deeply it nests.
-    fn take_value(&mut self) -> Walk<usize> {
+    /// Copies the next value into `self.value`, or only passes it, and returns how deeply it nests.
+    fn take_value(&mut self, keeps: bool) -> Walk<usize> {
         self.value.clear();
         let mut extent = Extent::default();
         loop {
@@ -271,6 +307,13 @@ impl<R: BufRead> Walker<'_, R> {
             }
             let end = extent.end_in(buffer);
             let length = end.unwrap_or(buffer.len());
+            if !keeps && length > 0 {
+                self.line += memchr::memchr_iter(b'\n', &self.value).count() as u64;
+                self.value.clear();
+            }
+            if self.value.len() + length > MOST_RECORD_BYTES {
+                return Err(too_long().at(Place::Line(self.line)).into());
+            }
             self.value.extend_from_slice(&buffer[..length]);
             self.reader.consume(length);
             if end.is_some() {

@@ -3,6 +3,8 @@
 mod archive;
 pub mod json;
 mod json_repair;
+mod large_object;
+pub mod limits;
 mod quotes;
 pub mod records;
 pub(crate) mod spelling;
@@ -11,14 +13,12 @@ pub mod text;
 mod workbook;
 
 use std::fmt;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
-use crate::{Error, Result};
+use crate::Result;
 pub use archive::unpack;
-
-/// The most that one predictions or release file may unpack to.
-pub const MOST_UNPACKED_BYTES: u64 = 2_000_000_000;
+use limits::{Account, MOST_HELD_BYTES, MOST_PACKED_VALUES, MOST_UNPACKED_BYTES};
 
 pub trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
@@ -29,6 +29,7 @@ pub struct Input {
     name: String,
     opener: Opener,
     most_bytes: u64,
+    account: Rc<Account>,
 }
 
 type OpenSeekable = Rc<dyn Fn() -> io::Result<Box<dyn ReadSeek>>>;
@@ -36,19 +37,19 @@ type OpenSeekable = Rc<dyn Fn() -> io::Result<Box<dyn ReadSeek>>>;
 #[derive(Clone)]
 enum Opener {
     Seekable(OpenSeekable),
-    Stream(Rc<dyn Fn() -> io::Result<Box<dyn Read>>>),
+    Member(Rc<archive::Member>),
 }
 
 impl Input {
     /// A file that `open` reads from its start. `name` appears in messages, and its folders are separated by `/`.
     pub fn new<R: Read + Seek + 'static>(name: impl Into<String>, open: impl Fn() -> io::Result<R> + 'static) -> Self {
         let opener = Opener::Seekable(Rc::new(move || Ok(Box::new(open()?))));
-        Self { name: name.into(), opener, most_bytes: MOST_UNPACKED_BYTES }
+        Self { name: name.into(), opener, most_bytes: MOST_UNPACKED_BYTES, account: Rc::default() }
     }
 
     /// A file that is already in memory.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        let bytes: Rc<[u8]> = bytes.into().into();
+        let bytes = SharedBytes(Rc::new(bytes.into()));
         Self::new(name, move || Ok(Cursor::new(bytes.clone())))
     }
 
@@ -96,9 +97,27 @@ impl Input {
 
     #[doc(hidden)]
     pub fn read_all(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.named(|| Ok(Limited::new(self.stream()?, self.most_bytes).read_to_end(&mut bytes)?))?;
-        Ok(bytes)
+        self.named(|| {
+            let (size, is_packed_json) = (self.size()?, self.is_member() && self.has_extension(&["json"]));
+            if size > self.most_bytes {
+                // A folder may seek to any end, and fails only when it is read.
+                self.is_zip()?;
+                return Err(limits::too_large());
+            }
+            if self.is_member() && size > MOST_HELD_BYTES {
+                return Err(limits::too_large_to_hold());
+            }
+            // Media are read one at a time, and do not count towards their zip's limit.
+            if is_packed_json {
+                self.use_bytes(size)?;
+            }
+            let mut bytes = Vec::with_capacity(size.min(MOST_HELD_BYTES) as usize);
+            self.stream()?.take(size.saturating_add(1)).read_to_end(&mut bytes)?;
+            if is_packed_json && limits::values_in(&bytes) > MOST_PACKED_VALUES {
+                return Err(limits::too_many_packed_values());
+            }
+            Ok(bytes)
+        })
     }
 
     /// Puts this file's name on any error.
@@ -110,15 +129,34 @@ impl Input {
     fn stream(&self) -> io::Result<Box<dyn Read>> {
         match &self.opener {
             Opener::Seekable(open) => Ok(Box::new(open()?)),
-            Opener::Stream(open) => open(),
+            Opener::Member(member) => member.open().map_err(io::Error::other),
         }
     }
 
-    /// A compressed member cannot seek, so a zip inside a zip is held in memory.
-    fn seekable(&self) -> Result<OpenSeekable> {
+    /// A member is held to the size that its zip states.
+    fn size(&self) -> Result<u64> {
         match &self.opener {
-            Opener::Seekable(open) => Ok(open.clone()),
-            Opener::Stream(_) => Self::from_bytes("", self.read_all()?).seekable(),
+            Opener::Seekable(open) => Ok(open()?.seek(SeekFrom::End(0))?),
+            Opener::Member(member) => member.size(),
+        }
+    }
+
+    fn is_member(&self) -> bool {
+        matches!(self.opener, Opener::Member(_))
+    }
+
+    fn use_bytes(&self, bytes: u64) -> Result<()> {
+        self.account.use_bytes(bytes, self.most_bytes)
+    }
+
+    /// A compressed member cannot seek, so it is held in memory. Also returns how many bytes that takes.
+    fn seekable(&self) -> Result<(OpenSeekable, u64)> {
+        match &self.opener {
+            Opener::Seekable(open) => Ok((open.clone(), 0)),
+            Opener::Member(member) => match member.in_place()? {
+                Some(open) => Ok((open, 0)),
+                None => Ok((Self::from_bytes("", self.read_all()?).seekable()?.0, member.size()?)),
+            },
         }
     }
 
@@ -126,6 +164,16 @@ impl Input {
         let mut magic = Vec::new();
         self.stream()?.take(4).read_to_end(&mut magic)?;
         Ok(magic == b"PK\x03\x04" || magic == b"PK\x05\x06")
+    }
+}
+
+/// `Rc<[u8]>` would copy them once more.
+#[derive(Clone)]
+struct SharedBytes(Rc<Vec<u8>>);
+
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
     }
 }
 
@@ -175,30 +223,5 @@ impl fmt::Display for Place {
             Self::Record { number, line: 1 } => write!(f, "record {number}"),
             Self::Record { number, line } => write!(f, "record {number} (line {line})"),
         }
-    }
-}
-
-fn too_large() -> Error {
-    Error::new("it unpacks to more than 2 GB, the limit for one file")
-        .remedy("Split it, or leave out long columns such as prompts and traces.")
-}
-
-/// Fails past the limit, where `Read::take` would pretend that the file had ended.
-struct Limited<R> {
-    inner: R,
-    left: u64,
-}
-
-impl<R> Limited<R> {
-    fn new(inner: R, most_bytes: u64) -> Self {
-        Self { inner, left: most_bytes }
-    }
-}
-
-impl<R: Read> Read for Limited<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.inner.read(buffer)?;
-        self.left = self.left.checked_sub(read as u64).ok_or_else(|| io::Error::other(too_large()))?;
-        Ok(read)
     }
 }

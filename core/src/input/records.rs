@@ -9,14 +9,16 @@ use super::archive::{self, Container};
 use super::json::{self, Event, Members, Raw, cell_text};
 use super::table::{self, Look, column_key, numbered_columns};
 use super::text::{Kind, kind_of};
-use super::{Input, Place};
+use super::{Input, Place, large_object};
 use crate::phrases::Examples;
 use crate::{Error, Result};
 
 /// The column that holds an object's keys, as in `{"c1": "Fake"}`.
 pub const KEY_COLUMN: &str = "(key)";
-pub const VALUE_COLUMN: &str = "(value)";
+const VALUE_COLUMN: &str = "(value)";
 const MOST_FLATTENED_DEPTH: usize = 4;
+/// Each member repeats the name of its object, so a long one is cut.
+const MOST_PREFIX_BYTES: usize = 200;
 
 pub type Cells<'a> = Vec<(Cow<'a, str>, Cow<'a, str>)>;
 
@@ -59,9 +61,18 @@ pub struct Remarks {
 type Visit<'a> = &'a mut dyn FnMut(Record) -> Result<()>;
 
 pub fn read_records(input: &Input, expected: &dyn Expectations, visit: Visit) -> Result<Remarks> {
-    if input.named(|| input.is_zip())? {
+    let (is_zip, mut records) = (input.named(|| input.is_zip())?, 0);
+    let visit = &mut |record: Record| {
+        records += 1;
+        if is_zip || input.is_member() || input.account.gzip_bytes.get().is_some() {
+            input.named(|| input.account.use_records(records))?;
+        }
+        visit(record)
+    };
+    if is_zip {
         let members = input.named(|| archive::members(input))?;
         if archive::container(input, &members) == Container::InspectLog {
+            input.named(|| input.use_bytes(archive::total_size(&members)?))?;
             return read_inspect_log(input, &members, expected, visit);
         }
     }
@@ -102,10 +113,9 @@ fn read_inspect_log(log: &Input, members: &[Input], expected: &dyn Expectations,
 fn read_json_records(input: &Input, expected: &dyn Expectations, visit: Visit) -> Result<Remarks> {
     let mut remarks = Remarks::default();
     let mut unfolder = Unfolder { expected, visit, header: None, is_first: true };
-    // An Inspect log is the one wrapper too large to hold in memory.
+    // An Inspect log is often too large to hold in memory.
     let streams = |key: &str, before: &Members| key == "samples" && before.iter().any(|(key, _)| key == "eval");
-    let invalid = |cause, place| Error::new(cause).at(place).remedy("Mend the JSON there, or write the file again.");
-    json::read_json(input, &streams, &mut |event| match event {
+    let read = json::read_json(input, &streams, &mut |event| match event {
         Event::Item { raw, place, owner } => match (raw.parse::<Value>(), place) {
             (Ok(Value::Object(object)), Place::Line(_)) => unfolder.line(object, place),
             (Ok(value), _) => unfolder.record(None, &value, owner, place),
@@ -118,15 +128,25 @@ fn read_json_records(input: &Input, expected: &dyn Expectations, visit: Visit) -
         Event::Object { was_streamed: true, .. } => Ok(()),
         Event::Object { members, place, .. } => unfolder.object(members, place),
         Event::Broken { cause, place } => Err(invalid(cause, place)),
-    })?;
+    });
+    match read {
+        Err(error) if error.is_too_large_at_once() && unfolder.is_first => {
+            large_object::read(input, &mut unfolder, error)?
+        }
+        other => other?,
+    }
     Ok(remarks)
 }
 
-struct Unfolder<'a> {
-    expected: &'a dyn Expectations,
+pub(super) fn invalid(cause: String, place: Place) -> Error {
+    Error::new(cause).at(place).remedy("Mend the JSON there, or write the file again.")
+}
+
+pub(super) struct Unfolder<'a> {
+    pub expected: &'a dyn Expectations,
     visit: Visit<'a>,
     /// For rows that are arrays.
-    header: Option<Vec<String>>,
+    pub header: Option<Vec<String>>,
     is_first: bool,
 }
 
@@ -139,7 +159,7 @@ impl Unfolder<'_> {
         self.record(None, &Value::Object(object), &Members::new(), place)
     }
 
-    fn has_id(&self, object: &Map<String, Value>) -> bool {
+    pub fn has_id(&self, object: &Map<String, Value>) -> bool {
         object.iter().any(|(key, value)| cell_text(value).is_some() && self.expected.names_id(&column_key(key)))
     }
 
@@ -185,7 +205,10 @@ impl Unfolder<'_> {
             {
                 self.map(members.iter().map(|(key, value)| (key, value)), &Members::new())
             }
-            _ => self.columns(&members),
+            _ => {
+                drop(whole);
+                self.columns(&members)
+            }
         }
     }
 
@@ -230,7 +253,7 @@ impl Unfolder<'_> {
         })
     }
 
-    fn record(&mut self, key: Option<&str>, value: &Value, owner: &Members, place: Place) -> Result<()> {
+    pub fn record(&mut self, key: Option<&str>, value: &Value, owner: &Members, place: Place) -> Result<()> {
         let is_first = std::mem::take(&mut self.is_first);
         let (mut cells, mut named) = (Cells::new(), None);
         match value {
@@ -260,10 +283,10 @@ impl Unfolder<'_> {
     }
 }
 
-const WRAPPERS: [&str; 7] = ["predictions", "results", "answers", "data", "rows", "records", "claims"];
+pub(super) const WRAPPERS: [&str; 7] = ["predictions", "results", "answers", "data", "rows", "records", "claims"];
 const INHERITED: [&str; 5] = ["model", "provider", "window", "mode", "variant"];
 
-fn numbered(position: usize) -> Place {
+pub(super) fn numbered(position: usize) -> Place {
     Place::Record { number: position as u64 + 1, line: 1 }
 }
 
@@ -275,6 +298,7 @@ fn is_column(value: &Value) -> bool {
 pub fn flatten(name: &str, value: &Value, depth: usize, cells: &mut Cells) {
     match value {
         Value::Object(members) if depth < MOST_FLATTENED_DEPTH => {
+            let name = &name[..name.floor_char_boundary(MOST_PREFIX_BYTES)];
             for (key, member) in members {
                 let path = if name.is_empty() { key.trim().to_owned() } else { format!("{name}.{key}") };
                 flatten(&path, member, depth + 1, cells);

@@ -97,6 +97,7 @@ fn read_text(input: &Input, judge: Judge, visit: Visit) -> Result<Table> {
         if is_blank(&cells) {
             continue;
         }
+        reader.get_mut().row_was_read();
         // The record's own position lies before any blank lines, so count back from its end.
         let inner_lines = memchr::memchr_iter(b'\n', record.as_slice()).count();
         let is_unclosed = record.as_slice().ends_with(ending.as_bytes());
@@ -277,6 +278,9 @@ impl<R: Read> Read for LineFeeds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         loop {
             let read = self.inner.read(buffer)?;
+            if !self.after_return && memchr::memchr(b'\r', &buffer[..read]).is_none() {
+                return Ok(read);
+            }
             let mut kept = 0;
             for position in 0..read {
                 let byte = buffer[position];

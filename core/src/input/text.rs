@@ -1,13 +1,14 @@
 //! Undoes gzip and character encodings, and tells what kind of text a file holds.
 
 use std::borrow::Cow;
-use std::io::{BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::{Input, Limited};
+use super::Input;
+use super::limits::{MOST_RECORD_BYTES, too_large};
 use crate::{Error, Result};
 
 /// How much of a file decides its encoding and layout.
@@ -32,17 +33,44 @@ pub struct Text {
 impl Text {
     pub fn open(input: &Input) -> Result<Self> {
         input.named(|| {
-            let mut text = Self::peek(input.stream()?)?;
-            // A server may gzip a file that is already gzipped.
-            for _ in 0..2 {
-                if text.head.starts_with(&[0x1f, 0x8b]) {
-                    text = Self::peek(Box::new(MultiGzDecoder::new(text.into_reader())))?;
-                }
+            let (text, is_gzip) = Self::unzipped(input)?;
+            let size = match text.head.len() as u64 {
+                _ if is_gzip => text.gzip_size(input)?,
+                HEAD_BYTES => input.size()?,
+                whole => whole,
+            };
+            let decoded = refuse_known_binary(&text.head).and_then(|()| text.decoded());
+            match decoded {
+                // A folder of results may hold a model's weights.
+                Err(_) if size > input.most_bytes => Err(too_large().other_content()),
+                Err(error) => Err(error),
+                Ok(text) => input.use_bytes(size).map(|()| text),
             }
-            text.rest = Box::new(Limited::new(text.rest, input.most_bytes));
-            refuse_known_binary(&text.head)?;
-            text.decoded()
         })
+    }
+
+    fn unzipped(input: &Input) -> Result<(Self, bool)> {
+        let (mut text, mut is_gzip) = (Self::peek(input.stream()?)?, false);
+        // A server may gzip a file that is already gzipped.
+        for _ in 0..2 {
+            if text.head.starts_with(&[0x1f, 0x8b]) {
+                (text, is_gzip) = (Self::peek(Box::new(MultiGzDecoder::new(text.into_reader())))?, true);
+            }
+        }
+        Ok((text, is_gzip))
+    }
+
+    /// Only unpacking tells. That is far quicker than parsing and holds nothing, so it is done first, and once.
+    fn gzip_size(&self, input: &Input) -> Result<u64> {
+        let mut size = input.account.gzip_bytes.get().unwrap_or(self.head.len() as u64);
+        if size == HEAD_BYTES && input.most_bytes < u64::MAX {
+            let mut whole = Self::unzipped(input)?.0.into_reader().take(input.most_bytes + 1);
+            // A reader meets any fault where it lies.
+            let _ = io::copy(&mut whole, &mut io::sink());
+            size = input.most_bytes + 1 - whole.limit();
+        }
+        input.account.gzip_bytes.set(Some(size));
+        Ok(size)
     }
 
     fn peek(mut rest: Box<dyn Read>) -> Result<Self> {
@@ -81,7 +109,9 @@ impl Text {
 
     pub fn into_string(self) -> Result<String> {
         let mut bytes = Vec::new();
-        self.into_reader().read_to_end(&mut bytes)?;
+        if self.into_reader().take(MOST_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_RECORD_BYTES {
+            return Err(Error::new("it holds more than 100 MB of text, which is the limit").remedy("Split it."));
+        }
         Ok(lenient_utf8(&bytes).into_owned())
     }
 
@@ -104,8 +134,8 @@ impl Text {
 struct Failing(Error);
 
 impl Read for Failing {
-    fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
-        Err(std::io::Error::other(self.0.clone()))
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other(self.0.clone()))
     }
 }
 

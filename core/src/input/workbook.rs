@@ -1,9 +1,10 @@
 //! The cells of an xlsx workbook, as text.
 
-use std::io::BufReader;
+use std::io::{self, BufReader};
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, Xlsx};
 
+use super::limits::{MOST_COLUMNS, MOST_HELD_BYTES, too_large_workbook};
 use super::table::is_padding;
 use super::{Input, archive};
 use crate::{Error, Result};
@@ -16,11 +17,18 @@ pub struct Sheet {
 
 /// The sheets that hold anything.
 pub fn sheets(input: &Input) -> Result<Vec<Sheet>> {
-    // Opening a member checks its size against the limit, which calamine would not.
-    for member in archive::members(input)? {
-        member.stream()?;
+    let members = archive::members(input)?;
+    let size = archive::total_size(&members)?;
+    if size > MOST_HELD_BYTES {
+        return Err(too_large_workbook());
     }
-    let mut workbook = Xlsx::new(BufReader::new(input.seekable()?()?)).map_err(unreadable)?;
+    input.use_bytes(size)?;
+    // That holds each member to its stated size, which calamine would not.
+    for member in members {
+        io::copy(&mut member.stream()?, &mut io::sink())?;
+    }
+    let mut room = Room(MOST_HELD_BYTES as usize);
+    let mut workbook = Xlsx::new(BufReader::new(input.seekable()?.0()?)).map_err(unreadable)?;
     let worksheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let names: Vec<String> = worksheets.map(|sheet| sheet.name.clone()).collect();
     let mut sheets = Vec::new();
@@ -39,11 +47,10 @@ pub fn sheets(input: &Input) -> Result<Vec<Sheet>> {
                 rows.push((row, Vec::new()));
             }
             if let Some((_, texts)) = rows.last_mut() {
-                texts.resize(texts.len().max(column + 1), String::new());
-                texts[column] = text;
+                room.put(texts, column, text)?;
             }
         }
-        merged.iter().for_each(|area| fill_down(&mut rows, area));
+        merged.iter().try_for_each(|area| fill_down(&mut rows, area, &mut room))?;
         if !rows.is_empty() {
             sheets.push(Sheet { name: name.clone(), rows });
         }
@@ -52,19 +59,28 @@ pub fn sheets(input: &Input) -> Result<Vec<Sheet>> {
 }
 
 /// pandas merges the cells of an index that repeat, such as a claim's id over its three windows.
-fn fill_down(rows: &mut [(u64, Vec<String>)], area: &Dimensions) {
+fn fill_down(rows: &mut [(u64, Vec<String>)], area: &Dimensions, room: &mut Room) -> Result<()> {
     let (top, bottom, column) = (u64::from(area.start.0) + 1, u64::from(area.end.0) + 1, area.start.1 as usize);
     let start = rows.partition_point(|&(row, _)| row < top);
     let first = rows.get(start).filter(|&&(row, _)| row == top);
-    let Some(text) = first.and_then(|(_, cells)| cells.get(column)).cloned() else { return };
-    for (_, cells) in rows[start..].iter_mut().take_while(|(row, _)| *row <= bottom) {
-        cells.resize(cells.len().max(column + 1), String::new());
-        cells[column].clone_from(&text);
-    }
+    let Some(text) = first.and_then(|(_, cells)| cells.get(column)).cloned() else { return Ok(()) };
+    let mut below = rows[start..].iter_mut().take_while(|(row, _)| *row <= bottom);
+    below.try_for_each(|(_, cells)| room.put(cells, column, text.clone()))
 }
 
-/// The format's own limit.
-const MOST_COLUMNS: usize = 16_384;
+/// The bytes that cells may still take. A small workbook can repeat one long text, or skip to the last column.
+struct Room(usize);
+
+impl Room {
+    fn put(&mut self, row: &mut Vec<String>, column: usize, text: String) -> Result<()> {
+        let new_cells = (column + 1).saturating_sub(row.len());
+        // A `String` takes 24 bytes, or less in Wasm, where the limit is to be the same.
+        self.0 = self.0.checked_sub(24 * new_cells.max(1) + text.len()).ok_or_else(too_large_workbook)?;
+        row.resize(row.len() + new_cells, String::new());
+        row[column] = text;
+        Ok(())
+    }
+}
 
 fn text_of(value: &DataRef) -> String {
     match value {

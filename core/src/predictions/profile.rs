@@ -14,10 +14,12 @@ use crate::prompts::{Question, alias};
 use crate::release::ids;
 use crate::release::manifest::Protocol;
 use crate::setting::Setting;
-use crate::{Input, Release, Result};
+use crate::{Error, Input, Release, Result};
 
 /// How many of a column's cells are tried as ids and as answers.
 const SAMPLE_CELLS: usize = 200;
+/// Where keys are data, as in evidence by its URL, each record brings new ones.
+const MOST_KEYS: usize = 1_000_000;
 
 /// A release, as the thing that a predictions file is expected to answer.
 #[derive(Clone, Copy)]
@@ -157,6 +159,10 @@ pub fn survey(target: Target, file: &Input) -> Result<Profile> {
     let (mut columns, mut positions, mut rows) = (Vec::<Column>::new(), HashMap::new(), 0);
     let remarks = read_records(file, &target, &mut |record| {
         rows += 1;
+        if columns.len() + record.cells.len() > MOST_KEYS {
+            let error = Error::new("its records have more than a million different keys, which is the limit");
+            return Err(error.at(record.place).remedy("Write long tables of keys as lists, or leave them out."));
+        }
         for (usual, (name, text)) in record.cells.iter().enumerate() {
             let position = match columns.get(usual) {
                 Some(column) if column.name == *name => usual,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::manifest::{Manifest, Protocol};
 use super::open::{each_claim, text_of, unusable};
-use super::{Claim, Contents, Detail, Gold, Release, ids};
+use super::{Claim, Contents, Detail, Gold, Release, census, ids};
 use crate::dates::{DayOrder, OrderEvidence, parse_date};
 use crate::input::Place;
 use crate::input::records::{Expectations, KEY_COLUMN, read_records};
@@ -34,6 +34,7 @@ const CLUSTER: &[&str] = &["cluster", "clusterid", "eventid"];
 pub fn read_averitec(file: &Input) -> Result<Contents> {
     let (mut rows, mut undated) = (Vec::new(), Examples::default());
     each_claim(file, &mut |raw, _| {
+        census::check_json_ahead(rows.len(), &[file])?;
         let record: Value = raw.parse().map_err(unusable)?;
         let label = text_of(&record, "label").ok_or_else(|| {
             Error::new("the claim has no label").remedy("Give a split that includes its gold, such as dev.json.")
@@ -92,6 +93,9 @@ pub fn read_table(file: &Input) -> Result<Contents> {
         if let Some(fault) = record.fault {
             return Err(unusable(fault).at(record.place));
         }
+        file.named(|| {
+            census::check_ahead(table.len(), |report| read_records(file, &GoldTable, &mut |_| report()).map(drop))
+        })?;
         let cells = record.cells.into_iter().map(|(name, text)| (name.into_owned(), text.into_owned()));
         table.push((record.place, cells.collect()));
         Ok(())

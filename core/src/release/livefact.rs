@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::manifest::{Manifest, Protocol};
 use super::open::{Wanted, each_claim, unusable};
-use super::{Claim, Contents, Detail, Evidence, Fields, Gold, LIVEFACT_LABELS, LivefactGold, ids, month, span};
+use super::{Claim, Contents, Detail, Evidence, Fields, Gold, LIVEFACT_LABELS, LivefactGold, census, ids, month, span};
 use crate::input::json::cell_text;
 use crate::phrases::{grouped, quoted};
 use crate::setting::{Mode, Setting, Window};
@@ -48,11 +48,16 @@ pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
             let error = Error::new("only a LiveFact file's name tells its window and mode, and this name does not");
             return Err(error.in_file(file.name()).remedy("Give it its official name, such as livefact_-3_cls.jsonl."));
         };
-        each_claim(file, &mut |raw, _| match wanted {
-            Wanted::Gold => gathered.label(&raw.parse::<Row>().map_err(unusable)?, window, mode).map(drop),
-            Wanted::Everything => {
-                let row = raw.parse().map_err(unusable)?;
-                gathered.label(&row, window, mode).map(|position| gathered.describe(position, row, window))
+        let mut rows = 0;
+        each_claim(file, &mut |raw, _| {
+            rows += 1;
+            census::check_json_ahead(rows, &[file])?;
+            match wanted {
+                Wanted::Gold => gathered.label(&raw.parse::<Row>().map_err(unusable)?, window, mode).map(drop),
+                Wanted::Everything => {
+                    let row = raw.parse().map_err(unusable)?;
+                    gathered.label(&row, window, mode).map(|position| gathered.describe(position, row, window))
+                }
             }
         })?;
     }

@@ -245,12 +245,12 @@ pub(super) fn parse_versioned<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         format: u32,
     }
     let raw = Raw(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
-    let Versioned { format } = raw.parse().map_err(damaged)?;
+    let Versioned { format } = raw.parse_any_size().map_err(damaged)?;
     if format > FORMAT {
         let error = Error::new(format!("it has format {format}, and this claimbench reads up to format {FORMAT}"));
         return Err(error.remedy("Update claimbench.").other_content());
     }
-    raw.parse().map_err(damaged)
+    raw.parse_any_size().map_err(damaged)
 }
 
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {

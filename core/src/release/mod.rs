@@ -1,6 +1,7 @@
 //! Internal, but for [`Release`]. One data model for the releases of all three protocols.
 
 mod borrowed;
+mod census;
 pub mod croissant;
 mod detail;
 pub mod export;
@@ -132,10 +133,7 @@ impl Release {
                 Error::new("it holds no labelled claim").remedy("Give a release that includes its gold labels.")
             );
         }
-        if claims.len() > MOST_CLAIMS {
-            let error = Error::new(format!("it holds more than {}, which is the limit", count(MOST_CLAIMS, "claim")));
-            return Err(error.remedy("Split it by period."));
-        }
+        census::check(claims.len())?;
         let gold_hash = match gold_hash {
             Some(hash) => hash,
             None => digest::sha256_hex(&stored::gold_file(&labels, &claims)?),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::Shared;
 use super::manifest::{FORMAT, MANIFEST_FILE, Manifest, check_name, damaged, parse_versioned};
-use super::{Claim, Contents, Detail, Gold, Release, given_fields, ids, quarter, span, withdrawal};
+use super::{Claim, Contents, Detail, Gold, Release, census, given_fields, ids, quarter, span, withdrawal};
 use crate::digest::{self, sha256_hex};
 use crate::phrases::{count, quoted};
 use crate::setting::Setting;
@@ -110,6 +110,7 @@ pub fn read_gold(manifest_file: &Input, gold: &Input) -> Result<Release> {
     let manifest = manifest_file.named(|| {
         let manifest: Manifest = parse_versioned(&manifest_bytes)?;
         check_name(&manifest.id)?;
+        census::check(manifest.counts.claims)?;
         for path in manifest.files.keys() {
             path.split(['/', '.'])
                 .try_for_each(check_name)

@@ -9,7 +9,7 @@ use super::borrowed::Json;
 use super::fields::Shared;
 use super::manifest::{Manifest, Protocol};
 use super::open::{Wanted, each_claim, text_of, unusable};
-use super::{Claim, Contents, Detail, Gold, Medium, VeritasGold, ids, quarter, span};
+use super::{Claim, Contents, Detail, Gold, Medium, VeritasGold, census, ids, quarter, span};
 use crate::dates::parse_date;
 use crate::input::json::Raw;
 use crate::integrity::{Property, Score};
@@ -25,6 +25,7 @@ pub(super) fn read(claim_files: &[&Input], all_files: &[Input], wanted: Wanted) 
     let mut shared = Shared::default();
     for file in claim_files {
         each_claim(file, &mut |raw, _| {
+            census::check_json_ahead(claims.len() + unlabelled.count, claim_files)?;
             let record = Json::parse(raw).map_err(unusable)?;
             let id = either(&record, ["id", "claim_id"]).ok_or_else(|| unusable("the claim has no id"))?;
             let id = ids::normalise(&id);

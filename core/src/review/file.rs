@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::input::json::{Event, read_json};
+use crate::input::limits::Held;
 use crate::input::text::{self, kind_of};
 use crate::{Error, Input, Result};
 
@@ -33,10 +34,19 @@ pub fn read<T: DeserializeOwned>(input: &Input, kind: &Kind) -> Result<T> {
     if kind_of(input)? != text::Kind::Json {
         return Err(other());
     }
-    let mut objects = Vec::new();
-    read_json(input, &|_, _| false, &mut |event| {
+    let (mut objects, mut groups, mut held) = (Vec::new(), Vec::new(), Held::default());
+    // With their pictures, a bundle's groups can be larger than one record may be.
+    read_json(input, &|key, before| key == "groups" && !before.is_empty(), &mut |event| {
         objects.push(match event {
-            Event::Object { members, .. } => Value::Object(members.into_iter().collect()),
+            Event::Item { raw, place, owner } if !owner.is_empty() => {
+                held.add_values(raw.0)?;
+                groups.push(raw.parse().map_err(|cause| fault(cause).at(place))?);
+                return Ok(());
+            }
+            Event::Object { mut members, was_streamed, .. } => {
+                members.extend(was_streamed.then(|| ("groups".to_owned(), Value::Array(std::mem::take(&mut groups)))));
+                Value::Object(members.into_iter().collect())
+            }
             Event::Item { raw, place, .. } => raw.parse().map_err(|cause| fault(cause).at(place))?,
             Event::Broken { cause, place } => return Err(fault(cause).at(place)),
         });

@@ -5,6 +5,7 @@ mod columns;
 mod exports;
 mod free_text;
 mod json_files;
+mod limits;
 mod matching;
 mod packing;
 mod properties;

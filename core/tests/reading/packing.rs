@@ -31,7 +31,11 @@ pub fn zstd_zip<N: AsRef<str>, B: AsRef<[u8]>>(members: &[(N, B)]) -> Vec<u8> {
 }
 
 /// By hand, since the zip crate is built without a zstd writer.
-fn zip_with<N: AsRef<str>, B: AsRef<[u8]>>(members: &[(N, B)], method: u8, pack: impl Fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+pub fn zip_with<N: AsRef<str>, B: AsRef<[u8]>>(
+    members: &[(N, B)],
+    method: u8,
+    pack: impl Fn(&[u8]) -> Vec<u8>,
+) -> Vec<u8> {
     let (short, long) = (|n: usize| (n as u16).to_le_bytes(), |n: usize| (n as u32).to_le_bytes());
     let (mut body, mut directory) = (Vec::new(), Vec::new());
     for (name, bytes) in members {

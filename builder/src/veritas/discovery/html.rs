@@ -4,6 +4,7 @@ use std::io::{BufRead, Read};
 
 use claimbench_core::input::Place;
 use claimbench_core::input::json::Raw;
+use claimbench_core::input::limits::{MOST_RECORD_BYTES, too_long};
 use claimbench_core::input::text::{Text, lenient_utf8};
 use claimbench_core::{Error, Input, Result};
 use dom_query::NodeRef;
@@ -32,7 +33,11 @@ pub fn read(file: &Input, visit: Visit) -> Result<Remarks> {
 fn read_dump(mut reader: impl BufRead, visit: Visit) -> Result<()> {
     let (mut buffer, mut line) = (Vec::new(), 1);
     loop {
-        let is_at_end = reader.read_until(b'>', &mut buffer)? == 0;
+        let room = (MOST_RECORD_BYTES - buffer.len()) as u64;
+        let is_at_end = reader.by_ref().take(room).read_until(b'>', &mut buffer)? == 0;
+        if buffer.len() == MOST_RECORD_BYTES {
+            return Err(too_long().at(Place::Line(line)));
+        }
         let is_closed = buffer.len() >= END_OF_SCRIPT.len()
             && buffer[buffer.len() - END_OF_SCRIPT.len()..].eq_ignore_ascii_case(END_OF_SCRIPT);
         if !is_closed && !is_at_end {
