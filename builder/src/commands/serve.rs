@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 
 use crate::console;
@@ -13,6 +13,8 @@ const MOST_REQUEST_BYTES: u64 = 1 << 16;
 
 #[derive(Args)]
 pub struct Arguments {
+    /// The site
+    #[arg(default_value = "dist")]
     folder: PathBuf,
     /// 0 takes any free port
     #[arg(long, default_value_t = 8080)]
@@ -23,6 +25,11 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folder, port, log }: Arguments) -> Result<()> {
+    ensure!(
+        folder.is_dir(),
+        "{}: there is no such folder. Make the site with `claimbench assemble`.",
+        folder.display()
+    );
     let listener = TcpListener::bind(("127.0.0.1", port))
         .map_err(|error| anyhow!("port {port} cannot be used ({error}). Choose another with --port."))?;
     console::print(format!("Serving at http://{}/\n", listener.local_addr()?))?;

@@ -1,14 +1,12 @@
 //! `claimbench site`: copies the revisions of several releases folders into one.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use claimbench_core::release::manifest::Index;
 use clap::Args;
 
-use crate::files::{self, unwritable};
-use crate::folder;
+use crate::{files, folder};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -20,8 +18,12 @@ pub struct Arguments {
 
 pub fn run(Arguments { folders, out }: Arguments) -> Result<()> {
     ensure!(!out.exists(), "{}: it exists. Name a new folder.", out.display());
+    gather(&folders, &out)
+}
+
+pub fn gather(folders: &[PathBuf], out: &Path) -> Result<()> {
     let mut gathered = Index::default();
-    for source in &folders {
+    for source in folders {
         for listing in folder::index(source)?.releases {
             if let Some(taken) = gathered.releases.iter().find(|taken| taken.id == listing.id) {
                 if taken.newest() != listing.newest() {
@@ -35,16 +37,13 @@ pub fn run(Arguments { folders, out }: Arguments) -> Result<()> {
             }
             for revision in &listing.revisions {
                 for file in files::below(&source.join(&listing.id).join(revision))? {
-                    let copy = out.join(file.strip_prefix(source)?);
-                    fs::create_dir_all(copy.with_file_name(""))
-                        .and_then(|()| fs::copy(&file, &copy))
-                        .map_err(unwritable(&copy))?;
+                    files::copy(&file, &out.join(file.strip_prefix(source)?))?;
                 }
             }
             gathered.releases.push(listing);
         }
     }
     gathered.releases.sort_by(|a, b| a.id.cmp(&b.id));
-    folder::leaderboards::gather(&folders, &out, &mut gathered)?;
-    folder::write_index(&out, &gathered)
+    folder::leaderboards::gather(folders, out, &mut gathered)?;
+    folder::write_index(out, &gathered)
 }

@@ -14,8 +14,10 @@ use crate::models::Spending;
 #[derive(Subcommand)]
 pub enum Pipeline {
     /// Quarterly releases from ClaimReview records, labelled by models or by their publishers' ratings
+    #[command(after_help = examples!("build veritas --period 2024-Q4", "build veritas --reviews reviews.csv --publishers ifcn.txt --all"))]
     Veritas(veritas::Arguments),
     /// Monthly releases from news headlines, with time-sliced evidence
+    #[command(after_help = examples!("build livefact --period 2025-11 --until evidence", "build livefact --period 2025-11 --budget 60"))]
     Livefact(livefact::Arguments),
 }
 

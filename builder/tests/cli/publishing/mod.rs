@@ -1,5 +1,6 @@
 //! Leaderboards, withdrawals, Croissant, and the scripts that GitHub's workflows run.
 
+mod assembling;
 mod leaderboards;
 mod reported;
 mod verifying;
