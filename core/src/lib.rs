@@ -15,6 +15,32 @@
 //! # Ok::<(), claimbench_core::Error>(())
 //! ```
 //!
+//! An [`Input`] can also stream a file from disk. Where a guess could give a wrong number, the [`Error`] has a
+//! [`Question`], and the answer goes into the [`ReadOptions`]:
+//!
+//! ```
+//! use std::fs::File;
+//!
+//! use claimbench_core::{Input, ReadOptions, Release, Topic, read_predictions};
+//!
+//! # let path = std::env::temp_dir().join(format!("claimbench-doc-{}.csv", std::process::id()));
+//! # std::fs::write(&path, "id,prediction\n1,0.9\n2,0.2\n").unwrap();
+//! # let written = path.clone();
+//! let gold = r#"[{"id": 1, "text": "Examplia has a coast", "integrity": 1},
+//!                {"id": 2, "text": "Examplia has two moons", "integrity": -1}]"#;
+//! let release = Release::open(&[Input::from_bytes("claims.json", gold)])?;
+//! let answers = [Input::new("mine.csv", move || File::open(&path))];
+//!
+//! // The file answers 0.9 and 0.2, which may or may not be probabilities.
+//! let mut options = ReadOptions::default();
+//! let error = read_predictions(&release, "mine", &answers, &options).unwrap_err();
+//! assert_eq!(error.question().map(|question| question.topic), Some(Topic::Scale));
+//! options.answer(Topic::Scale, "probability")?;
+//! assert_eq!(read_predictions(&release, "mine", &answers, &options)?.len(), 1);
+//! # std::fs::remove_file(written).unwrap();
+//! # Ok::<(), claimbench_core::Error>(())
+//! ```
+//!
 //! What this page lists is stable. Items hidden from it are internal to claimbench and may change in any release.
 
 mod error;
