@@ -278,7 +278,7 @@ impl<'a, R: BufRead> Walker<'a, R> {
     fn next_token(&mut self) -> Walk<Option<u8>> {
         for _ in 0..MOST_RECORD_BYTES {
             match self.reader.fill_buf()?.first().copied() {
-                Some(b'/') => self.skip_line()?,
+                Some(b'/') => self.skip_comment()?,
                 // The high bytes are those of a byte order mark between joined files.
                 Some(byte @ (b' ' | b'\t' | b'\r' | b'\n' | b',' | 0 | 0x1a | 0xef | 0xbb | 0xbf)) => {
                     self.line += u64::from(byte == b'\n');
@@ -288,6 +288,24 @@ impl<'a, R: BufRead> Walker<'a, R> {
             }
         }
         Err(too_long().at(Place::Line(self.line)).into())
+    }
+
+    /// What follows `/* */` on its line is data.
+    fn skip_comment(&mut self) -> Walk<()> {
+        self.reader.consume(1);
+        if self.reader.fill_buf()?.first() != Some(&b'*') {
+            return self.skip_line();
+        }
+        self.reader.consume(1);
+        let mut last = 0;
+        while let Some(&byte) = self.reader.fill_buf()?.first() {
+            self.reader.consume(1);
+            self.line += u64::from(byte == b'\n');
+            if [std::mem::replace(&mut last, byte), byte] == *b"*/" {
+                return Ok(());
+            }
+        }
+        Err(self.broken("a comment is never closed"))
     }
 
     fn skip_line(&mut self) -> Walk<()> {

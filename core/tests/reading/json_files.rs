@@ -112,3 +112,12 @@ fn a_list_without_ids_is_never_matched_by_position() {
 fn deep_nesting_is_an_error() {
     assert_says(&refusal(&labels(), "[".repeat(50_000) + &"]".repeat(50_000)), &["nested"]);
 }
+
+#[test]
+fn what_follows_a_comment_on_its_line_is_read() {
+    run(
+        &labels(),
+        "{\"c1\": \"Real\", /* sure */ \"c2\": \"Fake\",\n/*/ a\nb **/ \"c3\": \"Ambiguous\", \"c4\": \"Real\"}",
+    )
+    .is_clean();
+}
