@@ -65,6 +65,8 @@ pub mod phrases;
 #[doc(hidden)]
 pub mod predictions;
 #[doc(hidden)]
+pub mod progress;
+#[doc(hidden)]
 pub mod prompts;
 #[doc(hidden)]
 pub mod release;

@@ -2,6 +2,7 @@
 
 use super::sample::{FOLDS, Sample};
 use crate::lists::Lists;
+use crate::progress;
 use crate::similarity::ranks::Ranks;
 use crate::similarity::words::{self, mix};
 
@@ -38,7 +39,7 @@ impl Texts {
         let features = self.laid_out(order);
         let taught = Vec::from_iter(order.iter().map(|&claim| (sample.labels[claim], sample.folds[claim])));
         let (mut models, mut guesses) = (Models::new(self, sample, FOLDS), vec![0; order.len()]);
-        for _ in 0..PASSES {
+        for _ in (0..PASSES).take_while(|&done| progress::within(done as f64 / PASSES as f64)) {
             for (features, &(label, fold)) in features.iter().zip(&taught) {
                 (0..FOLDS).filter(|&tested| tested != fold).for_each(|tested| models.learn(tested, features, label));
             }

@@ -19,7 +19,7 @@ use crate::phrases::some_of;
 use crate::release::manifest::Protocol;
 use crate::release::{Contents, Release};
 use crate::scoring::selection::numbered;
-use crate::{Error, Result};
+use crate::{Error, Result, progress};
 pub(crate) use evidence::last_day;
 pub use files::of_files;
 
@@ -99,8 +99,14 @@ fn check(contents: &Contents, others: &[Contents], has_file: &dyn Fn(&str) -> bo
         notices: manifest.notices.clone(),
     };
     let mut audit = Audit { release: Some(subject), ..Audit::empty() };
+    progress::begin("Auditing", 3);
     let alike = duplicates::pairs(contents);
-    shortcuts::check(contents, &as_given.order, &alike, &mut audit);
+    if progress::advance() {
+        shortcuts::check(contents, &as_given.order, &alike, &mut audit);
+    }
+    if !progress::advance() {
+        return audit;
+    }
     evidence::check(contents, as_given, &mut audit);
     content::verdict_words(contents, &mut audit);
     duplicates::within(contents, &alike, &mut audit);

@@ -18,6 +18,13 @@ pub fn colour(series: usize) -> &'static str {
     SERIES[series % SERIES.len()]
 }
 
+pub fn screen_style() -> String {
+    let inks =
+        [(INK, "#e6e9ef"), (MUTED, "#a3adbf"), (GRID, "#343c4a"), (SERIES[0], "#2f93d0"), (SERIES[6], "#e6e9ef")];
+    let rules = inks.map(|(light, dark)| format!("[fill='{light}']{{fill:{dark}}}[stroke='{light}']{{stroke:{dark}}}"));
+    format!("<style>[fill='#fff']{{fill:none}}@media (prefers-color-scheme:dark){{{}}}</style>", rules.concat())
+}
+
 /// Roughly, since the viewer chooses the font.
 pub fn text_width(text: &str) -> f64 {
     text.width() as f64 * 7.0
@@ -28,7 +35,7 @@ pub fn short(text: &str) -> String {
 }
 
 /// `room` counts narrow letters. A Chinese one takes the room of two.
-fn within(text: &str, room: usize) -> String {
+pub fn within(text: &str, room: usize) -> String {
     let mut shorter = (room / 2..=room).rev().map(|chars| elided(text, chars));
     shorter.find(|text| text.width() <= room).unwrap_or_else(|| elided(text, room / 2))
 }
@@ -66,6 +73,11 @@ impl Canvas {
             _ => "m0 -5l5 5l-5 5l-5 -5z",
         };
         self.0 += &format!("<path d=\"M{x:.1} {y:.1}{outline}\" fill=\"{fill}\"/>\n");
+    }
+
+    pub fn bar(&mut self, (x, y): Point, (width, height): Point, fill: &str) {
+        self.0 +=
+            &format!("<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"{fill}\"/>\n");
     }
 
     pub fn tile(&mut self, (x, y): Point, (width, height): Point, strength: f64) {

@@ -1,6 +1,8 @@
-//! Internal. A report's charts as SVG, the same for the command line and the site.
+//! Internal. Charts as SVG, the same for the command line and the site.
 
+pub(crate) mod boards;
 mod canvas;
+pub mod counts;
 
 use chrono::{Datelike, NaiveDate};
 use serde::{Deserialize, Serialize};
@@ -27,13 +29,17 @@ pub struct Chart {
     pub file_name: String,
     pub title: String,
     pub svg: String,
-    pub is_detail: bool,
 }
 
 impl Chart {
-    fn new(report: &Report, name: &str, title: String, canvas: Canvas, size: Point) -> Self {
-        let svg = canvas.finish(&title, &report.subject(), size);
-        Self { file_name: format!("{name}.svg"), svg, title, is_detail: false }
+    fn new(subject: &str, name: &str, title: String, canvas: Canvas, size: Point) -> Self {
+        let svg = canvas.finish(&title, subject, size);
+        Self { file_name: format!("{name}.svg"), svg, title }
+    }
+
+    /// The same on no ground, with inks that follow the reader's colour scheme. `svg` is for paper.
+    pub fn for_screens(&self) -> String {
+        self.svg.replacen("</title>", &format!("</title>{}", canvas::screen_style()), 1)
     }
 }
 
@@ -41,10 +47,7 @@ pub fn draw(report: &Report) -> Vec<Chart> {
     let mut charts: Vec<Chart> =
         [intervals(report), over_time(report), windows(report)].into_iter().flatten().collect();
     for (position, run) in report.runs.iter().enumerate() {
-        for (name, matrix) in run.confusion.0.iter().filter(|(_, matrix)| matrix.labels.len() <= MOST_DRAWN_CLASSES) {
-            let file_stem = format!("confusion-run{}-{}", position + 1, name.replace(['.', '_'], "-"));
-            charts.push(confusion(report, &file_stem, format!("{}: {}", short(&run.name), scope_name(name)), matrix));
-        }
+        charts.extend(run.confusion.0.iter().filter_map(|(name, matrix)| confusion(report, position, name, matrix)));
     }
     charts
 }
@@ -54,13 +57,27 @@ fn run_names(report: &Report) -> Vec<&str> {
 }
 
 /// The primary metric of each run and baseline.
-fn intervals(report: &Report) -> Option<Chart> {
+pub(crate) fn intervals(report: &Report) -> Option<Chart> {
     let (key, _) = report.runs.first()?.metrics.0.first()?;
-    let runs = report.runs.iter().enumerate().map(|(series, run)| (&run.name, &run.metrics, colour(series)));
-    let rows = runs.chain(report.baselines.iter().map(|baseline| (&baseline.name, &baseline.metrics, MUTED)));
+    let runs = report.runs.iter().filter_map(|run| Some((run.name.as_str(), *run.metrics.get(key)?)));
+    let baselines = report.baselines.iter().filter_map(|it| Some((it.name.as_str(), *it.metrics.get(key)?)));
+    ranking(&report.subject(), key, &Vec::from_iter(runs), &Vec::from_iter(baselines))
+}
+
+fn better_way(key: &str) -> &'static str {
+    if lower_is_better(key) { "lower is better" } else { "higher is better" }
+}
+
+pub(crate) fn ranking(
+    subject: &str,
+    key: &str,
+    runs: &[(&str, Estimate)],
+    baselines: &[(&str, Estimate)],
+) -> Option<Chart> {
+    runs.iter().find_map(|(_, estimate)| estimate.value)?;
+    let rows = runs.iter().zip((0..).map(colour)).chain(baselines.iter().map(|baseline| (baseline, MUTED)));
     let rows: Vec<(String, Estimate, &str)> =
-        rows.filter_map(|(name, metrics, fill)| Some((short(name), *metrics.get(key)?, fill))).collect();
-    rows[..report.runs.len()].iter().find_map(|(_, estimate, _)| estimate.value)?;
+        rows.map(|(&(name, estimate), fill)| (short(name), estimate, fill)).collect();
     let left = rows.iter().map(|(name, ..)| text_width(name)).fold(0.0, f64::max).min(WIDTH / 2.0) + 36.0;
     let ends = rows.iter().flat_map(|(_, estimate, _)| [estimate.value, estimate.low, estimate.high]).flatten();
     let axis = Axis::new(ends, (left, WIDTH - 90.0));
@@ -80,10 +97,9 @@ fn intervals(report: &Report) -> Option<Chart> {
             canvas.text((WIDTH - 20.0, y), "end", INK, &Cell::estimate(key, *estimate, false).text);
         }
     }
-    let direction = if lower_is_better(key) { "lower" } else { "higher" };
     let intervals = if rows.iter().any(|(_, estimate, _)| estimate.low.is_some()) { " with 95% intervals" } else { "" };
-    let title = format!("{}{intervals} ({direction} is better)", metric_names::name(key));
-    Some(Chart::new(report, "primary-metric", title, canvas, (WIDTH, bottom + 32.0)))
+    let title = format!("{}{intervals} ({})", metric_names::name(key), better_way(key));
+    Some(Chart::new(subject, "primary-metric", title, canvas, (WIDTH, bottom + 32.0)))
 }
 
 fn day_number(date: NaiveDate) -> f64 {
@@ -100,7 +116,7 @@ fn quarter_points(curve: &OverTime) -> Vec<(f64, &str, f64)> {
     points.collect()
 }
 
-fn over_time(report: &Report) -> Option<Chart> {
+pub(crate) fn over_time(report: &Report) -> Option<Chart> {
     let curves: Vec<&OverTime> = report.runs.iter().map(|run| run.over_time.as_ref()).collect::<Option<_>>()?;
     let first = curves.iter().max_by_key(|curve| quarter_points(curve).len())?;
     let quarters = quarter_points(first);
@@ -148,11 +164,11 @@ fn over_time(report: &Report) -> Option<Chart> {
         String::new()
     };
     let title = format!("{} per quarter{lines}", metric_names::name(&first.metric));
-    Some(Chart::new(report, "over-time", title, canvas, (WIDTH, height)))
+    Some(Chart::new(&report.subject(), "over-time", title, canvas, (WIDTH, height)))
 }
 
 /// LiveFact's accuracy as the evidence arrives.
-fn windows(report: &Report) -> Option<Chart> {
+pub(crate) fn windows(report: &Report) -> Option<Chart> {
     report.runs.first()?.behaviour?;
     let x = |window: Window| PLOT_LEFT + (window as u8 as f64 + 0.5) / 3.0 * (PLOT_RIGHT - PLOT_LEFT);
     let (axis, mut canvas) = (Axis::new([0.0, 1.0].into_iter(), (PLOT_BOTTOM, PLOT_TOP)), Canvas::default());
@@ -177,7 +193,7 @@ fn windows(report: &Report) -> Option<Chart> {
     }
     let height = canvas.legend(PLOT_BOTTOM + 40.0, &run_names(report));
     Some(Chart::new(
-        report,
+        &report.subject(),
         "windows",
         "Accuracy by window: CLS (solid) and INF (dashed)".into(),
         canvas,
@@ -185,9 +201,13 @@ fn windows(report: &Report) -> Option<Chart> {
     ))
 }
 
-fn confusion(report: &Report, file_stem: &str, title: String, confusion: &Confusion) -> Chart {
+/// Of the run at this position.
+pub(crate) fn confusion(report: &Report, run: usize, name: &str, confusion: &Confusion) -> Option<Chart> {
     const ROW_HEIGHT: f64 = 34.0;
     const TOP: f64 = 90.0;
+    if confusion.labels.len() > MOST_DRAWN_CLASSES {
+        return None;
+    }
     let left = confusion.labels.iter().map(|label| text_width(&short(label))).fold(0.0, f64::max) + 28.0;
     let columns: Vec<&str> = confusion.labels.iter().map(String::as_str).chain(["No answer"]).collect();
     let column_width = 90.0;
@@ -213,5 +233,7 @@ fn confusion(report: &Report, file_stem: &str, title: String, confusion: &Confus
         (left + column_width * columns.len() as f64 + 16.0).max(WIDTH),
         TOP + ROW_HEIGHT * confusion.labels.len() as f64 + 16.0,
     );
-    Chart { is_detail: true, ..Chart::new(report, file_stem, format!("{title} (gold in rows)"), canvas, size) }
+    let file_stem = format!("confusion-run{}-{}", run + 1, name.replace(['.', '_'], "-"));
+    let title = format!("{}: {} (gold in rows)", short(&report.runs[run].name), scope_name(name));
+    Some(Chart::new(&report.subject(), &file_stem, title, canvas, size))
 }

@@ -84,6 +84,19 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// What a table or chart of these releases is about.
+    pub(super) fn subject(&self, releases: &str) -> String {
+        let conditions = [
+            self.organisation.as_ref().map(|name| format!("organisation={name}")),
+            self.latest_cutoff.map(|day| format!("max-cutoff={day}")),
+            self.search.map(|searched| format!("search={}", if searched { "yes" } else { "no" })),
+            self.most_tokens.map(|tokens| format!("max-tokens={tokens}")),
+            self.most_cost.map(|cost| format!("max-cost={cost}")),
+        ];
+        let conditions = conditions.into_iter().flatten().chain(self.tags.iter().map(|tag| format!("tag={tag}")));
+        Vec::from_iter([releases.to_owned()].into_iter().chain(conditions)).join(", ")
+    }
+
     pub fn admits(&self, about: &About) -> bool {
         fn is_within<T: PartialOrd>(value: Option<T>, most: Option<T>) -> bool {
             most.is_none_or(|most| value.is_some_and(|value| value <= most))

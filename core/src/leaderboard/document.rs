@@ -1,9 +1,9 @@
 //! A leaderboard as tables.
 
 use super::board::{Board, ReportedTable, Row};
-use crate::phrases::{count, grouped, quoted, some_of};
+use crate::phrases::{count, quoted, some_of};
 use crate::report::Format;
-use crate::report::document::{Cell, Document, Table};
+use crate::report::document::{Cell, Document, Table, Tone};
 use crate::report::metric_names;
 
 /// The first of these that the protocol has stands beside the metric that ranks.
@@ -48,14 +48,17 @@ impl Board {
         }
     }
 
-    fn ranking(&self) -> Table {
+    pub(super) fn shown_metrics(&self) -> Vec<&str> {
         let keys = self.rows[0].metrics().iter().map(|(key, _)| key.as_str()).enumerate();
-        let keys: Vec<&str> =
-            keys.filter(|(at, key)| *at == 0 || FURTHER_METRICS.contains(key)).map(|it| it.1).take(2).collect();
+        keys.filter(|(at, key)| *at == 0 || FURTHER_METRICS.contains(key)).map(|it| it.1).take(2).collect()
+    }
+
+    pub(super) fn ranking(&self) -> Table {
+        let keys = self.shown_metrics();
         let cells = |row: &Row| {
             let name = &row.about.name;
             let ties = self.rows.iter().filter(|other| row.tied_with.contains(&other.id)).filter_map(|it| it.rank);
-            let rank = Cell::number(row.rank.map_or("-".to_owned(), grouped));
+            let rank = row.rank.map_or(Cell::number("-".to_owned()), Cell::count);
             let metrics = keys.iter().map(|key| Cell::metric(key, row.metrics.get(key), name, "overall"));
             let last = [Cell::percent(row.coverage), Cell::text(ranges(ties))];
             [rank, Cell::text(name)].into_iter().chain(metrics).chain(last).collect()
@@ -68,15 +71,16 @@ impl Board {
         Table::new("Ranking", note, header, self.rows.iter().map(cells).collect())
     }
 
-    fn facts(&self) -> Table {
+    pub(super) fn facts(&self) -> Table {
         let cells = |Row { about, .. }: &Row| {
             vec![
                 Cell::text(&about.name),
                 Cell::text(about.organisation.clone().unwrap_or_default()),
                 Cell::text(about.cutoff.map(|day| day.to_string()).unwrap_or_default()),
                 Cell::text(about.search.map_or("", |searched| if searched { "yes" } else { "no" })),
-                Cell::number(about.token_limit.map(|tokens| tokens.to_string()).unwrap_or_default()),
-                Cell::number(about.cost.map(|cost| format!("{cost:.2}")).unwrap_or_default()),
+                Cell::number(about.token_limit.map(|tokens| tokens.to_string()).unwrap_or_default())
+                    .of(about.token_limit.map(|tokens| tokens as f64)),
+                Cell::number(about.cost.map(|cost| format!("{cost:.2}")).unwrap_or_default()).of(about.cost),
                 Cell::text(Vec::from_iter(about.tags.iter().map(String::as_str)).join(", ")),
             ]
         };
@@ -98,8 +102,8 @@ fn ranges(ranks: impl Iterator<Item = usize>) -> String {
     spans.into_iter().map(written).collect::<Vec<_>>().join(", ")
 }
 
-fn reported(table: &ReportedTable) -> Table {
-    let figure = |figure: &Option<f64>| Cell::number(figure.map(|it| it.to_string()).unwrap_or_default());
+pub(super) fn reported(table: &ReportedTable) -> Table {
+    let figure = |figure: &Option<f64>| Cell::number(figure.map(|it| it.to_string()).unwrap_or_default()).of(*figure);
     let rows = table.rows.iter().map(|checked| {
         let finding = match checked.mean_of_cells.zip(checked.flagged) {
             Some((mean, true)) => format!("NO, the mean is {mean:.3}"),
@@ -108,7 +112,8 @@ fn reported(table: &ReportedTable) -> Table {
         };
         let row = &checked.row;
         let organisation = Cell::text(row.organisation.clone().unwrap_or_default());
-        let first = [Cell::text(&row.name), organisation, figure(&row.overall), Cell::text(finding)];
+        let finding = Cell { tone: checked.flagged.filter(|&is| is).map(|_| Tone::Caution), ..Cell::text(finding) };
+        let first = [Cell::text(&row.name), organisation, figure(&row.overall), finding];
         first.into_iter().chain(row.cells.iter().map(figure)).collect()
     });
     let header = ["Model", "Organisation", "Overall", "Overall is the mean"].map(String::from);

@@ -6,6 +6,7 @@
 mod about;
 mod board;
 mod document;
+mod outline;
 mod reported;
 mod sheets;
 mod submission;
@@ -21,6 +22,7 @@ use crate::release::stored::json_bytes;
 use crate::{Error, Input, Result, digest};
 pub use about::{About, Filter};
 pub use board::{Board, LEAST_COVERAGE, Row};
+pub use outline::trends;
 pub use reported::{Reported, ReportedRow};
 pub use submission::{PREDICTIONS_FILE, SUBMISSION_FILE, Submission};
 

@@ -133,6 +133,7 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
     let mut asked: Vec<Setting> = Vec::new();
     let mut sheets: BTreeMap<Setting, Vec<Option<Reply>>> = BTreeMap::new();
     let (mut conflicts, mut without_gold) = (Examples::default(), Examples::default());
+    let mut strangers = unknown_ids.clone();
     for Entry { claim, setting, reply, .. } in steps::joined(release, entries, &mut conflicts) {
         let modes = if by_mode.contains(&setting) { &Mode::ALL.map(Some)[..] } else { &[setting.mode] };
         let settings = modes.iter().map(|&mode| Setting { mode, ..setting });
@@ -141,6 +142,7 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
         let describe = || format!("{} {}", release.claims[claim].id, setting.describe()).trim_end().to_owned();
         if asked.is_empty() {
             without_gold.add(|| quoted(&describe()));
+            strangers.push(describe());
         }
         for (setting, reply) in asked.iter().zip(std::iter::repeat_n(reply, asked.len())) {
             let replies = sheets.entry(*setting).or_insert_with(|| vec![None; release.claims.len()]);
@@ -150,7 +152,7 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
         }
     }
     let sheets = sheets.into_iter().map(|(setting, replies)| Sheet { setting, replies }).collect();
-    let mut run = Run { unknown_ids: unknown_ids.len() + without_gold.count, ..Run::new(release, name, sheets) };
+    let mut run = Run { unknown_ids: strangers.len(), strangers, ..Run::new(release, name, sheets) };
     let unparsed = described(release, &run, Outcome::Unparsed);
     let without_gold = without_gold.sentence("row", "for a setting in which the release has no gold");
     if let Some(sentence) = without_gold.as_ref().filter(|_| run.sheets.is_empty()) {

@@ -14,6 +14,8 @@ pub struct Layout {
     pub id: String,
     /// One column, or in a wide table one for each setting. None if the file holds only errors or properties.
     pub answers: Vec<(String, Setting)>,
+    /// The whole reply, where it is certain that the answers were taken from it. It is shown and never read.
+    pub raw_reply: Option<String>,
     /// The other columns that matter.
     pub roles: Vec<(String, Role)>,
     /// The answer's column has a name that the gold could have too.
@@ -60,8 +62,18 @@ impl Layout {
             _ => true,
         };
         let roles = others.iter().filter(matters).filter(|column| !is_answer(column));
+        let rest = others.iter().filter(|it| matches!(it.role, Role::Answer | Role::Reply) && !is_answer(it));
+        // Beside an answer, that is as likely the claim.
+        let rest = rest.filter(|it| column_key(&it.name) != "content");
+        let raw_reply = match (&Vec::from_iter(rest)[..], &answers[..]) {
+            ([only], [(answer, _)]) if only.role == Role::Reply && answer.role != Role::Reply => {
+                Some(only.name.clone())
+            }
+            _ => None,
+        };
         Ok(Self {
             id: id.name.clone(),
+            raw_reply,
             roles: roles.map(|column| (column.name.clone(), column.role.clone())).collect(),
             could_be_gold: answers.iter().all(|(column, _)| column.role != Role::Reply && !column.is_predicted()),
             is_implied: answers.iter().all(|(column, _)| column.filled == 0),

@@ -24,7 +24,7 @@ use crate::release::{Gold, ids};
 use crate::setting::{Mode, Setting, Variant, Window};
 use crate::{Error, Input, Release, Result};
 
-const MOST_KEPT_CHARS: usize = 500;
+const MOST_KEPT_BYTES: usize = 2000;
 
 /// What a file splits into runs by. A part that a row does not give is empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -266,12 +266,13 @@ impl RowReader<'_> {
 
     fn reply(&self, column: &str, step: Option<Step>, oddities: &mut Oddities) -> Reply {
         let text = self.record.get(column);
-        let with = |outcome, text| Reply { text: excerpt(text, MOST_KEPT_CHARS), ..Reply::of(outcome) };
+        let with = |outcome, text| Reply { text: kept(text), ..Reply::of(outcome) };
+        let raw = self.layout.raw_reply.as_ref().map(|name| self.record.get(name)).filter(|raw| !raw.is_empty());
         let ending = ending(self.record, self.layout);
         match ending {
             _ if self.record.fault.is_some() => return with(Outcome::Unparsed, text),
             Some((Ending::Failed, message)) => return with(Outcome::Failed, message),
-            Some((Ending::NoAnswer, status)) => return with(Outcome::Unparsed, status),
+            Some((Ending::NoAnswer, status)) => return with(Outcome::Unparsed, raw.unwrap_or(status)),
             _ => {}
         }
         let vocabulary = step.map_or(self.target.vocabulary(), |step| Vocabulary::Property(step.property));
@@ -288,7 +289,9 @@ impl RowReader<'_> {
             (Outcome::Unparsed, Some(_)) => Outcome::Failed,
             _ => outcome,
         };
-        Reply { properties, ..with(outcome, text) }
+        // A cell that cannot be read is shown itself, since that is what must be mended.
+        let shown = raw.filter(|_| outcome.answer().is_some() || text.is_empty()).unwrap_or(text);
+        Reply { properties, ..with(outcome, shown) }
     }
 
     /// Also gives the Integrity that they imply, unless one that bounds it is unreadable.
@@ -327,4 +330,15 @@ impl RowReader<'_> {
             _ => oddities.wrong += 1,
         }
     }
+}
+
+/// A long reply loses its middle, since its answer usually comes last.
+fn kept(text: &str) -> String {
+    let text = text.trim();
+    if text.len() <= MOST_KEPT_BYTES {
+        return excerpt(text, MOST_KEPT_BYTES);
+    }
+    let start = &text[..text.floor_char_boundary(MOST_KEPT_BYTES / 2)];
+    let end = &text[text.ceil_char_boundary(text.len() - MOST_KEPT_BYTES / 2)..];
+    excerpt(&format!("{start} […] {end}"), usize::MAX)
 }

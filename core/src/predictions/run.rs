@@ -18,6 +18,8 @@ pub struct Run {
     /// Only for the settings that were run.
     pub(crate) sheets: Vec<Sheet>,
     pub(crate) unknown_ids: usize,
+    /// What each of those rows gave as its id.
+    pub(crate) strangers: Vec<String>,
     pub(crate) warnings: Vec<String>,
     pub(crate) columns: Vec<ColumnsUsed>,
     pub(crate) cutoff: Option<NaiveDate>,
@@ -34,7 +36,7 @@ pub struct Sheet {
 #[derive(Debug, Clone)]
 pub struct Reply {
     pub outcome: Outcome,
-    /// The start of what the row said.
+    /// What the row said, without the middle if it is long.
     pub text: String,
     pub properties: Vec<PropertyAnswer>,
     /// How many other rows there were for this answer.
@@ -82,7 +84,8 @@ impl Run {
 
     pub(crate) fn new(release: &Release, name: String, sheets: Vec<Sheet>) -> Self {
         let gold_hash = release.gold_hash.clone();
-        Self { name, gold_hash, sheets, unknown_ids: 0, warnings: Vec::new(), columns: Vec::new(), cutoff: None }
+        let (strangers, warnings, columns) = Default::default();
+        Self { name, gold_hash, sheets, unknown_ids: 0, strangers, warnings, columns, cutoff: None }
     }
 
     pub(crate) fn sheet(&self, window: Window, mode: Mode, variant: Variant) -> Option<usize> {

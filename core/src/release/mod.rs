@@ -2,6 +2,7 @@
 
 mod borrowed;
 mod census;
+pub mod changes;
 pub mod croissant;
 mod detail;
 pub mod export;
@@ -12,6 +13,7 @@ mod labels;
 mod livefact;
 pub mod manifest;
 mod open;
+pub mod recognise;
 pub mod stored;
 pub(crate) mod veritas;
 pub mod withdrawal;

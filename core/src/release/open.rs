@@ -26,7 +26,7 @@ pub enum Wanted {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Layout {
+pub(super) enum Layout {
     Veritas,
     Livefact,
     Averitec,
@@ -141,7 +141,7 @@ fn open_official(files: &[Input], wanted: Wanted) -> Result<Contents> {
 }
 
 /// The files that hold claims. Where official names occur, the rest are media, notes and results.
-fn candidates(files: &[Input]) -> Vec<&Input> {
+pub(super) fn candidates(files: &[Input]) -> Vec<&Input> {
     let is_json = |file: &Input| file.has_extension(&["json", "jsonl"]);
     let has_setting = |file: &Input| {
         let setting = Setting::from_name(file.stem(), false);
@@ -162,7 +162,7 @@ fn candidates(files: &[Input]) -> Vec<&Input> {
     chosen.find(|files| !files.is_empty()).unwrap_or_default()
 }
 
-fn layout_of(file: &Input) -> Result<Layout> {
+pub(super) fn layout_of(file: &Input) -> Result<Layout> {
     match kind_of(file)? {
         Kind::Json => {}
         Kind::Empty => {

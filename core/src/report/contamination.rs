@@ -3,8 +3,9 @@
 use chrono::NaiveDate;
 use serde::Serialize;
 
+use super::behind::Figure;
 use super::document::{Cell, Table};
-use super::tables::{headline_keys, metric_cells};
+use super::tables::{counted, headline_keys, metric_cells};
 use super::{Report, RunResult, Slice, metric_names};
 use crate::phrases::{count, grouped, some_of};
 use crate::scoring::Estimate;
@@ -115,16 +116,20 @@ pub fn change_points(report: &Report) -> Table {
     let key = headline_keys(report.release.protocol)[0];
     let row = |run: &RunResult| {
         let point = run.change_point.as_ref()?;
-        let value = |value| Cell::estimate(key, Estimate { value, ..Estimate::default() }, false);
         let rise = point.rise.as_ref();
+        let value = |side: &str, value| {
+            let cell = Cell::estimate(key, Estimate { value, ..Estimate::default() }, false);
+            let Some(Rise { date, .. }) = rise else { return cell };
+            cell.opening(&run.name, &format!("{side} {date}"), Figure::Metric(key.to_owned()))
+        };
         let sharing = |rise: &Rise| rise.others.iter().filter(|other| other.rises_too).count();
         let others = rise.filter(|rise| !rise.others.is_empty());
         Some(vec![
             Cell::text(&run.name),
             Cell::text(rise.map_or("no rise found".into(), |rise| rise.date.to_string())),
             Cell::text(rise.map_or(String::new(), |rise| format!("{} to {}", rise.earliest, rise.latest))),
-            value(rise.map(|rise| rise.before)),
-            value(rise.map(|rise| rise.after)),
+            value("up to", rise.map(|rise| rise.before)),
+            value("after", rise.map(|rise| rise.after)),
             Cell::p_value(Some(point.p)),
             Cell::number(others.map_or("n/a".into(), |rise| format!("{} of {}", sharing(rise), rise.others.len()))),
         ])
@@ -144,7 +149,8 @@ fn with_evidence(report: &Report) -> impl Iterator<Item = (&str, &EvidenceUse)> 
 
 pub fn evidence(report: &Report) -> Table {
     let row = |(run, used): (&str, &EvidenceUse)| {
-        [Cell::text(run)].into_iter().chain(used.counts().map(|(.., count)| Cell::count(count))).collect()
+        let counts = used.counts().map(|(key, _, count)| counted(count, run, "overall", Figure::Evidence(key.into())));
+        [Cell::text(run)].into_iter().chain(counts).collect()
     };
     let headings = with_evidence(report).take(1).flat_map(|(_, used)| used.counts().map(|(_, heading, _)| heading));
     Table::new(
@@ -160,8 +166,10 @@ pub fn without_leaks(report: &Report) -> Table {
     let sides = with_evidence(report).filter(|(_, used)| used.leaked > 0);
     let sides = sides.flat_map(|(run, used)| [(run, &used.without_leaks), (run, &used.with_leaks)]);
     let row = |(run, side): (&str, &Slice)| {
-        let names = vec![Cell::text(run), Cell::text(&side.value), Cell::count(side.claims)];
-        [names, metric_cells(keys, &side.metrics, run, &format!("evidence={}", side.value))].concat()
+        let scope = format!("evidence={}", side.value);
+        let claims = counted(side.claims, run, &scope, Figure::Status("expected".into()));
+        [vec![Cell::text(run), Cell::text(&side.value), claims], metric_cells(keys, &side.metrics, run, &scope)]
+            .concat()
     };
     let header = ["Run", "Evidence", "Claims"].map(str::to_owned);
     Table::new(

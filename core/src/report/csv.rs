@@ -1,10 +1,12 @@
-//! Results as CSV: every number of a report, and every answer of a run.
+//! Results as CSV: every number of a report, every answer of a run, or one table.
 
+use super::cases::{self, Case};
+use super::document::{Cell, Table};
 use super::{ChangePoint, ClassResult, Confusion, Metrics, Report, Slice};
-use crate::integrity::Score;
+use crate::integrity::Bins;
 use crate::predictions::Answer;
-use crate::release::{Claim, Release};
-use crate::scoring::coverage::{Coverage, expected_answers};
+use crate::release::Release;
+use crate::scoring::coverage::Coverage;
 use crate::scoring::{Estimate, Missing, ScoreOptions, distinct_names, select};
 use crate::setting::{Mode, Setting, Variant, Window};
 use crate::{Result, Run};
@@ -131,45 +133,48 @@ pub fn per_claim_csv(release: &Release, runs: &[Run], options: &ScoreOptions) ->
     let (_, claims) = select(release, runs, options)?;
     let mut csv = String::from("run,id,date,window,mode,variant,status,answer,gold,correct,squared_error,reply\n");
     for (run, name) in runs.iter().zip(distinct_names(runs)) {
-        for (position, sheet, reply) in expected_answers(release, run, &claims) {
-            let (claim, Setting { window, mode, variant }) = (&release.claims[position], sheet.setting);
-            let modes = if window.is_some() && mode.is_none() { &Mode::ALL.map(Some)[..] } else { &[mode] };
-            for &mode in modes.iter().filter(|&&mode| claim.gold.is_asked_in(Setting { mode, ..sheet.setting })) {
-                let date = claim.date.map(|date| date.to_string()).unwrap_or_default();
-                let setting = [window.map(Window::key), mode.map(Mode::key), variant.map(Variant::key)]
-                    .map(Option::unwrap_or_default);
-                let status = reply.map_or("missing", |reply| reply.outcome.key());
-                let (answer, asked) = (sheet.answer(position), Setting { mode, ..sheet.setting });
-                let mut judgement = judgement(release, claim, asked, answer);
-                if answer.is_none() && options.missing == Missing::Skip {
-                    // The means of these columns are the report's metrics under either policy.
-                    judgement[2..].fill(String::new());
-                }
-                let judgement = judgement.join(",");
-                let text = csv_text(reply.map_or("", |reply| &reply.text));
-                let (name, id, setting) = (csv_text(&name), csv_text(&claim.id), setting.join(","));
-                csv.push_str(&format!("{name},{id},{date},{setting},{status},{judgement},{text}\n"));
+        for case in cases::scored(release, run, &claims) {
+            let (claim, Setting { window, mode, variant }) = (&release.claims[case.claim], case.setting);
+            let date = claim.date.map(|date| date.to_string()).unwrap_or_default();
+            let setting = [window.map(Window::key), mode.map(Mode::key), variant.map(Variant::key)]
+                .map(Option::unwrap_or_default);
+            let mut judgement = judgement(release, &case);
+            if case.answer.is_none() && options.missing == Missing::Skip {
+                // The means of these columns are the report's metrics under either policy.
+                judgement[2..].fill(String::new());
             }
+            let (status, judgement) = (case.status(), judgement.join(","));
+            let text = csv_text(case.reply.map_or("", |reply| &reply.text));
+            let (name, id, setting) = (csv_text(&name), csv_text(&claim.id), setting.join(","));
+            csv.push_str(&format!("{name},{id},{date},{setting},{status},{judgement},{text}\n"));
         }
     }
     Ok(csv)
 }
 
 /// The cells `answer`, `gold`, `correct` and `squared_error`.
-fn judgement(release: &Release, claim: &Claim, setting: Setting, answer: Option<Answer>) -> [String; 4] {
-    if let Some(gold) = claim.gold.veritas().map(|gold| gold.integrity) {
-        let answer = answer.and_then(Answer::score);
-        let error = answer.unwrap_or(Score::UNKNOWN).get() - gold.get();
-        let is_correct = answer.is_some_and(|answer| answer.class() == gold.class());
-        return [
-            number(answer.map(Score::get)),
-            gold.get().to_string(),
-            is_correct.to_string(),
-            number(Some(error * error)),
-        ];
-    }
-    let (answer, gold) = (answer.and_then(Answer::label), claim.gold.labels_in(setting).next());
-    let name =
-        |label: Option<u16>| label.map(|label| csv_text(&release.labels[usize::from(label)])).unwrap_or_default();
-    [name(answer), name(gold), (answer == gold).to_string(), String::new()]
+fn judgement(release: &Release, case: &Case) -> [String; 4] {
+    let [answer, gold] = [case.answer, case.gold].map(|side| match side {
+        Some(Answer::Label(label)) => csv_text(&release.labels[usize::from(label)]),
+        _ => number(side.and_then(Answer::score).map(|score| score.get())),
+    });
+    [answer, gold, (case.is_right(Bins::Three) == Some(true)).to_string(), number(case.squared_error())]
+}
+
+/// One table, unrounded. A column with intervals is followed by one for each of their ends.
+pub fn table(table: &Table) -> String {
+    let has_intervals = |column: usize| table.rows.iter().any(|row| row[column].figures.len() > 1);
+    let widths: Vec<usize> = (0..table.header.len()).map(|column| if has_intervals(column) { 3 } else { 1 }).collect();
+    let line = |cells: &mut dyn Iterator<Item = [String; 3]>| {
+        Vec::from_iter(cells.zip(&widths).flat_map(|(texts, &width)| texts.into_iter().take(width))).join(",") + "\n"
+    };
+    let texts = |cell: &Cell| match cell.text.as_str() {
+        text if cell.figures.is_empty() && !(cell.is_number && ["n/a", "-"].contains(&text)) => {
+            [csv_text(text), String::new(), String::new()]
+        }
+        _ => [0, 1, 2].map(|at| number(cell.figures.get(at).copied())),
+    };
+    let mut headings =
+        table.header.iter().map(|name| ["", " low", " high"].map(|end| csv_text(&format!("{name}{end}"))));
+    line(&mut headings) + &String::from_iter(table.rows.iter().map(|row| line(&mut row.iter().map(texts))))
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::behind::{Behind, Figure};
 use super::metric_names;
 use crate::phrases::grouped;
 use crate::scoring::Estimate;
@@ -29,15 +30,40 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// Shown only on request where space is short.
     pub is_detail: bool,
+    /// Whether its rows make sense in any order.
+    pub is_sortable: bool,
+    /// Others computed it, so no signature or statement of ours goes with it.
+    pub is_foreign: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cell {
     pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<String>,
     pub is_number: bool,
+    /// The unrounded value, and the ends of its interval if it has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub metric: Option<MetricTag>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind: Option<Behind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tone: Option<Tone>,
+}
+
+/// How the site shades a cell. Its text always says the same.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Tone {
+    /// A share of its row, in quarters rounded up.
+    Heat(u8),
+    Caution,
+    /// The visitor's own run.
+    Own,
 }
 
 /// Lets a program find a number on a page.
@@ -56,7 +82,7 @@ const UNDEFINED: &str = "n/a";
 impl Table {
     pub fn new(title: &str, note: &str, header: impl IntoIterator<Item: Into<String>>, rows: Vec<Vec<Cell>>) -> Self {
         let header = header.into_iter().map(Into::into).collect();
-        Self { title: title.into(), note: note.into(), header, rows, is_detail: false }
+        Self { title: title.into(), note: note.into(), header, rows, ..Self::default() }
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {
@@ -74,11 +100,20 @@ impl Cell {
     }
 
     pub fn count(count: usize) -> Self {
-        Self::number(grouped(count))
+        Self::number(grouped(count)).of([count as f64])
     }
 
     pub fn percent(share: f64) -> Self {
-        Self::number(format!("{:.2}%", share * 100.0))
+        Self::number(format!("{:.2}%", share * 100.0)).of([share])
+    }
+
+    pub fn of(self, figures: impl IntoIterator<Item = f64>) -> Self {
+        Self { figures: figures.into_iter().collect(), ..self }
+    }
+
+    /// Lets a reader ask for the answers behind it.
+    pub fn opening(self, run: &str, scope: &str, figure: Figure) -> Self {
+        Self { behind: Some(Behind { run: run.to_owned(), scope: scope.to_owned(), figure }), ..self }
     }
 
     pub fn metric_name(key: &str) -> Self {
@@ -96,7 +131,7 @@ impl Cell {
         let text = estimate.value.map_or(UNDEFINED.to_owned(), |value| digits(value) + unit);
         let interval =
             estimate.low.zip(estimate.high).map(|(low, high)| format!("[{}, {}]", digits(low), digits(high)));
-        Self { interval, ..Self::number(text) }
+        Self { interval, ..Self::number(text).of([estimate.value, estimate.low, estimate.high].into_iter().flatten()) }
     }
 
     pub fn metric(key: &str, estimate: Option<&Estimate>, run: &str, scope: &str) -> Self {
@@ -106,7 +141,8 @@ impl Cell {
             run: run.to_owned(),
             scope: scope.to_owned(),
         });
-        Self { metric: tag, ..Self::estimate(key, estimate.copied().unwrap_or_default(), false) }
+        let cell = Self { metric: tag, ..Self::estimate(key, estimate.copied().unwrap_or_default(), false) };
+        if cell.figures.is_empty() { cell } else { cell.opening(run, scope, Figure::Metric(key.to_owned())) }
     }
 
     pub fn p_value(p: Option<f64>) -> Self {
@@ -117,6 +153,7 @@ impl Cell {
             Some(p) if (0.0495..0.05).contains(&p) => "<0.050".to_owned(),
             Some(p) => format!("{p:.3}"),
         })
+        .of(p)
     }
 
     pub fn with_interval(&self) -> String {

@@ -33,7 +33,9 @@ pub fn split_columns(table: &Table, room: usize, width: impl Fn(&Cell) -> usize)
         table.rows.iter().map(|row| width(&row[column])).fold(width(&Cell::text(heading)), usize::max)
     };
     let widths: Vec<usize> = table.header.iter().enumerate().map(column_width).collect();
-    let naming = (0..widths.len()).find(|&column| table.is_numeric(column)).unwrap_or(widths.len());
+    // A rank may stand before the name.
+    let names_start = usize::from(table.is_numeric(0) && widths.len() > 1 && !table.is_numeric(1));
+    let naming = (names_start..widths.len()).find(|&column| table.is_numeric(column)).unwrap_or(widths.len());
     let mut parts: Vec<Vec<usize>> = vec![(0..naming).collect()];
     for column in naming..widths.len() {
         let has_room = |part: &[usize]| part.iter().map(|&own| widths[own]).sum::<usize>() + widths[column] <= room;
@@ -47,7 +49,7 @@ pub fn split_columns(table: &Table, room: usize, width: impl Fn(&Cell) -> usize)
         rows: table.rows.iter().map(|row| columns.iter().map(|&column| row[column].clone()).collect()).collect(),
         title: table.title.clone(),
         note: table.note.clone(),
-        is_detail: table.is_detail,
+        ..Table::default()
     };
     parts.into_iter().map(part).collect()
 }

@@ -1,5 +1,7 @@
 //! Internal, but for [`Report`]. The results of scoring, and the forms that they are shown in.
 
+pub mod behind;
+mod cases;
 mod contamination;
 mod csv;
 pub mod document;
@@ -7,7 +9,9 @@ pub(crate) mod fit;
 mod html;
 mod latex;
 pub mod metric_names;
+pub mod outline;
 mod plain;
+mod sections;
 mod tables;
 
 use chrono::NaiveDate;
@@ -22,6 +26,7 @@ pub(crate) use contamination::{ChangePoint, EvidenceUse, OtherRun, Rise};
 pub use csv::{csv_text, per_claim_csv};
 pub use html::escape_markup;
 pub use plain::text_table;
+pub(crate) use sections::glossary;
 
 pub(crate) const REPORT_FORMAT: u32 = 1;
 

@@ -1,17 +1,19 @@
 //! Lays a report out as a document.
 
+use super::behind::Figure;
 use super::contamination::{change_points, evidence, without_leaks};
-use super::document::{Cell, Document, Table};
+use super::document::{Cell, Document, Table, Tone};
 use super::metric_names::{self, lower_is_better, scope_name};
 use super::{Comparison, Confusion, Metrics, Report, RunResult, Slice};
 use crate::phrases::{count, grouped, some_of};
 use crate::release::manifest::Protocol;
+use crate::scoring::coverage::Coverage;
 use crate::scoring::{FEW_CLUSTERS, Missing};
 
 const SIGNIFICANCE_LEVEL: f64 = 0.05;
 
 pub fn document(report: &Report) -> Document {
-    let Report { release, options, runs, .. } = report;
+    let Report { options, runs, .. } = report;
     let mut tables =
         [coverage, metrics, answered_only, properties, behaviour, comparisons].map(|table| table(report)).to_vec();
     let fields = runs.first().map_or(&[][..], |run| &run.slices.0);
@@ -23,6 +25,10 @@ pub fn document(report: &Report) -> Document {
         run.confusion.0.iter().map(|(name, matrix)| confusion(&run.name, name, matrix, options.missing))
     }));
     tables.retain(|table| !table.rows.is_empty());
+    Document { tables, ..without_tables(report) }
+}
+
+pub fn without_tables(Report { release, options, runs, .. }: &Report) -> Document {
     let mut facts = vec![release.labels_from.statement.clone()];
     let mut claims = count(release.claims, "claim");
     if !options.filter.is_empty() {
@@ -40,7 +46,7 @@ pub fn document(report: &Report) -> Document {
         facts,
         errors: Vec::new(),
         warnings: release.notices.iter().cloned().chain(of_runs).collect(),
-        tables,
+        tables: Vec::new(),
         columns_used: runs.iter().flat_map(columns_used).collect(),
         signatures: runs.iter().map(|run| format!("{}: {}", run.name, run.signature)).collect(),
     }
@@ -60,11 +66,16 @@ fn columns_used(run: &RunResult) -> impl Iterator<Item = String> {
     })
 }
 
-fn coverage(report: &Report) -> Table {
+pub fn coverage(report: &Report) -> Table {
     let header =
         ["Run", "Expected", "Answered", "Missing", "Failed", "Truncated", "Unparsed", "Duplicate", "Unknown id"];
-    let row =
-        |run: &RunResult| [Cell::text(&run.name)].into_iter().chain(run.coverage.counts().map(Cell::count)).collect();
+    let row = |run: &RunResult| {
+        let counts = run.coverage.counts().into_iter().zip(Coverage::KEYS).enumerate().map(|(column, (count, key))| {
+            let tone = (column > 1 && count > 0).then_some(Tone::Caution);
+            Cell { tone, ..counted(count, &run.name, "overall", Figure::Status(key.to_owned())) }
+        });
+        [Cell::text(&run.name)].into_iter().chain(counts).collect()
+    };
     let note = match (report.options.missing, report.release.protocol) {
         _ if report.runs.iter().all(|run| run.coverage.answered == run.coverage.expected) => "",
         (Missing::Skip, _) => "Unanswered claims are left out of the metrics.",
@@ -72,6 +83,11 @@ fn coverage(report: &Report) -> Table {
         (Missing::Penalize, _) => "An unanswered claim counts as wrong.",
     };
     Table::new("Coverage", note, header, report.runs.iter().map(row).collect())
+}
+
+/// Zero has nothing behind it.
+pub fn counted(count: usize, run: &str, scope: &str, figure: Figure) -> Cell {
+    if count == 0 { Cell::count(0) } else { Cell::count(count).opening(run, scope, figure) }
 }
 
 /// A column's heading, its run and scope, and its values.
@@ -95,9 +111,13 @@ fn by_metric(title: &str, note: &str, columns: &[Column]) -> Table {
     )
 }
 
-fn metrics(report: &Report) -> Table {
+pub fn metrics(report: &Report) -> Table {
     let runs = report.runs.iter().map(|run| (run.name.as_str(), "overall", &run.metrics));
     let baselines = report.baselines.iter().map(|baseline| (baseline.name.as_str(), "baseline", &baseline.metrics));
+    by_metric("Metrics", &metrics_note(report), &runs.chain(baselines).collect::<Vec<_>>())
+}
+
+pub fn metrics_note(report: &Report) -> String {
     let mut note = "The first metric is the primary one.".to_owned();
     if report.runs.iter().flat_map(|run| &run.metrics.0).any(|(_, estimate)| estimate.low.is_some()) {
         let resamples = grouped(report.options.resamples as usize);
@@ -106,21 +126,22 @@ fn metrics(report: &Report) -> Table {
     if skips_any(report) {
         note += " The baselines answer every claim.";
     }
-    by_metric("Metrics", &note, &runs.chain(baselines).collect::<Vec<_>>())
+    note
 }
 
-fn skips_any(report: &Report) -> bool {
+pub fn skips_any(report: &Report) -> bool {
     report.options.missing == Missing::Skip && report.runs.iter().any(RunResult::has_gaps)
 }
 
-fn properties(report: &Report) -> Table {
+pub fn properties(report: &Report) -> Table {
     let ratings = report.runs.iter().flat_map(|run| run.property_coverage.0.iter().map(move |own| (run, own)));
     let rows = ratings.map(|(run, (property, ratings))| {
         let (scope, metrics) =
             run.answered_only.as_ref().map_or(("overall", &run.metrics), |own| ("answered_only", own));
         let key = format!("{property}.mse");
         let value = metrics.get(&key).map(|estimate| estimate.without_interval());
-        let counts = [ratings.expected, ratings.answered].map(Cell::count);
+        let counts = [(ratings.expected, "overall"), (ratings.answered, "answered_only")]
+            .map(|(count, scope)| counted(count, &run.name, scope, Figure::Metric(key.clone())));
         let names = [Cell::text(&run.name), Cell::text(scope_name(property))];
         names.into_iter().chain(counts).chain([Cell::metric(&key, value.as_ref(), &run.name, scope)]).collect()
     });
@@ -128,7 +149,7 @@ fn properties(report: &Report) -> Table {
     Table::new("Coverage of properties", "", header, rows.collect())
 }
 
-fn answered_only(report: &Report) -> Table {
+pub fn answered_only(report: &Report) -> Table {
     let incomplete = report.runs.iter().filter(|run| run.coverage.answered < run.coverage.expected);
     let columns = incomplete.filter_map(|run| Some((run.name.as_str(), "answered_only", run.answered_only.as_ref()?)));
     let headline = headline_keys(report.release.protocol);
@@ -156,10 +177,12 @@ pub fn metric_cells(keys: &[&str], metrics: &Metrics, run: &str, scope: &str) ->
     keys.iter().map(|key| Cell::metric(key, metrics.get(key), run, scope)).collect()
 }
 
-fn behaviour(report: &Report) -> Table {
+pub fn behaviour(report: &Report) -> Table {
     let row = |name: &str, behaviour: &str, metrics: &Metrics| {
         let gap = metrics.get("reasoning_gap").copied().unwrap_or_default();
-        vec![Cell::text(name), Cell::text(behaviour), Cell::estimate("reasoning_gap", gap, true)]
+        let gap =
+            Cell::estimate("reasoning_gap", gap, true).opening(name, "overall", Figure::Metric("reasoning_gap".into()));
+        vec![Cell::text(name), Cell::text(behaviour), gap]
     };
     let mut rows: Vec<_> =
         report.runs.iter().filter_map(|run| Some(row(&run.name, run.behaviour?, &run.metrics))).collect();
@@ -172,23 +195,40 @@ fn behaviour(report: &Report) -> Table {
     Table::new("Behaviour", &note, ["Run", "Behaviour", "Reasoning gap"], rows)
 }
 
-fn comparisons(report: &Report) -> Table {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading<'a> {
+    Untold,
+    Unclear,
+    Better(&'a str),
+}
+
+impl Comparison {
+    pub(super) fn reading(&self) -> Reading<'_> {
+        match self.difference.zip(self.p) {
+            None => Reading::Untold,
+            Some((_, p)) if p >= SIGNIFICANCE_LEVEL => Reading::Unclear,
+            Some((difference, _)) if (difference < 0.0) == lower_is_better(&self.metric) => Reading::Better(&self.a),
+            Some(_) => Reading::Better(&self.b),
+        }
+    }
+
+    pub(super) fn doubt(&self) -> String {
+        if self.clusters < FEW_CLUSTERS { format!(", on only {} clusters", self.clusters) } else { String::new() }
+    }
+}
+
+pub fn comparisons(report: &Report) -> Table {
     let row = |comparison: &Comparison| {
-        let Comparison { a, b, metric, difference, p, clusters, .. } = comparison;
-        let reading = match difference.zip(*p) {
-            None => "cannot be told".to_owned(),
-            Some((_, p)) if p >= SIGNIFICANCE_LEVEL => "no clear difference".to_owned(),
-            Some((difference, _)) => {
-                let better = if (difference < 0.0) == lower_is_better(metric) { a } else { b };
-                let doubt =
-                    if *clusters < FEW_CLUSTERS { format!(", on only {clusters} clusters") } else { String::new() };
-                format!("{better} is better{doubt}")
-            }
+        let Comparison { a, b, metric, p, .. } = comparison;
+        let reading = match comparison.reading() {
+            Reading::Untold => "cannot be told".to_owned(),
+            Reading::Unclear => "no clear difference".to_owned(),
+            Reading::Better(better) => format!("{better} is better{}", comparison.doubt()),
         };
         vec![
             Cell::text(a),
             Cell::text(b),
-            Cell::estimate(metric, comparison.estimate(), true),
+            Cell::estimate(metric, comparison.estimate(), true).opening(a, "overall", Figure::Versus(b.clone())),
             Cell::p_value(*p),
             Cell::text(reading),
         ]
@@ -209,18 +249,21 @@ fn slice_table(title: &str, field: &str, keys: &[&str], mut slices: Vec<(&str, &
     let row = |(run, slice): (&str, &Slice)| {
         // 100% means all, however many claims there are.
         let share = slice.coverage.answered as f64 / slice.coverage.expected.max(1) as f64;
-        let answered = Cell::percent(if share < 1.0 { share.min(0.9999) } else { share });
-        let cells = metric_cells(keys, &slice.metrics, run, &format!("{field}={}", slice.value));
-        [vec![Cell::text(&slice.value), Cell::text(run), Cell::count(slice.claims), answered], cells].concat()
+        let (scope, status) = (format!("{field}={}", slice.value), |key: &str| Figure::Status(key.to_owned()));
+        let answered = Cell::percent(if share < 1.0 { share.min(0.9999) } else { share }).of([share]);
+        let counts =
+            [counted(slice.claims, run, &scope, status("expected")), answered.opening(run, &scope, status("answered"))];
+        let names = [Cell::text(&slice.value), Cell::text(run)];
+        names.into_iter().chain(counts).chain(metric_cells(keys, &slice.metrics, run, &scope)).collect()
     };
     let header = [field, "Run", "Claims", "Answered"]
         .map(str::to_owned)
         .into_iter()
         .chain(keys.iter().map(|key| metric_names::name(key)));
-    Table::new(title, "", header, slices.into_iter().map(row).collect())
+    Table { is_sortable: true, ..Table::new(title, "", header, slices.into_iter().map(row).collect()) }
 }
 
-fn slices(report: &Report, field: &str) -> Table {
+pub fn slices(report: &Report, field: &str) -> Table {
     let runs = report.runs.iter().map(|run| (&run.name, &run.slices));
     let all = runs.chain(report.baselines.iter().take(1).map(|baseline| (&baseline.name, &baseline.slices)));
     let slices =
@@ -233,7 +276,7 @@ fn slices(report: &Report, field: &str) -> Table {
     Table { note: note.into(), ..table }
 }
 
-fn quarters(report: &Report) -> Table {
+pub fn quarters(report: &Report) -> Table {
     let curves = report
         .runs
         .iter()
@@ -243,20 +286,24 @@ fn quarters(report: &Report) -> Table {
     Table { is_detail: true, ..slice_table("Over time", "quarter", primary, slices.collect()) }
 }
 
-fn cutoff(run: &RunResult) -> Option<Table> {
+pub fn cutoff(run: &RunResult) -> Option<Table> {
     let cutoff = run.cutoff.as_ref()?;
     let sides = [&cutoff.before, &cutoff.after];
-    let counts = |name, count: fn(&Slice) -> usize| {
-        vec![Cell::text(name), Cell::count(count(sides[0])), Cell::count(count(sides[1])), Cell::text("")]
+    let counts = |name, key: &str, count: fn(&Slice) -> usize| {
+        let [before, after] =
+            sides.map(|side| counted(count(side), &run.name, &side.value, Figure::Status(key.into())));
+        vec![Cell::text(name), before, after, Cell::text("")]
     };
     let mut rows = vec![
-        counts("Claims", |side| side.claims),
-        counts("Expected answers", |side| side.coverage.expected),
-        counts("Answered", |side| side.coverage.answered),
+        counts("Claims", "expected", |side| side.claims),
+        counts("Expected answers", "expected", |side| side.coverage.expected),
+        counts("Answered", "answered", |side| side.coverage.answered),
     ];
     rows.extend(cutoff.difference.0.iter().map(|(key, difference)| {
         let [before, after] = sides.map(|side| Cell::metric(key, side.metrics.get(key), &run.name, &side.value));
-        vec![Cell::metric_name(key), before, after, Cell::estimate(key, *difference, true)]
+        let difference =
+            Cell::estimate(key, *difference, true).opening(&run.name, "overall", Figure::Metric(key.clone()));
+        vec![Cell::metric_name(key), before, after, difference]
     }));
     let header = ["Metric", &cutoff.before.value, &cutoff.after.value, "After minus before"];
     Some(Table::new(
@@ -267,10 +314,16 @@ fn cutoff(run: &RunResult) -> Option<Table> {
     ))
 }
 
-fn confusion(run: &str, name: &str, confusion: &Confusion, missing: Missing) -> Table {
-    let rows = confusion.matrix.iter().zip(&confusion.per_class).map(|(counts, class)| {
-        let shares = [class.precision, class.recall, class.f1].map(Cell::percent);
-        [Cell::text(&class.label)].into_iter().chain(counts.iter().copied().map(Cell::count)).chain(shares).collect()
+pub fn confusion(run: &str, name: &str, confusion: &Confusion, missing: Missing) -> Table {
+    let rows = confusion.matrix.iter().zip(&confusion.per_class).enumerate().map(|(row, (counts, class))| {
+        let total = counts.iter().sum::<usize>().max(1);
+        let counts = counts.iter().enumerate().map(|(column, &count)| Cell {
+            tone: Some(Tone::Heat((4 * count).div_ceil(total) as u8)),
+            ..counted(count, run, "overall", Figure::Confusion(name.to_owned(), row, column))
+        });
+        let shares = [class.precision, class.recall, class.f1]
+            .map(|share| Cell::percent(share).opening(run, "overall", Figure::Class(name.to_owned(), row)));
+        [Cell::text(&class.label)].into_iter().chain(counts).chain(shares).collect()
     });
     let labels = confusion.labels.iter().map(String::as_str);
     let header = ["Gold"].into_iter().chain(labels).chain(["No answer", "Precision", "Recall", "F1"]);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::distinct::Distinct;
 use super::draw::{Multinomial, Random};
 use super::selection::Clusters;
+use crate::progress;
 
 /// Below this a difference or a spread is rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -90,7 +91,8 @@ impl ClusterSums {
         let multinomial = Multinomial::new(self.counts.clone());
         let (mut counts, mut weights) = (vec![0; self.counts.len()], vec![[0.0; BATCH]; self.counts.len()]);
         let mut totals = vec![vec![0.0; self.width]; BATCH];
-        for first in (0..plan.resamples).step_by(BATCH) {
+        let goes_on = |&first: &u32| progress::within(f64::from(first) / f64::from(plan.resamples));
+        for first in (0..plan.resamples).step_by(BATCH).take_while(goes_on) {
             let batch = (first..plan.resamples).take(BATCH);
             for (lane, resample) in batch.clone().enumerate() {
                 multinomial.draw(&mut Random::new(plan.seed, u64::from(resample)), &mut counts);

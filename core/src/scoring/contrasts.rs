@@ -6,6 +6,7 @@ use super::Missing;
 use super::bootstrap::{Base, ClusterSums, Estimate, Terms, holm};
 use super::marks::{Mark, Marked};
 use super::scorer::Scorer;
+use crate::progress;
 use crate::report::{Comparison, Cutoff, Keyed};
 
 /// The first run's metrics minus the second's, as far as `metrics`. Their sums share a row, so both see the same
@@ -64,6 +65,9 @@ pub fn comparisons(scorer: &Scorer, runs: &[Marked], names: &[String]) -> Vec<Co
             p_uncorrected: difference.p_value(),
             clusters,
         });
+        if !progress::advance() {
+            break;
+        }
     }
     let corrected = holm(&comparisons.iter().map(|comparison| comparison.p_uncorrected).collect::<Vec<_>>());
     comparisons.into_iter().zip(corrected).map(|(comparison, p)| Comparison { p, ..comparison }).collect()

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::phrases::{count, excerpt, quoted};
 use crate::report::{Options, REPORT_FORMAT, ReleaseSummary, Report};
-use crate::{Error, Release, Result, Run};
+use crate::{Error, Release, Result, Run, progress};
 pub use bootstrap::Estimate;
 pub(crate) use bootstrap::FEW_CLUSTERS;
 use bootstrap::Resampling;
@@ -76,6 +76,15 @@ impl Default for ScoreOptions {
 
 /// Scores runs on the release that they were read for, and compares each pair.
 pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
+    report(release, runs, options, true)
+}
+
+/// The values alone, for a page to show until the intervals and tests have come.
+pub fn preview(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
+    report(release, runs, &ScoreOptions { resamples: 0, ..options.clone() }, false)
+}
+
+fn report(release: &Release, runs: &[Run], options: &ScoreOptions, tests: bool) -> Result<Report> {
     let (filter, claims) = select(release, runs, options)?;
     if options.resamples > MOST_RESAMPLES {
         let error = Error::new(format!("the limit is {}", count(MOST_RESAMPLES as usize, "resample")));
@@ -98,17 +107,25 @@ pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<
     let scorer = Scorer::new(release, claims, &by, &summary, plan);
     let names = distinct_names(runs);
     let marked = Vec::from_iter(runs.iter().map(|run| scorer.mark(run, &[])));
-    let results = marked.iter().zip(&names).zip(change_point::of_runs(&scorer, &marked, &names));
-    let results = results.map(|((run, name), change_point)| scorer.result(run, name, slice_plan, change_point));
+    // A step for each run and each pair.
+    progress::begin("Scoring", runs.len() * (runs.len() + 1) / 2);
+    let tested = if tests { &marked[..] } else { &[] };
+    let change_points = change_point::of_runs(&scorer, tested, &names).into_iter().chain(std::iter::repeat(None));
+    let results = marked.iter().zip(&names).zip(change_points).map(|((run, name), change_point)| {
+        let result = scorer.result(run, name, slice_plan, change_point);
+        progress::advance();
+        progress::check().map(|()| result)
+    });
     let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| scorer.baseline(&run, runs));
-    Ok(Report {
+    let report = Report {
         format: REPORT_FORMAT,
         release: ReleaseSummary::of(release),
-        runs: results.collect(),
-        comparisons: contrasts::comparisons(&scorer, &marked, &names),
+        runs: results.collect::<Result<_>>()?,
+        comparisons: contrasts::comparisons(&scorer, tested, &names),
         baselines: baselines.collect(),
         options: summary.clone(),
-    })
+    };
+    progress::check().map(|()| report)
 }
 
 /// The claims to score, once it is certain that the runs' answers stand at these claims' positions.

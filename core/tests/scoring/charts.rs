@@ -19,7 +19,7 @@ fn each_protocol_has_its_charts_and_they_stay_inside_their_frames() {
     let expected = [["primary-metric.svg", "over-time.svg"], ["primary-metric.svg", "windows.svg"]];
     for ((release, runs), expected) in samples::all(["a", "b"]).into_iter().zip([0, 1, 0].map(|at| expected[at])) {
         let charts = draw(&report(&release, &runs, &penalize()));
-        let main = charts.iter().filter(|chart| !chart.is_detail);
+        let main = charts.iter().filter(|chart| !chart.file_name.starts_with("confusion"));
         assert_eq!(main.map(|chart| chart.file_name.as_str()).collect::<Vec<_>>(), expected);
         for chart in &charts {
             let (width, height) = (attribute(&chart.svg, "width"), attribute(&chart.svg, "height"));

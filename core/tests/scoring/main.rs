@@ -3,6 +3,7 @@
 // Clippy allows it only inside test functions, not in the fixtures that they share.
 #![allow(clippy::unwrap_used)]
 
+mod behind;
 mod change_point;
 mod charts;
 mod comparisons;

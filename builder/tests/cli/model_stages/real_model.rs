@@ -120,9 +120,13 @@ fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
     let releases =
         ["demo".to_owned(), format!("demo/{}", month["id"].as_str().unwrap()), "out/veritas-2024-Q4".to_owned()];
     for (number, release) in releases.iter().enumerate() {
-        let limit = if release.contains("livefact") { 2 } else { 8 };
+        // So small a model often ignores the form of the answer, and `score` refuses a run without a single one.
+        let limits = if release.contains("livefact") { [2, 4, 8] } else { [8, 16, 32] };
+        let mut runs = limits.into_iter().map(|limit| {
+            place.run(&format!("run {release} --model first --limit {limit} --out {number}.jsonl --json")).succeeds()
+        });
         let run =
-            place.run(&format!("run {release} --model first --limit {limit} --out {number}.jsonl --json")).succeeds();
+            runs.find(|run| run.json()["replies"]["answered"].as_u64() > Some(0)).expect("no reply had an answer");
         let report = place.run(&format!("score {release} {number}.jsonl --json")).succeeds().json();
         let coverage = &report["runs"][0]["coverage"];
         println!("{release}: {} {coverage}", run.json()["replies"]);

@@ -1,0 +1,120 @@
+//! Leaderboards as pages of the site.
+
+use super::Filter;
+use super::board::{Board, Row};
+use super::document::reported;
+use crate::charts::{self, boards};
+use crate::report::document::{Cell, Table, Tone};
+use crate::report::outline::{Frame, Outline, Part};
+use crate::report::{ReleaseSummary, glossary, metric_names};
+use crate::scoring::Estimate;
+
+impl Board {
+    /// `own` are the ids of the visitor's runs, which only they see, and `doubts` the warnings about those.
+    pub fn outline(&self, filter: &Filter, own: &[String], doubts: Vec<String>) -> Outline {
+        let mut board = self.clone();
+        for (shown, row) in board.rows.iter_mut().zip(&self.rows) {
+            if self.rows.iter().filter(|other| other.about.name == row.about.name).count() > 1 {
+                shown.about.name = row.system(self);
+            }
+            shown.about.name += if own.contains(&row.id) { " (yours)" } else { "" };
+        }
+        let (Self { release, rows, .. }, mut document) = (&board, board.document());
+        document.warnings.extend(doubts);
+        let subject = filter.subject(&release.id);
+        let mut outline = Outline { frame: Frame::of(subject.clone(), document), sections: Vec::new() };
+        let Frame { facts, mut warnings, signatures, .. } = outline.frame.clone();
+        warnings.retain(|warning| !release.notices.contains(warning));
+        let mut parts = Vec::from_iter(facts.into_iter().skip(1).map(Part::Text));
+        if let Some(key) = &board.metric {
+            let mut ranking = Table { is_sortable: true, ..board.ranking() };
+            for (cells, _) in ranking.rows.iter_mut().zip(rows).filter(|(_, row)| own.contains(&row.id)) {
+                cells.iter_mut().for_each(|cell| cell.tone = Some(Tone::Own));
+            }
+            parts.extend([Part::Table(ranking), glossary(&board.shown_metrics()), Part::Warnings(warnings)]);
+            let ranked = || rows.iter().filter(|row| row.rank.is_some());
+            let estimates = ranked().map(|row| (row.about.name.as_str(), row.primary()));
+            parts.extend(charts::ranking(&subject, key, &Vec::from_iter(estimates), &[]).map(Part::Chart));
+            outline.add("Ranking", parts);
+            let costs = ranked().filter_map(|row| Some((row.about.name.as_str(), row.about.cost?, row.primary())));
+            outline.add("Cost", boards::against_cost(&subject, key, &Vec::from_iter(costs)).map(Part::Chart));
+            outline.add(
+                "The runs",
+                [Part::Table(Table { is_sortable: true, ..board.facts() }), Part::Code(signatures.concat())],
+            );
+        } else {
+            outline.add("Ranking", parts.into_iter().chain([Part::Warnings(warnings)]));
+        }
+        let tables =
+            board.reported.iter().map(|table| Table { is_sortable: true, is_foreign: true, ..reported(table) });
+        outline.add("Published by others", tables.map(Part::Table));
+        outline
+    }
+}
+
+impl Row {
+    fn primary(&self) -> Estimate {
+        self.metrics()[0].1
+    }
+
+    /// What makes it the same system in another release.
+    fn system(&self, board: &Board) -> String {
+        let name = |Row { about, .. }: &Row| match &about.organisation {
+            Some(organisation) => format!("{} ({organisation})", about.name),
+            None => about.name.clone(),
+        };
+        let is_shared = board.rows.iter().any(|other| other.id != self.id && name(other) == name(self));
+        if is_shared { format!("{} [{}]", name(self), self.id) } else { name(self) }
+    }
+}
+
+/// The ranked runs of one protocol's releases, which come in order with their periods.
+pub fn trends(all: &[(String, &Board)], filter: &Filter) -> Outline {
+    let all: Vec<_> = all.iter().filter(|(_, board)| board.rows.iter().any(|row| row.rank.is_some())).collect();
+    let mut outline = Outline::default();
+    let [(_, first), .., (_, last)] = all[..] else {
+        outline.add("Trends", [Part::Text("A trend needs ranked runs on two releases or more.".into())]);
+        return outline;
+    };
+    let (key, subject) = (
+        first.metric.as_deref().unwrap_or_default(),
+        filter.subject(&format!("{} to {}", first.release.id, last.release.id)),
+    );
+    let mut runs: Vec<(String, Vec<Option<Estimate>>)> = Vec::new();
+    for (position, (_, board)) in all.iter().enumerate().rev() {
+        for row in board.rows.iter().filter(|row| row.rank.is_some()) {
+            let name = row.system(board);
+            let known = runs.iter().position(|(own, _)| *own == name).unwrap_or(runs.len());
+            runs.extend((known == runs.len()).then(|| (name, vec![None; all.len()])));
+            runs[known].1[position] = Some(row.primary());
+        }
+    }
+    let periods = Vec::from_iter(all.iter().map(|(period, _)| period.clone()));
+    let row = |(name, estimates): &(String, Vec<Option<Estimate>>)| {
+        let cell = |(estimate, period): (&Option<Estimate>, &String)| match estimate {
+            Some(estimate) => Cell::metric(key, Some(estimate), name, &format!("release={period}")),
+            None => Cell::number(String::new()),
+        };
+        [Cell::text(name)].into_iter().chain(estimates.iter().zip(&periods).map(cell)).collect()
+    };
+    let title = format!("{} by release", metric_names::name(key));
+    let note =
+        "Ranked runs of the same name and organisation. Releases differ in difficulty, so compare within a column.";
+    let table =
+        Table::new(&title, note, ["Run".to_owned()].into_iter().chain(periods.clone()), runs.iter().map(row).collect());
+    let chart = boards::trends(&subject, key, &periods, &runs);
+    outline.frame.signatures = all.iter().map(|(_, board)| board.rows[0].signature.clone()).collect();
+    let statements = all.chunk_by(|one, next| one.1.release.labels_from == next.1.release.labels_from).map(|alike| {
+        let periods = Vec::from_iter(alike.iter().map(|(period, _)| period.as_str()));
+        format!("{}: {}", periods.join(", "), alike[0].1.release.labels_from.statement)
+    });
+    outline.frame.facts = statements.collect();
+    let notices =
+        |release: &ReleaseSummary| Vec::from_iter(release.notices.iter().map(|it| format!("{}: {it}", release.id)));
+    outline.frame.warnings = all.iter().flat_map(|(_, board)| notices(&board.release)).collect();
+    outline.frame.subject = subject;
+    let notices = Part::Folded("The releases' notices".into(), vec![Part::Warnings(outline.frame.warnings.clone())]);
+    let table = Part::Table(Table { is_sortable: true, ..table });
+    outline.add("Trends", [Part::Chart(chart), table, Part::Notes(outline.frame.facts.clone()), notices]);
+    outline
+}
