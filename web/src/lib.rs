@@ -5,12 +5,13 @@
 
 pub mod fetch;
 
-use claimbench_core::charts::Chart;
 use claimbench_core::prompts::{self, Plan};
 use claimbench_core::release::Detail;
 use claimbench_core::release::manifest::Manifest;
 use claimbench_core::report::Format;
-use claimbench_core::report::document::Document;
+use claimbench_core::report::behind::Behind;
+use claimbench_core::report::document::Table;
+use claimbench_core::report::outline::{Frame, Outline};
 use claimbench_core::{Question, ReadOptions, ScoreOptions};
 use serde::{Deserialize, Serialize};
 
@@ -22,15 +23,29 @@ pub const CLAIMS_PER_PAGE: usize = 25;
 /// How many of a finding's claims a link holds.
 pub const LINKED_CLAIMS: usize = 100;
 
-/// Sent as `[number, JSON, files]`. The reply is `[number, JSON of a Result<_, String>, blob]`.
+// The worker's messages are `[kind, JSON, blob]`. It says `null` once when it is ready.
+/// A `Result<_, String>`, which ends the request.
+pub const REPLY: u8 = 0;
+/// The same, as a first reply that is good enough to show meanwhile.
+pub const INTERIM: u8 = 1;
+/// The kind of work, and the share of it that is done.
+pub const PROGRESS: u8 = 2;
+
+/// Sent one at a time, as `[JSON, files, token]`. The token is a blob's URL, which the page revokes to cancel.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Takes the message's files as the local release.
     SetLocal,
+    /// Takes an upload's files as the local release.
+    UseAsGold { upload: usize },
+    /// Gives an [`Outline`] of the release's data card.
+    Card { release: String },
+    /// Gives a blob.
+    Download { release: String, file: ReleaseFile },
     /// Gives an [`Overview`].
     Describe { release: String },
-    /// Gives a [`ClaimPage`], of all claims if no ids are given.
-    Claims { release: String, filters: Vec<String>, ids: Vec<String>, page: usize },
+    /// Gives a [`ClaimPage`].
+    Claims(Selection, usize),
     /// Gives [`Audited`].
     Audit { release: String },
     /// Gives a blob.
@@ -45,18 +60,73 @@ pub enum Request {
     CheckBundle,
     /// Gives the round in the message's decisions file, which must answer the bundle with this JSON.
     ReadDecisions { bundle: String },
-    /// Gives a blob.
-    Template { release: String },
-    /// Takes the message's files as predictions, and gives [`Upload`]s.
-    AddFiles { release: Option<String>, as_one_run: bool },
-    /// Gives [`Upload`]s.
+    /// Takes the message's files, and gives [`Added`].
+    AddFiles { release: Option<String>, taken: Taken },
+    /// Gives [`Added`].
     AddText { text: String },
-    /// Gives [`Upload`]s.
+    /// Gives [`Added`].
     AddSample,
     /// Gives [`Scored`].
     Score(Job),
     /// Gives a blob: the report, or without a format the per-claim results.
     Export(Job, Option<Format>),
+    /// Gives a page of a [`Listing`](claimbench_core::report::behind::Listing).
+    Behind(Job, Behind, usize),
+    /// Gives a blob.
+    ExportTable(Frame, Table, Format),
+    /// Gives [`Standings`].
+    Board(Job, BoardFilter),
+    /// Gives an [`Outline`] of the releases that are of a kind with this one.
+    Trends { release: String, filter: BoardFilter },
+    /// Shows the message's table of published figures beside this release's leaderboard.
+    AddReported { release: String },
+    /// Gives a zip of the files that put this run on the leaderboard.
+    Submit { release: String, upload: Upload },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Taken {
+    AsRuns,
+    AsOneRun,
+    /// Each as a run, but for those that are plainly gold.
+    AsTheyLook,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Added {
+    pub uploads: Vec<Upload>,
+    /// The names of the files that have become the local release.
+    pub gold: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum ReleaseFile {
+    Template,
+    Claims,
+    Croissant,
+}
+
+/// The claims that meet all of these. An empty one asks nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    pub release: String,
+    pub filters: Vec<String>,
+    pub ids: Vec<String>,
+    pub search: String,
+}
+
+/// Keys and values, as they stand in the URL.
+pub type BoardFilter = Vec<(String, String)>;
+/// Named as the flags of `claimbench leaderboard`.
+pub const BOARD_FILTERS: [&str; 6] = ["organisation", "tag", "search", "max-cutoff", "max-tokens", "max-cost"];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Standings {
+    pub scored: Scored,
+    /// What any run states, whether or not it passes the filter.
+    pub organisations: Vec<String>,
+    pub tags: Vec<String>,
+    pub submissions: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -90,7 +160,8 @@ pub struct PromptFiles {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Audited {
-    pub document: Document,
+    pub title: String,
+    pub outline: Outline,
     pub findings: Vec<ShownFinding>,
 }
 
@@ -111,6 +182,8 @@ pub struct Upload {
     pub is_simulated: bool,
     pub reading: ReadOptions,
     pub cutoff: String,
+    /// What the visitor has typed for a leaderboard, by the flags of `claimbench submit`.
+    pub facts: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -118,6 +191,8 @@ pub struct Overview {
     pub manifest: Manifest,
     pub revision: Option<String>,
     pub has_dates: bool,
+    /// Every class that a claim could have.
+    pub classes: Vec<String>,
     /// Each field that tells claims apart, with its values and their counts.
     pub fields: Vec<(String, Vec<(String, usize)>)>,
 }
@@ -143,6 +218,8 @@ pub struct ShownClaim {
     pub inf: Option<[Option<String>; 3]>,
     /// What its fields say of it, such as `Rectified`.
     pub marks: Vec<String>,
+    /// Why, if it was.
+    pub withdrawn: Option<String>,
     pub detail: Detail,
 }
 
@@ -151,7 +228,9 @@ pub struct Scored {
     pub problems: Vec<Problem>,
     /// A release that the runs fit better. Unless the user chose theirs, nothing was scored yet.
     pub better_release: Option<String>,
-    pub results: Option<(Document, Vec<Chart>)>,
+    pub results: Option<Outline>,
+    /// The intervals are still to come.
+    pub is_interim: bool,
 }
 
 /// Why an upload is not among the results.

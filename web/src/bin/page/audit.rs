@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use crate::client::{self, Load};
 use crate::route::{Page, Route};
 use crate::site::Site;
-use crate::{controls, picker, results};
+use crate::{controls, outline, picker};
 
 const DOWNLOADS: [(&str, Format, &str); 3] = [
     ("JSON", Format::Json, "audit.json"),
@@ -18,36 +18,34 @@ const DOWNLOADS: [(&str, Format, &str); 3] = [
 
 pub fn page(site: Site) -> AnyView {
     let overview = picker::overview(site);
-    let audited = client::watch(site.local_version, move || Some(Request::Audit { release: site.release()? }));
+    let audited = client::watch(move || Some(Request::Audit { release: site.release()? }));
     // Local files that do not open have an audit, which says why. For any other release, the picker has said it.
     let has_audit = Memo::new(move |_| {
         !matches!(*overview.read(), Load::Failed(_))
-            || site.local_version.get() > 0 && site.release().as_deref() == Some(LOCAL_RELEASE)
+            || site.local.read().is_some() && site.release().as_deref() == Some(LOCAL_RELEASE)
     });
     view! {
-        <h1>"Audit a release"</h1>
+        {picker::release(site, Some("Audit a release"), overview)}
         <p class="lead">"Can its labels be guessed without checking a fact? Does any evidence come too late?"</p>
-        {picker::release(site, overview)}
         {move || has_audit.get().then(|| controls::loaded(audited, "Auditing…", move |audited| all(site, audited)))}
     }
     .into_any()
 }
 
-fn all(site: Site, Audited { document, findings }: Audited) -> AnyView {
+fn all(site: Site, Audited { title, outline, findings }: Audited) -> AnyView {
     let release = untrack(|| site.release()).unwrap_or_default();
     let downloads = DOWNLOADS.map(|(label, format, file_name)| {
         let request = Request::ExportAudit { release: release.clone(), format };
-        view! { <button name=file_name on:click=move |_| site.download(request.clone(), file_name.into())>{label}</button> }
+        controls::download(site, label, file_name, request, file_name.into())
     });
     view! {
-        <section id="audit">
-            <h2>{document.title}</h2>
-            <p>{document.facts.join(" ")}</p>
+        <div id="audit">
+            <h2>{title}</h2>
+            <p>{outline.frame.facts.join(" ")}</p>
             {findings.into_iter().map(|it| finding(it, &release)).collect_view()}
-            {document.tables.into_iter().map(results::table).collect_view()}
-            <h3>"Download"</h3>
-            <div class="row">{downloads}</div>
-        </section>
+            {outline::plain(site, outline)}
+            {outline::section("Download".into(), view! { <div class="row">{downloads}</div> }.into_any())}
+        </div>
     }
     .into_any()
 }

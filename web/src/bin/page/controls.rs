@@ -1,11 +1,14 @@
 //! Small pieces that several pages use.
 
 use claimbench_core::phrases::grouped;
+use claimbench_core::progress::CANCELLED;
 use claimbench_core::release::manifest::Counts;
+use claimbench_web::Request;
 use js_sys::Array;
 use leptos::prelude::*;
 
-use crate::client::Load;
+use crate::client::{self, Load};
+use crate::site::Site;
 use crate::transfer;
 
 pub fn error(message: String) -> AnyView {
@@ -38,21 +41,60 @@ where
 {
     let view = move || match load.get() {
         Load::Idle => ().into_any(),
-        Load::Waiting => view! { <p class="waiting" role="status">{waiting}</p> }.into_any(),
+        Load::Waiting => wait(waiting),
         Load::Ready(value) => show(value),
-        Load::Failed(message) => error(message),
+        Load::Failed(message) => failure(message),
     };
     view.into_any()
+}
+
+fn wait(text: &'static str) -> AnyView {
+    view! { <p class="waiting" role="status">{text}</p> }.into_any()
+}
+
+pub fn failure(message: String) -> AnyView {
+    let class = if message == CANCELLED { "notices" } else { "error" };
+    let again = view! { <button class="link" name="again" on:click=|_| client::refresh()>"Try again"</button> };
+    view! { <p class=class role="alert">{sentence(&message)}" "{again}</p> }.into_any()
+}
+
+/// On a wide screen `side` stays in view beside `main`. On a narrow one it comes first.
+pub fn beside(side: AnyView, main: AnyView) -> AnyView {
+    view! { <div class="beside"><div class="side">{side}</div><div class="body">{main}</div></div> }.into_any()
+}
+
+/// Folded on a phone, where the fields would fill the screen.
+pub fn group(title: &'static str, fields: AnyView) -> AnyView {
+    let is_wide = window().inner_width().ok().and_then(|width| width.as_f64()).is_none_or(|width| width >= 640.0);
+    view! { <details class="group" open=is_wide><summary>{title}</summary><div class="row">{fields}</div></details> }
+        .into_any()
+}
+
+pub fn download(site: Site, label: &'static str, name: &'static str, request: Request, file_name: String) -> AnyView {
+    view! { <button name=name on:click=move |_| site.download(request.clone(), file_name.clone())>{label}</button> }
+        .into_any()
+}
+
+pub fn pairs(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
+    pairs.iter().map(|&(value, label)| (value.to_owned(), label.to_owned())).collect()
 }
 
 /// `options` are values and their labels. A chosen value that is not among them is shown as it is.
 pub fn select(
     label: String,
     name: String,
-    mut options: Vec<(String, String)>,
+    options: Vec<(String, String)>,
     chosen: impl Fn() -> String + Send + Sync + 'static,
     choose: impl Fn(String) + 'static,
 ) -> AnyView {
+    boxed_select(label, name, options, Box::new(chosen), Box::new(choose))
+}
+
+// Boxed, the page holds the code of each control once, and not once for each use.
+type Read = Box<dyn Fn() -> String + Send + Sync>;
+type Write = Box<dyn Fn(String)>;
+
+fn boxed_select(label: String, name: String, options: Vec<(String, String)>, chosen: Read, choose: Write) -> AnyView {
     let chosen = Memo::new(move |_| chosen());
     let known: Vec<String> = options.iter().map(|(value, _)| value.clone()).collect();
     let other = move || {
@@ -60,7 +102,7 @@ pub fn select(
             .filter(|value| !known.contains(value))
             .map(|value| view! { <option selected>{value}</option> })
     };
-    let options = options.drain(..).map(|(value, label)| {
+    let options = options.into_iter().map(|(value, label)| {
         let own = value.clone();
         view! { <option value=value prop:selected=move || chosen.get() == own>{label}</option> }
     });
@@ -75,6 +117,10 @@ pub fn input(
     value: impl Fn() -> String + Send + Sync + 'static,
     change: impl Fn(String) + 'static,
 ) -> AnyView {
+    boxed_input(label, kind, name, Box::new(value), Box::new(change))
+}
+
+fn boxed_input(label: &'static str, kind: &'static str, name: &'static str, value: Read, change: Write) -> AnyView {
     let value = Memo::new(move |_| value());
     let on_change = move |event| {
         let value = event_target_value(&event);
@@ -83,7 +129,7 @@ pub fn input(
             change(value);
         }
     };
-    view! { <label class="field">{label}<input type=kind name=name prop:value=move || value.get() on:change=on_change/></label> }.into_any()
+    view! { <label class="field">{label}<input type=kind name=name step=(kind == "number").then_some("any") prop:value=move || value.get() on:change=on_change/></label> }.into_any()
 }
 
 pub fn file_button(
@@ -92,6 +138,10 @@ pub fn file_button(
     is_folder: bool,
     take: impl Fn(Array) + 'static,
 ) -> AnyView {
+    boxed_file_button(label, name, is_folder, Box::new(take))
+}
+
+fn boxed_file_button(label: &'static str, name: &'static str, is_folder: bool, take: Box<dyn Fn(Array)>) -> AnyView {
     let on_change = move |event| {
         let files = transfer::chosen(&event);
         if files.length() > 0 {

@@ -51,7 +51,7 @@ impl Choices {
 }
 
 fn select(label: &str, name: &str, options: &[(&str, &str)], value: RwSignal<String>) -> AnyView {
-    let options = options.iter().map(|&(value, label)| (value.to_owned(), label.to_owned())).collect();
+    let options = controls::pairs(options);
     controls::select(label.into(), format!("prompts-{name}"), options, move || value.get(), move |it| value.set(it))
 }
 
@@ -97,7 +97,7 @@ pub fn form(site: Site, overview: &Overview) -> AnyView {
             <summary>"Get prompts for a model"</summary>
             <p class="note">
                 "They hold no gold, and their results score here unedited. "
-                "Add an unfinished run below to get only what it lacks."
+                "Add an unfinished run to get only what it lacks."
             </p>
             <div class="row">
                 {select("Format", "format", &formats, choices.format)}
@@ -107,7 +107,12 @@ pub fn form(site: Site, overview: &Overview) -> AnyView {
                 {runs}
                 <button name="prompts" on:click=start>"Download prompts"</button>
             </div>
-            {controls::loaded(outcome, "Writing…", |said| view! { <p role="status">{said}</p> }.into_any())}
+            {move || match outcome.get() {
+                Load::Idle => None,
+                Load::Waiting => Some(view! { <p role="status">{"Writing…".to_owned()}</p> }.into_any()),
+                Load::Ready(said) => Some(view! { <p role="status">{said}</p> }.into_any()),
+                Load::Failed(message) => Some(controls::error(message)),
+            }}
         </details>
     }
     .into_any()

@@ -5,20 +5,25 @@ use leptos::prelude::window;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Page {
     Home,
-    Browse,
     Score,
+    Browse,
+    Leaderboard,
+    Release,
     Audit,
     Review,
     Unknown,
 }
 
 impl Page {
+    pub const ALL: [Self; 7] =
+        [Self::Home, Self::Score, Self::Browse, Self::Leaderboard, Self::Release, Self::Audit, Self::Review];
+
     pub fn title(self) -> &'static str {
-        ["Releases", "Browse", "Score", "Audit", "Review", "No such page"][self as usize]
+        ["Home", "Score", "Browse", "Leaderboard", "Release", "Audit", "Review", "No such page"][self as usize]
     }
 
     fn path(self) -> &'static str {
-        ["", "browse", "score", "audit", "review", "unknown"][self as usize]
+        ["", "score", "browse", "leaderboard", "release", "audit", "review", "unknown"][self as usize]
     }
 }
 
@@ -39,9 +44,7 @@ impl Route {
 
     fn parse(hash: &str) -> Self {
         let (path, query) = hash.split_once('?').unwrap_or((hash, ""));
-        let page = [Page::Home, Page::Browse, Page::Score, Page::Audit, Page::Review]
-            .into_iter()
-            .find(|page| page.path() == path.trim_matches(['#', '/']));
+        let page = Page::ALL.into_iter().find(|page| page.path() == path.trim_matches(['#', '/']));
         let decode = |text: &str| js_sys::decode_uri_component(text).map_or_else(|_| text.to_owned(), String::from);
         let pairs =
             query.split('&').filter_map(|pair| pair.split_once('=')).map(|(key, value)| (decode(key), decode(value)));

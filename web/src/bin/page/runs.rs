@@ -1,10 +1,9 @@
 //! Adding runs, and answering what their files leave open.
 
 use claimbench_core::{Question, ReadOptions, Topic};
-use claimbench_web::{Scored, Upload};
+use claimbench_web::{Problem, Taken, Upload};
 use leptos::prelude::*;
 
-use crate::client::Load;
 use crate::controls;
 use crate::site::Site;
 
@@ -15,9 +14,9 @@ pub fn adder(site: Site) -> AnyView {
         <div class="drop">
             <p>"Drop files here, as your tools wrote them: CSV, xlsx, JSON, JSONL, batch results or evaluation logs."</p>
             <div class="row">
-                {controls::file_button("Choose files", "predictions", false, move |files| site.add_files(files, false))}
-                {controls::file_button("Choose a folder as one run", "predictions-folder", true, move |files| site.add_files(files, true))}
-                <button name="sample" disabled=move || site.release().is_none() on:click=move |_| site.add_sample()>
+                {controls::file_button("Choose files", "predictions", false, move |files| site.add_files(files, Taken::AsRuns))}
+                {controls::file_button("Choose a folder as one run", "predictions-folder", true, move |files| site.add_files(files, Taken::AsOneRun))}
+                <button name="sample" disabled=move || !site.takes_sample() on:click=move |_| site.add_sample()>
                     "Try a simulated sample"
                 </button>
             </div>
@@ -31,21 +30,29 @@ pub fn adder(site: Site) -> AnyView {
     .into_any()
 }
 
-pub fn list(site: Site, scored: RwSignal<Load<Scored>>) -> AnyView {
+/// What a page adds to each run.
+type Further = fn(Site, &Upload) -> Option<AnyView>;
+
+pub fn list(site: Site, problems: impl Fn() -> Vec<Problem> + Send + Sync + 'static, further: Further) -> AnyView {
+    let problems = Memo::new(move |_| problems());
     view! {
         <ul class="runs">
-            <For each=move || site.uploads.get() key=|upload| upload.id children=move |upload| item(site, scored, upload)/>
+            <For each=move || site.uploads.get() key=|upload| upload.id children=move |upload| item(site, problems, upload, further)/>
         </ul>
     }
     .into_any()
 }
 
-fn item(site: Site, scored: RwSignal<Load<Scored>>, Upload { id, name, is_simulated, .. }: Upload) -> AnyView {
+fn item(site: Site, problems: Memo<Vec<Problem>>, upload: Upload, further: Further) -> AnyView {
+    let (further, Upload { id, name, is_simulated, .. }) = (further(site, &upload), upload);
     let own = Memo::new(move |_| site.uploads.read().iter().find(|upload| upload.id == id).cloned());
     let problem = move || {
-        let Load::Ready(scored) = &*scored.read() else { return None };
-        let problem = scored.problems.iter().find(|problem| problem.upload == id)?.clone();
-        Some((controls::error(problem.message), problem.question.map(|question| ask(site, id, question))))
+        let problem = problems.read().iter().find(|problem| problem.upload == id)?.clone();
+        let as_gold = view! { <p class="note">"Is this file the benchmark itself? "<button class="link" name="use-as-gold" on:click=move |_| site.use_as_gold(id)>"Use it as the gold"</button></p> };
+        Some((
+            controls::error(problem.message),
+            problem.question.map_or(as_gold.into_any(), |question| ask(site, id, question)),
+        ))
     };
     let undo = move || {
         let forget = move |_| site.change_upload(id, |upload| upload.reading = ReadOptions::default());
@@ -57,12 +64,13 @@ fn item(site: Site, scored: RwSignal<Load<Scored>>, Upload { id, name, is_simula
     view! {
         <li>
             <div class="row">
-                <span class="name"><bdi>{name}</bdi>{is_simulated.then(|| view! { " "<span class="tag">"simulated"</span> })}</span>
+                <span class="name"><bdi>{name}</bdi>{is_simulated.then(|| view! { " "<span class="tag plain">"simulated"</span> })}</span>
                 {undo}
                 {controls::input("Knowledge cutoff", "date", "cutoff", cutoff, move |day| site.change_upload(id, |upload| upload.cutoff = day))}
                 <button name="remove" on:click=remove>"Remove"</button>
             </div>
             {problem}
+            {further}
         </li>
     }
     .into_any()

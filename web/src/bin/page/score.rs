@@ -8,7 +8,7 @@ use crate::client::{self, Load};
 use crate::controls::{self, capitalised};
 use crate::route::Route;
 use crate::site::Site;
-use crate::{picker, prompts, results, runs};
+use crate::{behind, outline, picker, prompts, results, runs};
 
 /// The keys are the command line's flags.
 fn score_options(route: &Route) -> Result<ScoreOptions, String> {
@@ -27,7 +27,7 @@ fn score_options(route: &Route) -> Result<ScoreOptions, String> {
     options.resamples = number(route, "resamples", options.resamples)?;
     options.seed = number(route, "seed", options.seed)?;
     options.by = route.all("by").iter().flat_map(|fields| fields.split(',')).map(str::to_owned).collect();
-    options.slice_intervals = route.get("slice-intervals").is_some();
+    options.slice_intervals = route.get("slice-intervals").is_some_and(|value| value != "no");
     options.filters = route.all("where");
     Ok(options)
 }
@@ -40,86 +40,95 @@ pub fn page(site: Site) -> AnyView {
         let is_known = is_chosen || *site.index.read() != Load::Waiting;
         (is_known && !uploads.is_empty()).then(|| Job { release: site.release(), is_chosen, uploads, options })
     });
-    let scored = client::watch::<Scored>(site.local_version, move || job.get().map(Request::Score));
-    Effect::new(move || {
-        if let Load::Ready(Scored { better_release: Some(release), .. }) = scored.get()
-            && site.route.read_untracked().get("release").is_none()
-        {
-            site.implied_release.set(Some(release));
-        }
-    });
-    // Results start below the fold, so a new run brings its first results into view.
-    let (runs_heading, newest_shown) = (NodeRef::<leptos::html::H2>::new(), StoredValue::new(None));
-    Effect::new(move || {
-        let newest = site.uploads.read_untracked().last().map(|upload| upload.id);
-        if matches!(*scored.read(), Load::Ready(Scored { results: Some(_), .. })) && newest > newest_shown.get_value() {
-            newest_shown.set_value(newest);
-            request_animation_frame(move || {
-                runs_heading.try_get_untracked().flatten().map_or((), |heading| heading.scroll_into_view())
+    let scored = client::watch::<Scored>(move || job.get().map(Request::Score));
+    let ready = move |read: fn(&Scored) -> Option<Vec<String>>| {
+        if let Load::Ready(scored) = &*scored.read() { read(scored) } else { None }
+    };
+    site.follow_fit(
+        move || if let Load::Ready(scored) = &*scored.read() { scored.better_release.clone() } else { None },
+    );
+    let problems = move || if let Load::Ready(scored) = &*scored.read() { scored.problems.clone() } else { Vec::new() };
+    let (opened, has_runs) = (RwSignal::new(None), Memo::new(move |_| !site.uploads.read().is_empty()));
+    let results = NodeRef::new();
+    keep_in_view(site, scored, results);
+    let outcome = picker::once_open(overview, move |overview| {
+        let overview = overview.clone();
+        let shown = move || {
+            let contents = outline::contents(move || {
+                ready(|scored| {
+                    Some(
+                        scored
+                            .results
+                            .as_ref()
+                            .map(|it| [outline::titles(it), vec![results::DOWNLOAD.into()]].concat())
+                            .unwrap_or_default(),
+                    )
+                })
             });
-        }
-    });
-    let has_runs = Memo::new(move |_| !site.uploads.read().is_empty() && !matches!(*overview.read(), Load::Failed(_)));
-    let choices = move || {
-        let Load::Ready(overview) = &*overview.read() else { return None };
-        Some(view! { {picker::filters(site, overview)}{options(site, overview)} })
-    };
-    let prompts = move || {
-        let Load::Ready(overview) = &*overview.read() else { return None };
-        Some(prompts::form(site, overview))
-    };
-    let outcome = move || {
-        has_runs.get().then(|| {
-            view! {
-                <h2>"3. Results"</h2>
-                {choices}
+            let side = view! { {contents}{slicer(site, &overview)}{picker::filters(site, &overview)}{options(site)} };
+            let main = view! {
                 {move || score_options(&site.route.read()).err().map(controls::error)}
-                {controls::loaded(scored, "Scoring…", move |scored| results::all(site, job, scored))}
-            }
-        })
-    };
+                {controls::loaded(scored, "Scoring…", move |scored| results::all(site, job, opened, scored))}
+            };
+            controls::beside(side.into_any(), main.into_any())
+        };
+        (move || has_runs.get().then(|| untrack(&shown))).into_any()
+    });
     view! {
         <h1>"Score predictions"</h1>
-        <h2>"1. Release"</h2>
-        {picker::release(site, overview)}
-        {prompts}
-        <h2 node_ref=runs_heading>"2. Predictions"</h2>
-        {runs::adder(site)}
-        {runs::list(site, scored)}
-        {outcome}
+        <div class="setup">
+            <section>
+                <h2>"Benchmark"</h2>
+                {picker::release(site, None, overview)}
+                {picker::once_open(overview, move |overview| prompts::form(site, overview))}
+            </section>
+            <section><h2>"Predictions"</h2>{runs::adder(site)}{runs::list(site, problems, |_, _| None)}</section>
+        </div>
+        <div node_ref=results>{outcome}</div>
+        {behind::dialog(job, opened)}
     }
     .into_any()
 }
 
-fn options(site: Site, overview: &Overview) -> AnyView {
-    let read = move |key: &'static str| move || site.route.read().get(key).unwrap_or_default();
-    let write = move |key: &'static str| move |value: String| site.go(|route| route.with(key, &value));
-    let select = |label: &str, key: &'static str, options| {
-        controls::select(label.into(), key.into(), options, read(key), write(key))
-    };
-    let pairs = |pairs: &[(&str, &str)]| {
-        pairs.iter().map(|&(value, label)| (value.to_owned(), label.to_owned())).collect::<Vec<_>>()
-    };
-    let mut fields = pairs(&[("", "Nothing")]);
-    fields.extend(overview.fields.iter().map(|(field, _)| (field.clone(), capitalised(&field.replace('_', " ")))));
+/// Results start below the fold, so a new run brings its first ones into view. Other numbers come where the old were.
+fn keep_in_view(site: Site, scored: RwSignal<Load<Scored>>, results: NodeRef<leptos::html::Div>) {
+    let (newest_shown, height) = (StoredValue::new(None), StoredValue::new(0.0));
+    Effect::new(move || {
+        let Some(element) = results.get() else { return };
+        let style = web_sys::HtmlElement::style(&element);
+        let Load::Ready(Scored { results: shown, problems, .. }) = &*scored.read() else {
+            let held = if site.uploads.read_untracked().is_empty() { 0.0 } else { height.get_value() };
+            return drop(style.set_property("min-height", &format!("{held}px")));
+        };
+        let newest = site.uploads.read_untracked().last().map(|upload| upload.id);
+        // A run that could not be read must not be scrolled out of sight.
+        let is_new = shown.is_some() && problems.is_empty() && newest > newest_shown.get_value();
+        if is_new {
+            newest_shown.set_value(newest);
+        }
+        request_animation_frame(move || {
+            drop(style.remove_property("min-height"));
+            height.try_set_value(element.get_bounding_client_rect().height());
+            if is_new {
+                element.scroll_into_view();
+            }
+        });
+    });
+}
+
+fn slicer(site: Site, overview: &Overview) -> AnyView {
+    let names = Vec::from_iter(overview.fields.iter().map(|(field, _)| (field, capitalised(&field.replace('_', " ")))));
+    let fields = [("", "Nothing")].into_iter().chain(names.iter().map(|(field, name)| (field.as_str(), name.as_str())));
+    picker::choice(site, "Slice by", "by", &Vec::from_iter(fields))
+}
+
+fn options(site: Site) -> AnyView {
     let defaults = ScoreOptions::default();
-    let number = |label, key: &'static str, default: u64| {
-        controls::input(
-            label,
-            "number",
-            key,
-            move || site.route.read().get(key).unwrap_or(default.to_string()),
-            write(key),
-        )
+    let fields = view! {
+        {picker::choice(site, "Slices' intervals", "slice-intervals", &[("", "No"), ("yes", "Yes")])}
+        {picker::choice(site, "Unanswered claims", "missing", &[("", "Count as wrong"), ("skip", "Leave out")])}
+        {picker::entry(site, "Resamples", "number", "resamples", defaults.resamples.to_string())}
+        {picker::entry(site, "Seed", "number", "seed", defaults.seed.to_string())}
     };
-    view! {
-        <div class="row">
-            {select("Unanswered claims", "missing", pairs(&[("", "Count as wrong"), ("skip", "Leave out")]))}
-            {select("Slice by", "by", fields)}
-            {select("Slices' intervals", "slice-intervals", pairs(&[("", "No"), ("yes", "Yes")]))}
-            {number("Resamples", "resamples", defaults.resamples.into())}
-            {number("Seed", "seed", defaults.seed)}
-        </div>
-    }
-    .into_any()
+    controls::group("Options", fields.into_any())
 }

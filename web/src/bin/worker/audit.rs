@@ -1,7 +1,8 @@
 //! Audits a release afresh, whatever audit came with it.
 
-use claimbench_core::Result;
 use claimbench_core::audit::{self, Audit, Finding, Severity};
+use claimbench_core::report::outline::{Frame, Outline, Part};
+use claimbench_core::{Result, progress};
 use claimbench_web::{Audited, LINKED_CLAIMS, LOCAL_RELEASE, ShownFinding};
 
 use crate::releases::Releases;
@@ -20,6 +21,7 @@ impl Audits {
                 audit::of_contents(&contents, &[], &|path| contents.release.manifest().files.contains_key(path))
             }
         };
+        progress::check()?;
         Ok(&self.0.insert((key.to_owned(), audit)).1)
     }
 }
@@ -32,5 +34,9 @@ pub fn shown(audit: &Audit) -> Audited {
         claims: claims.len(),
         first_claims: claims.iter().take(LINKED_CLAIMS).cloned().collect(),
     });
-    Audited { document: audit.document(), findings: findings.collect() }
+    let document = audit.document();
+    let frame = Frame { subject: document.title.clone(), facts: document.facts, ..Frame::default() };
+    let mut outline = Outline { frame, sections: Vec::new() };
+    outline.add("Figures", document.tables.into_iter().map(Part::Table));
+    Audited { title: document.title, outline, findings: findings.collect() }
 }

@@ -1,13 +1,17 @@
 //! What the page shows of a release: its fields, and its claims a page at a time.
 
-use claimbench_core::integrity::Property;
-use claimbench_core::release::{Claim, Detail, Gold, export};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use claimbench_core::integrity::{Class, Property};
+use claimbench_core::release::{Claim, Detail, Gold, withdrawal};
 use claimbench_core::scoring::selection::{Filter, slices};
 use claimbench_core::setting::{Mode, Setting, Window};
 use claimbench_core::{Release, Result};
-use claimbench_web::{CLAIMS_PER_PAGE, ClaimPage, Overview, ShownClaim};
+use claimbench_web::{CLAIMS_PER_PAGE, ClaimPage, Overview, Selection, ShownClaim};
 
 use crate::releases::Opened;
+use crate::search;
 
 /// A field with more values is an id or a text, and no use in a list.
 const MOST_VALUES: usize = 500;
@@ -24,24 +28,39 @@ pub fn overview(release: &Release) -> Overview {
         manifest: release.manifest().clone(),
         revision: release.revision().map(str::to_owned),
         has_dates: release.claims().iter().any(|claim| claim.date.is_some()),
+        classes: match release.labels() {
+            [] => Class::ALL.map(|class| class.name().to_owned()).into(),
+            labels => labels.to_vec(),
+        },
         fields: fields.filter(|(_, values)| (2..=MOST_VALUES).contains(&values.len())).collect(),
     }
 }
 
-pub async fn page(opened: &Opened, filters: &[String], ids: &[String], page: usize) -> Result<ClaimPage> {
-    let release = &opened.release;
-    let mut selected = Filter::parse(release, filters)?.select(release);
-    selected.retain(|&position| ids.is_empty() || ids.contains(&release.claims()[position].id));
-    let page = page.min(selected.len().saturating_sub(1) / CLAIMS_PER_PAGE);
-    let positions = selected.chunks(CLAIMS_PER_PAGE).nth(page).unwrap_or_default();
-    let details = opened.details(positions).await?;
-    let claims =
-        positions.iter().zip(details).map(|(&position, detail)| shown(release, &release.claims()[position], detail));
-    Ok(ClaimPage { total: selected.len(), page, claims: claims.collect() })
+/// The last selection, since scrolling asks for page after page of it.
+#[derive(Default)]
+pub struct Browser(Option<(Rc<Opened>, Selection, Vec<usize>)>);
+
+impl Browser {
+    pub async fn page(&mut self, opened: &Rc<Opened>, selection: Selection, page: usize) -> Result<ClaimPage> {
+        let last = match self.0.take().filter(|last| Rc::ptr_eq(&last.0, opened) && last.1 == selection) {
+            Some(last) => last,
+            None => (opened.clone(), selection.clone(), select(opened, &selection).await?),
+        };
+        let (release, (.., selected)) = (&opened.release, self.0.insert(last));
+        let page = page.min(selected.len().saturating_sub(1) / CLAIMS_PER_PAGE);
+        let positions = selected.chunks(CLAIMS_PER_PAGE).nth(page).unwrap_or_default();
+        let details = opened.details(positions).await?;
+        let claims = positions.iter().zip(details).map(|(&at, detail)| shown(release, &release.claims()[at], detail));
+        Ok(ClaimPage { total: selected.len(), page, claims: claims.collect() })
+    }
 }
 
-pub async fn template(opened: &Opened) -> Result<String> {
-    Ok(export::template(&opened.release, &opened.details(&Filter::default().select(&opened.release)).await?))
+async fn select(opened: &Opened, Selection { filters, ids, search, .. }: &Selection) -> Result<Vec<usize>> {
+    let (release, ids) = (&opened.release, BTreeSet::from_iter(ids));
+    let mut selected = Filter::parse(release, filters)?.select(release);
+    selected.retain(|&position| ids.is_empty() || ids.contains(&release.claims()[position].id));
+    search::narrow(opened, search, &mut selected).await?;
+    Ok(selected)
 }
 
 fn shown(release: &Release, claim: &Claim, detail: Detail) -> ShownClaim {
@@ -68,6 +87,7 @@ fn shown(release: &Release, claim: &Claim, detail: Detail) -> ShownClaim {
         gold,
         inf: matches!(claim.gold, Gold::Livefact(_)).then(|| Window::ALL.map(inf)),
         marks: marks.map(|(_, mark)| mark.to_owned()).collect(),
+        withdrawn: withdrawal::reason(&detail).map(str::to_owned),
         detail,
     }
 }

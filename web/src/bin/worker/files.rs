@@ -2,8 +2,8 @@
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
-use claimbench_core::Input;
 use claimbench_core::input::is_hidden;
+use claimbench_core::{Error, Input, progress};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
@@ -38,6 +38,9 @@ struct BlobReader {
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = self.position as f64;
+        if !progress::within(start / self.blob.size().max(1.0)) {
+            return Err(io::Error::other(Error::new(progress::CANCELLED)));
+        }
         let slice = self.blob.slice_with_f64_and_f64(start, start + buffer.len() as f64);
         let read = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
         let unreadable = |_| io::Error::other("it is a folder, or has changed since it was chosen; choose it again");

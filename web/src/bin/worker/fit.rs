@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use claimbench_core::release::manifest::Protocol;
 use claimbench_core::scoring::coverage::expected_answers;
 use claimbench_core::scoring::selection::Filter;
-use claimbench_core::{Input, Release, Result, Run, read_predictions};
+use claimbench_core::setting::Setting;
+use claimbench_core::{Input, ReadOptions, Release, Result, Run, read_predictions};
 use claimbench_web::{ALL_QUARTERS, Upload};
 
 use crate::releases::Releases;
@@ -58,4 +60,25 @@ pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result
         }
     }
     Ok(None)
+}
+
+/// The release that is shown may be only the newest, so names and ids count too.
+pub async fn is_for_livefact(releases: &mut Releases, shown: Option<String>, files: &[Input]) -> bool {
+    let said = |file: &Input| Setting::from_name(file.stem(), false);
+    let Some(file) = files.iter().find(|file| Setting::from_name(file.stem(), true).window.is_some()) else {
+        return false;
+    };
+    let is_shown = releases.open(&shown.unwrap_or_default()).await.is_ok_and(|it| it.release.protocol() == "livefact");
+    if is_shown || files.iter().any(|file| said(file).window.is_some() && said(file).mode.is_some()) {
+        return true;
+    }
+    let index = releases.index().await.unwrap_or_default();
+    for month in index.releases.iter().filter(|listing| listing.protocol == Protocol::Livefact) {
+        let Ok(opened) = releases.open(&month.id).await else { continue };
+        let read = read_predictions(&opened.release, "", std::slice::from_ref(file), &ReadOptions::default());
+        if read.map_or_else(|error| error.question().is_some(), |_| true) {
+            return true;
+        }
+    }
+    false
 }

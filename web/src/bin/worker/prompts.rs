@@ -6,7 +6,7 @@ use claimbench_core::{Error, Result, Run};
 use claimbench_web::{LOCAL_RELEASE, Order, PromptFiles};
 
 use crate::releases::Releases;
-use crate::scoring::Uploads;
+use crate::uploads::Uploads;
 
 pub async fn write(
     releases: &mut Releases,

@@ -1,6 +1,6 @@
 //! The releases that are open: the site's own, fetched piece by piece, and one from the visitor's computer.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -9,9 +9,13 @@ use claimbench_core::phrases::quoted;
 use claimbench_core::release::manifest::{Index, MANIFEST_FILE};
 use claimbench_core::release::stored::{self, GOLD_FILE};
 use claimbench_core::release::{Contents, Detail};
-use claimbench_core::{Error, Input, Release, Result};
+use claimbench_core::{Error, Input, Release, Result, progress};
 use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE, fetch};
 use futures::future::try_join_all;
+use futures::{StreamExt, stream};
+
+/// A browser refuses thousands of requests at once.
+const FETCHES_AT_ONCE: usize = 8;
 
 #[derive(Default)]
 pub struct Releases {
@@ -26,6 +30,8 @@ pub struct Releases {
 pub struct Opened {
     pub release: Release,
     texts: Texts,
+    /// Each claim's text as a search sees it.
+    pub searchable: OnceCell<Vec<String>>,
 }
 
 enum Texts {
@@ -41,14 +47,14 @@ enum Texts {
 impl Releases {
     /// A fault is reported by each request that needs this release.
     pub fn set_local(&mut self, files: &[Input]) {
+        progress::begin("Opening the release", 1);
         self.given = files.to_vec();
         self.local_files = unpack(files).unwrap_or_default();
         // A manifest and its gold are enough for scoring, even without the texts.
         let contents = Contents::open(files)
             .or_else(|error| Ok(Contents { release: Release::open(files).map_err(|_| error)?, details: Vec::new() }));
-        self.local = Some(
-            contents.map(|Contents { release, details }| Rc::new(Opened { release, texts: Texts::Held(details) })),
-        );
+        let opened = contents.map(|Contents { release, details }| Opened::new(release, Texts::Held(details)));
+        self.local = Some(progress::check().map_err(|error| error.remedy("Open the release again.")).and(opened));
     }
 
     pub fn local_file(&self, path: &str) -> Result<&Input> {
@@ -70,12 +76,8 @@ impl Releases {
         }
         let whole = self.open(key).await?;
         let parts = if let Texts::Parts(parts) = &whole.texts { parts } else { std::slice::from_ref(&whole) };
-        // Only a path that a manifest lists is fetched: those were checked to stay within their revision.
         let listing = parts.iter().find(|part| part.release.manifest().files.contains_key(path));
-        let Some(Opened { release, texts: Texts::Shards { folder, .. } }) = listing.map(Rc::as_ref) else {
-            return Err(Error::new("the release does not hold it").in_file(path));
-        };
-        stored::checked(release.manifest(), path, &fetch::revision_file(&format!("{folder}/{path}")).await?)
+        listing.unwrap_or(&whole).file(path).await
     }
 
     pub async fn index(&mut self) -> Result<Rc<Index>> {
@@ -103,8 +105,7 @@ impl Releases {
         let folders: Vec<String> = index.longitudinal().iter().map(|listing| listing.newest_path()).collect();
         let parts = self.revisions(&folders).await?;
         let golds = parts.iter().map(|part| Contents { release: part.release.clone(), details: Vec::new() });
-        let whole =
-            Rc::new(Opened { release: stored::longitudinal(golds.collect())?.release, texts: Texts::Parts(parts) });
+        let whole = Opened::new(stored::longitudinal(golds.collect())?.release, Texts::Parts(parts));
         self.opened.insert(key.to_owned(), whole.clone());
         Ok(whole)
     }
@@ -115,10 +116,7 @@ impl Releases {
             let paths = [MANIFEST_FILE, GOLD_FILE].map(|name| format!("{folder}/{name}"));
             let files = try_join_all(paths.iter().map(|path| fetch::revision_file(path))).await?;
             let texts = Texts::Shards { folder: folder.clone(), fetched: RefCell::default() };
-            Ok::<_, Error>((
-                folder.clone(),
-                Rc::new(Opened { release: stored::read_gold(&files[0], &files[1])?, texts }),
-            ))
+            Ok::<_, Error>((folder.clone(), Opened::new(stored::read_gold(&files[0], &files[1])?, texts)))
         });
         let fetched = try_join_all(fetched).await?;
         self.opened.extend(fetched);
@@ -137,6 +135,24 @@ fn folder_of(index: &Index, key: &str) -> Result<String> {
 }
 
 impl Opened {
+    fn new(release: Release, texts: Texts) -> Rc<Self> {
+        Rc::new(Self { release, texts, searchable: OnceCell::new() })
+    }
+
+    /// Within the releases folder, if it is one of the site's revisions.
+    pub fn folder(&self) -> Option<&str> {
+        if let Texts::Shards { folder, .. } = &self.texts { Some(folder) } else { None }
+    }
+
+    /// Only a path that the manifest lists is fetched: those were checked to stay within their revision.
+    pub async fn file(&self, path: &str) -> Result<Vec<u8>> {
+        let manifest = self.release.manifest();
+        let Some(folder) = self.folder().filter(|_| manifest.files.contains_key(path)) else {
+            return Err(Error::new("the release does not hold it").in_file(path));
+        };
+        stored::checked(manifest, path, &fetch::revision_file(&format!("{folder}/{path}")).await?)
+    }
+
     /// With every claim's text.
     pub async fn contents(&self) -> Result<Contents> {
         if matches!(&self.texts, Texts::Held(details) if details.is_empty()) {
@@ -150,28 +166,37 @@ impl Opened {
 
     /// The texts of the claims at these positions. Only their shards are fetched.
     pub async fn details(&self, positions: &[usize]) -> Result<Vec<Detail>> {
-        let Texts::Parts(parts) = &self.texts else {
-            self.fetch_shards(positions).await?;
-            return Ok(positions.iter().map(|&position| self.held(position)).collect());
+        let parts = match &self.texts {
+            Texts::Parts(parts) => Vec::from_iter(parts.iter().map(Rc::as_ref)),
+            _ => vec![self],
         };
-        let within = |part: &Opened, position: usize| part.release.position(&self.release.claims()[position].id);
-        let wanted: Vec<Vec<usize>> =
-            parts.iter().map(|part| positions.iter().filter_map(|&at| within(part, at)).collect()).collect();
-        try_join_all(parts.iter().zip(&wanted).map(|(part, wanted)| part.fetch_shards(wanted))).await?;
-        let detail = |&position: &usize| parts.iter().find_map(|part| Some(part.held(within(part, position)?)));
-        Ok(positions.iter().map(|position| detail(position).unwrap_or_default()).collect())
+        let place = |&position: &usize| {
+            let id = &self.release.claims()[position].id;
+            let holds = |part: &Opened| part.release.position(id).filter(|&at| part.release.claims()[at].id == *id);
+            parts.iter().enumerate().find_map(|(number, part)| Some((number, holds(part)?)))
+        };
+        let places = Vec::from_iter(positions.iter().map(place));
+        let lacking = places.iter().flatten().filter_map(|&(part, at)| Some((part, parts[part].lacking_shard(at)?)));
+        let lacking = BTreeSet::from_iter(lacking);
+        progress::begin("Loading the claims' texts", lacking.len());
+        let fetches = stream::iter(lacking).map(|(part, shard)| parts[part].fetch_shard(shard));
+        let mut fetches = fetches.buffer_unordered(FETCHES_AT_ONCE);
+        while let Some(fetched) = fetches.next().await {
+            progress::advance();
+            progress::check().and(fetched)?;
+        }
+        Ok(places.iter().map(|place| place.map(|(part, at)| parts[part].held(at)).unwrap_or_default()).collect())
     }
 
-    async fn fetch_shards(&self, positions: &[usize]) -> Result<()> {
+    fn lacking_shard(&self, position: usize) -> Option<usize> {
+        let Texts::Shards { fetched, .. } = &self.texts else { return None };
+        Some(position / self.release.manifest().claims_per_shard).filter(|shard| !fetched.borrow().contains_key(shard))
+    }
+
+    async fn fetch_shard(&self, shard: usize) -> Result<()> {
         let Texts::Shards { folder, fetched } = &self.texts else { return Ok(()) };
-        let shards = positions.iter().map(|position| position / self.release.manifest().claims_per_shard);
-        let lacking: BTreeSet<usize> = shards.filter(|shard| !fetched.borrow().contains_key(shard)).collect();
-        let read = lacking.into_iter().map(|shard| async move {
-            let file = fetch::revision_file(&format!("{folder}/{}", stored::shard_path(shard))).await?;
-            Ok::<_, Error>((shard, stored::read_shard(&self.release, shard, &file)?))
-        });
-        let read = try_join_all(read).await?;
-        fetched.borrow_mut().extend(read);
+        let file = fetch::revision_file(&format!("{folder}/{}", stored::shard_path(shard))).await?;
+        fetched.borrow_mut().insert(shard, stored::read_shard(&self.release, shard, &file)?);
         Ok(())
     }
 

@@ -1,180 +1,84 @@
-//! The visitor's predictions: held as files, read for whichever release is open, and scored.
+//! Scores the visitor's runs.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use claimbench_core::input::stem;
+use claimbench_core::report::behind::{Behind, Listing};
 use claimbench_core::report::{Format, per_claim_csv};
-use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
-use claimbench_core::setting::Setting;
-use claimbench_core::{Error, Input, ReadOptions, Result, Run, charts, read_predictions, score};
-use claimbench_web::{ALL_QUARTERS, Job, LOCAL_RELEASE, Problem, Scored, Upload};
+use claimbench_core::{Error, Result, progress, score};
+use claimbench_web::{ALL_QUARTERS, CLAIMS_PER_PAGE, INTERIM, Job, LOCAL_RELEASE, Problem, Scored};
 
-use crate::fit;
+use crate::page;
 use crate::releases::{Opened, Releases};
+use crate::uploads::{Gathered, Uploads};
 
-#[derive(Default)]
-pub struct Uploads {
-    held: Vec<Held>,
-    /// The last search for a better release, so that changing a filter does not repeat it.
-    searched: Option<(Vec<Upload>, Option<String>)>,
-}
+/// Claims times runs times resamples. From about here, the intervals take long enough to be noticed.
+const MOST_WORK_AT_ONCE: f64 = 1e7;
 
-struct Held {
-    files: Vec<Input>,
-    /// The last reading, so that changing a filter does not read the files again.
-    last: Option<(Rc<Opened>, ReadOptions, Result<Vec<Run>>)>,
-}
-
-impl Uploads {
-    pub fn add(&mut self, name: &str, files: Vec<Input>) -> Upload {
-        self.held.push(Held { files, last: None });
-        Upload {
-            id: self.held.len() - 1,
-            name: name.to_owned(),
-            is_simulated: false,
-            reading: ReadOptions::default(),
-            cutoff: String::new(),
-        }
-    }
-
-    /// A file is a run, but LiveFact files whose names differ only in their setting are one together.
-    pub fn add_files(&mut self, files: Vec<Input>, as_one_run: bool, is_livefact: bool) -> Vec<Upload> {
-        if as_one_run {
-            let folder = files.first().and_then(|file| file.name().split('/').next()).unwrap_or_default().to_owned();
-            return vec![self.add(stem(&folder), files)];
-        }
-        let mut runs: BTreeMap<(String, &str), Vec<Input>> = BTreeMap::new();
-        for file in &files {
-            let shared = shared_name(file.stem()).filter(|_| is_livefact);
-            let key = shared.map_or_else(|| (file.stem().to_owned(), file.name()), |name| (name, ""));
-            runs.entry(key).or_default().push(file.clone());
-        }
-        let named = runs
-            .into_iter()
-            .map(|((name, _), files)| (if let [only] = &files[..] { only.stem().to_owned() } else { name }, files));
-        named.map(|(name, files)| self.add(&name, files)).collect()
-    }
-
-    pub fn add_sample(&mut self) -> Vec<Upload> {
-        SAMPLE_RUNS.map(|(name, _)| Upload { is_simulated: true, ..self.add(name, Vec::new()) }).into()
-    }
-
-    pub fn read(&mut self, opened: &Rc<Opened>, upload: &Upload) -> Result<Vec<Run>> {
-        let held =
-            self.held.get_mut(upload.id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))?;
-        let last =
-            held.last.take().filter(|(release, options, _)| Rc::ptr_eq(release, opened) && *options == upload.reading);
-        let read = || {
-            // The sample is made afresh for each release, so that it fits whichever is open.
-            let sample = SAMPLE_RUNS.into_iter().find(|&(name, _)| upload.is_simulated && name == upload.name);
-            let sample = sample.map(|(name, skill)| {
-                [Input::from_bytes(format!("{name}.csv"), simulated_csv(&opened.release, name, skill))]
-            });
-            read_predictions(
-                &opened.release,
-                &upload.name,
-                sample.as_ref().map_or(&held.files, |files| files),
-                &upload.reading,
-            )
-        };
-        let last = last.unwrap_or_else(|| (opened.clone(), upload.reading.clone(), read()));
-        let mut runs = held.last.insert(last).2.clone()?;
-        if !upload.cutoff.is_empty() {
-            runs.iter_mut().try_for_each(|run| run.set_cutoff(&upload.cutoff))?;
-        }
-        Ok(runs)
-    }
-
-    fn read_all(&mut self, opened: &Rc<Opened>, job: &Job) -> (Vec<Run>, Vec<Problem>) {
-        let (mut runs, mut problems) = (Vec::new(), Vec::new());
-        for upload in &job.uploads {
-            match self.read(opened, upload) {
-                Ok(read) => runs.extend(read),
-                Err(error) => problems.push(Problem {
-                    upload: upload.id,
-                    message: error.to_string(),
-                    question: error.question().cloned(),
-                }),
-            }
-        }
-        (runs, problems)
-    }
-
-    pub async fn score(&mut self, releases: &mut Releases, job: &Job) -> Result<Scored> {
-        let opened = open(releases, job).await?;
-        let (runs, problems) = self.read_all(&opened, job);
-        let mut scored = Scored { problems, ..Scored::default() };
-        let is_misfit = |problem: &Problem| problem.question.is_none();
-        let is_bound = job.is_chosen && job.release.as_deref() == Some(LOCAL_RELEASE);
-        let may_be_too_wide = !job.is_chosen && job.release.as_deref() == Some(ALL_QUARTERS);
-        if may_be_too_wide
-            || !is_bound && (scored.problems.iter().any(is_misfit) || runs.iter().any(|run| run.unknown_ids() > 0))
-        {
-            let best = self.best_release(releases, &job.uploads).await;
-            scored.better_release = best.filter(|best| Some(best) != job.release.as_ref());
-        }
-        if !runs.is_empty() && (job.is_chosen || scored.better_release.is_none()) {
-            let report = score(&opened.release, &runs, &job.options)?;
-            scored.results = Some((report.document(), charts::draw(&report)));
-        }
-        Ok(scored)
-    }
-
-    async fn best_release(&mut self, releases: &mut Releases, uploads: &[Upload]) -> Option<String> {
-        if let Some((_, best)) = self.searched.as_ref().filter(|(searched, _)| searched == uploads) {
-            return best.clone();
-        }
-        let runs = uploads.iter().filter_map(|upload| Some((upload, self.held.get(upload.id)?.files.as_slice())));
-        // The search is a courtesy, so its own faults are not the user's concern.
-        let best = fit::best_release(releases, &Vec::from_iter(runs)).await.ok()?;
-        self.searched.insert((uploads.to_vec(), best)).1.clone()
-    }
-
-    pub async fn export(&mut self, releases: &mut Releases, job: &Job, format: Option<Format>) -> Result<String> {
-        let opened = open(releases, job).await?;
-        let (runs, _) = self.read_all(&opened, job);
-        match format {
-            Some(format) => Ok(score(&opened.release, &runs, &job.options)?.render(format, false)),
-            None => per_claim_csv(&opened.release, &runs, &job.options),
-        }
-    }
-}
-
-async fn open(releases: &mut Releases, job: &Job) -> Result<Rc<Opened>> {
+pub async fn open(releases: &mut Releases, uploads: &mut Uploads, job: &Job) -> Result<(Rc<Opened>, Rc<Gathered>)> {
     let none = || Error::new("there is no release to score on").remedy("Open one from your computer.");
-    releases.open(job.release.as_ref().ok_or_else(none)?).await
+    let opened = releases.open(job.release.as_ref().ok_or_else(none)?).await?;
+    let gathered = uploads.gather(&opened, &job.uploads)?;
+    Ok((opened, gathered))
 }
 
-/// `mine_-3_cls` gives `mine`. Nothing if the name says no window.
-fn shared_name(stem: &str) -> Option<String> {
-    let setting = Setting::from_name(stem, true);
-    setting.window?;
-    let is_setting = |word: &str| Setting::from_word(word).is_some_and(|said| said.or(setting) == setting);
-    let parts = stem.split(['_', ' ']).filter(|part| !is_setting(part));
-    let parts = parts.map(|part| {
-        part.split('-')
-            .filter(|word| word.starts_with(char::is_numeric) || !is_setting(word))
-            .collect::<Vec<_>>()
-            .join("-")
-    });
-    let name = parts.collect::<Vec<_>>().join("_");
-    Some(if name.is_empty() { "run".to_owned() } else { name })
-}
-
-#[cfg(all(test, target_arch = "wasm32"))]
-mod tests {
-    use super::*;
-
-    #[wasm_bindgen_test::wasm_bindgen_test]
-    fn files_are_one_run_only_when_they_differ_in_their_livefact_setting() {
-        let names = ["a-3_-3_cls.csv", "a-3_0_cls.csv", "a-3_+3_inf.csv", "b-before.csv", "b-after.csv", "c.csv"];
-        let runs = |is_livefact| {
-            let uploads =
-                Uploads::default().add_files(names.map(|name| Input::from_bytes(name, "")).into(), false, is_livefact);
-            uploads.into_iter().map(|upload| upload.name).collect::<Vec<_>>()
-        };
-        assert_eq!(runs(true), ["a-3", "b", "c"]);
-        assert_eq!(runs(false).len(), names.len());
+/// What is wrong with the runs, and where they would fit better.
+pub async fn assess(releases: &mut Releases, uploads: &mut Uploads, job: &Job, gathered: &Gathered) -> Scored {
+    let mut scored = Scored { problems: gathered.problems.clone(), ..Scored::default() };
+    let is_misfit = |problem: &Problem| problem.question.is_none();
+    let has_misfit = scored.problems.iter().any(is_misfit) || gathered.runs.iter().any(|run| run.unknown_ids() > 0);
+    let is_bound = job.is_chosen && job.release.as_deref() == Some(LOCAL_RELEASE);
+    let may_be_too_wide = !job.is_chosen && job.release.as_deref() == Some(ALL_QUARTERS);
+    if may_be_too_wide || !is_bound && has_misfit {
+        let best = uploads.best_release(releases, &job.uploads).await;
+        scored.better_release = best.filter(|best| Some(best) != job.release.as_ref());
     }
+    scored
+}
+
+pub async fn results(releases: &mut Releases, uploads: &mut Uploads, job: &Job) -> Result<Scored> {
+    let (opened, gathered) = open(releases, uploads, job).await?;
+    let (release, runs) = (&opened.release, &gathered.runs);
+    let scored = assess(releases, uploads, job, &gathered).await;
+    progress::check()?;
+    if runs.is_empty() || !job.is_chosen && scored.better_release.is_some() {
+        return Ok(scored);
+    }
+    if release.claims().len() as f64 * runs.len() as f64 * f64::from(job.options.resamples) > MOST_WORK_AT_ONCE {
+        let outline = claimbench_core::scoring::preview(release, runs, &job.options)?.outline(false);
+        page::post(INTERIM, &page::ok(Scored { results: Some(outline), is_interim: true, ..scored.clone() }), None);
+    }
+    Ok(Scored { results: Some(score(release, runs, &job.options)?.outline(true)), ..scored })
+}
+
+pub async fn export(
+    releases: &mut Releases,
+    uploads: &mut Uploads,
+    job: &Job,
+    format: Option<Format>,
+) -> Result<String> {
+    let (opened, gathered) = open(releases, uploads, job).await?;
+    match format {
+        Some(format) => Ok(score(&opened.release, &gathered.runs, &job.options)?.render(format, false)),
+        None => per_claim_csv(&opened.release, &gathered.runs, &job.options),
+    }
+}
+
+pub async fn behind(
+    releases: &mut Releases,
+    uploads: &mut Uploads,
+    job: &Job,
+    behind: &Behind,
+    page: usize,
+) -> Result<Listing> {
+    let (opened, gathered) = open(releases, uploads, job).await?;
+    let mut listing = behind.list(&opened.release, &gathered.runs, &job.options, (page, CLAIMS_PER_PAGE))?;
+    let positions = Vec::from_iter(listing.lines.iter().filter_map(|line| line.position));
+    // The answers are worth showing even when the network, and so the texts, are gone.
+    match opened.details(&positions).await {
+        Ok(details) => listing.lines.iter_mut().zip(details).for_each(|(line, detail)| {
+            line.text = detail.shifted.filter(|_| line.is_shifted).map_or(detail.text, |shifted| shifted.text)
+        }),
+        Err(error) => listing.summary += &format!(" The claims' texts are missing: {error}"),
+    }
+    Ok(listing)
 }

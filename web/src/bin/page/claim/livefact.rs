@@ -7,14 +7,20 @@ use leptos::prelude::*;
 
 use super::label;
 
-pub fn details(detail: &Detail, inf: [Option<String>; 3], is_shifted: RwSignal<bool>) -> AnyView {
+pub fn details(
+    detail: &Detail,
+    inf: [Option<String>; 3],
+    is_shifted: RwSignal<bool>,
+    is_hidden: Memo<bool>,
+) -> AnyView {
     let (chosen, detail) = (RwSignal::new(None), detail.clone());
     let buttons = Window::ALL.map(|window| {
         let pressed = move || if chosen.get() == Some(window) { "true" } else { "false" };
         let toggle = move |_| chosen.update(|chosen| *chosen = Some(window).filter(|_| *chosen != Some(window)));
+        let gold = inf[window as usize].clone();
         view! {
             <button name="window" value=window.key() aria-pressed=pressed on:click=toggle>
-                <span>{window.offset().replace('-', "−")}</span>{inf[window as usize].clone().map(label)}
+                <span>{window.offset().replace('-', "−")}</span>{move || gold.clone().filter(|_| !is_hidden.get()).map(label)}
             </button>
         }
     });
@@ -30,14 +36,19 @@ pub fn details(detail: &Detail, inf: [Option<String>; 3], is_shifted: RwSignal<b
         let facts = [("Event: ", title), ("Context: ", context)]
             .map(|(name, text)| text.clone().map(|text| view! { <p class="note">{name}<bdi>{text}</bdi></p> }));
         let headlines = evidence.get(&window).map_or(&[][..], Vec::as_slice);
-        let rows = headlines.iter().map(|it| {
+        let earlier = (window as usize).checked_sub(1).and_then(|earlier| evidence.get(&Window::ALL[earlier]));
+        let is_new = |headline| earlier.is_some_and(|earlier| !earlier.contains(headline));
+        let (new, old): (Vec<_>, Vec<_>) = headlines.iter().partition(|headline| is_new(headline));
+        let rows = [new, old].concat().into_iter().map(|it| {
             let [title, source, published] =
                 [&it.title, &it.source, &it.published_datetime].map(|text| text.clone().unwrap_or_default());
-            headline(title, source, &published, false)
+            headline(title, source, &published, is_new(it))
         });
         let is_held = inf[window as usize].is_some() || evidence.contains_key(&window);
         let heading = if is_held { window_heading(window, rows.len()) } else { "The release lacks this window".into() };
-        Some(view! { {facts}<h3>{heading}</h3><ul class="headlines">{rows.collect_view()}</ul> })
+        Some(
+            view! { {facts}<p class="subhead">{heading}</p><ul class="headlines" tabindex="0" aria-label="Headlines">{rows.collect_view()}</ul> },
+        )
     };
     view! {
         <div class="row windows" role="group" aria-label="Evidence and INF label by window">

@@ -8,7 +8,7 @@ use web_sys::Url;
 use crate::client::{self, Load};
 use crate::controls;
 
-pub fn all(detail: &Detail, release: &str) -> AnyView {
+pub fn all(detail: &Detail, release: &str, is_hidden: Memo<bool>) -> AnyView {
     let local = detail.media_paths.iter().filter(|_| release == LOCAL_RELEASE);
     let official = local.clone().filter(|(reference, _)| !detail.media_files.contains_key(*reference));
     let official = official.map(|(reference, path)| whole(reference, path));
@@ -21,7 +21,7 @@ pub fn all(detail: &Detail, release: &str) -> AnyView {
             _ => None,
         };
         let link = controls::web_link(file.url.clone(), format!("{reference} at its source"));
-        let tags = file.tags.iter().map(|tag| view! { <span class="tag">{tag.clone()}</span> });
+        let tags = file.tags.iter().map(|tag| view! { <span class="tag" hidden=is_hidden>{tag.clone()}</span> });
         let name = link.unwrap_or_else(|| reference.clone().into_any());
         view! { <figure>{picture}<figcaption class="line">{name}{tags.collect_view()}</figcaption></figure> }.into_any()
     });

@@ -2,6 +2,7 @@
 
 mod livefact;
 mod media;
+mod quiz;
 mod veritas;
 
 use claimbench_core::phrases::count;
@@ -9,16 +10,21 @@ use claimbench_web::ShownClaim;
 use leptos::prelude::*;
 
 use crate::controls::{self, capitalised};
+use crate::route::{Page, Route};
 pub use livefact::{headline, window_heading};
+pub use quiz::Quiz;
 pub use veritas::appearances;
 
+fn tone(class: &str) -> &'static str {
+    match class.to_lowercase().as_str() {
+        "intact" | "real" | "true" | "supported" | "supports" => "sound",
+        "compromised" | "fake" | "false" | "refuted" | "refutes" => "unsound",
+        _ => "undecided",
+    }
+}
+
 fn label(class: String) -> AnyView {
-    let tone = match class.to_lowercase().as_str() {
-        "intact" | "real" | "true" | "supported" => "tag sound",
-        "compromised" | "fake" | "false" | "refuted" => "tag unsound",
-        _ => "tag",
-    };
-    view! { <span class=tone>{class}</span> }.into_any()
+    view! { <span class=format!("tag {}", tone(&class))>{class.clone()}</span> }.into_any()
 }
 
 /// It names its medium only among several.
@@ -28,32 +34,58 @@ fn property_name(key: &str, gold: &[(String, String)]) -> String {
     capitalised(&if has_others { key } else { property }.replace('_', " "))
 }
 
-pub fn card(shown: ShownClaim, release: &str) -> AnyView {
-    let ShownClaim { id, date, language, publisher, class, gold, inf, marks, detail } = shown;
-    let (media, is_shifted) = (media::all(&detail, release), RwSignal::new(false));
-    let details = match inf {
-        Some(inf) => Some(livefact::details(&detail, inf, is_shifted)),
-        None => veritas::details(&detail, &gold),
+/// `is_alone` opens its details.
+pub fn card(shown: ShownClaim, release: &str, quiz: Quiz, is_alone: bool) -> AnyView {
+    let (id, is_shifted, own_tone) = (shown.id.clone(), RwSignal::new(false), tone(&shown.class));
+    let is_hidden = Memo::new(move |_| quiz.hides(&id));
+    let href = Route::to(Page::Browse).with_release(release).with("claim", &shown.id).href();
+    let link = move || if is_hidden.get() { format!("{href}&gold=hidden") } else { href.clone() };
+    let ShownClaim { id, date, language, class, inf, withdrawn, detail, .. } = shown.clone();
+    let mark = move || match own_tone {
+        _ if is_hidden.get() => "Benchmark item: it may be false",
+        "unsound" => "Benchmark item: false or misleading",
+        _ => "Benchmark item",
     };
-    let scores = gold.iter().map(|(name, value)| format!("{} {value}", property_name(name, &gold)));
-    let rating = detail.rating.map(|rating| view! { <span>"Rated “"<bdi>{rating}</bdi>"”"</span> });
-    let link =
-        detail.review_url.and_then(|url| controls::web_link(url, publisher.clone().unwrap_or("The review".into())));
-    let source = link.or_else(|| publisher.map(|publisher| view! { <span>{publisher}</span> }.into_any()));
-    let reviewers = detail.reviewers.map(|people| format!("Labelled by {}", count(people as usize, "reviewer")));
-    let marks = marks.into_iter().chain(reviewers).map(|mark| view! { <span class="tag plain">{mark}</span> });
-    let facts = [date, detail.claimant, language.clone(), detail.licence, Some(id)].into_iter().flatten();
+    let media = media::all(&detail, release, is_hidden);
+    let windows = inf.map(|inf| livefact::details(&detail, inf, is_shifted, is_hidden));
+    let facts = [date, detail.claimant, language.clone(), detail.licence].into_iter().flatten();
     let texts = [detail.text, detail.shifted.map(|shifted| shifted.text).unwrap_or_default()];
+    let (mark, text) = match withdrawn {
+        Some(reason) => (
+            "Withdrawn".into_any(),
+            view! { <p class="note">"This claim was withdrawn: "<bdi>{reason}</bdi></p> }.into_any(),
+        ),
+        None => {
+            let text = move || texts[usize::from(is_shifted.get())].clone();
+            (mark.into_any(), view! { <p class="text" dir="auto" lang=language>{text}</p> }.into_any())
+        }
+    };
     view! {
-        <article class="claim">
-            <p class="text" dir="auto" lang=language>{move || texts[usize::from(is_shifted.get())].clone()}</p>
+        <article class="claim" data-tone=move || (!is_hidden.get()).then_some(own_tone)>
+            <p class="line mark"><strong>{mark}</strong>{facts.map(|fact| view! { <bdi>{fact}</bdi> }).collect_view()}<a href=link><bdi>{id.clone()}</bdi></a></p>
+            {text}
             {media}
-            <p class="line">
-                {label(class)}{scores.map(|score| view! { <span>{score}</span> }).collect_view()}{rating}{marks.collect_view()}
-            </p>
-            <p class="line note">{source}{facts.map(|fact| view! { <bdi>{fact}</bdi> }).collect_view()}</p>
-            {details}
+            {quiz.question(id, class)}
+            {move || (!is_hidden.get()).then(|| verdict(&shown, is_alone))}
+            {windows}
         </article>
+    }
+    .into_any()
+}
+
+/// All that gives the gold away, which the review's address often does too.
+fn verdict(ShownClaim { publisher, class, gold, inf, marks, detail, .. }: &ShownClaim, is_open: bool) -> AnyView {
+    let scores =
+        gold.iter().map(|(name, value)| view! { <span>{format!("{} {value}", property_name(name, gold))}</span> });
+    let rating = detail.rating.clone().map(|rating| view! { <span>"Rated “"<bdi>{rating}</bdi>"”"</span> });
+    let name = publisher.clone().unwrap_or("The review".into());
+    let link = detail.review_url.clone().and_then(|url| controls::web_link(url, name));
+    let source = link.or_else(|| publisher.clone().map(|publisher| view! { <bdi>{publisher}</bdi> }.into_any()));
+    let reviewers = detail.reviewers.map(|people| format!("Labelled by {}", count(people as usize, "reviewer")));
+    let marks = marks.iter().cloned().chain(reviewers).map(|mark| view! { <span class="tag plain">{mark}</span> });
+    view! {
+        <p class="line">{label(class.clone())}{scores.collect_view()}{rating}{source}{marks.collect_view()}</p>
+        {inf.is_none().then(|| veritas::details(detail, gold, is_open))}
     }
     .into_any()
 }

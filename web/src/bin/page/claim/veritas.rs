@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::property_name;
 use crate::controls;
 
-pub fn details(detail: &Detail, gold: &[(String, String)]) -> Option<AnyView> {
+pub fn details(detail: &Detail, gold: &[(String, String)], is_open: bool) -> Option<AnyView> {
     // A justification may come without a score.
     let mut keys = Vec::from_iter(gold.iter().map(|(key, _)| key));
     keys.extend(detail.justifications.keys().filter(|key| !gold.iter().any(|(scored, _)| scored == *key)));
@@ -18,10 +18,10 @@ pub fn details(detail: &Detail, gold: &[(String, String)]) -> Option<AnyView> {
         let decides = is_of_kind && score(key) == score("integrity");
         (justification.is_some() || raters.is_some() || decides).then(|| {
             view! {
-                <h3>
+                <p class="subhead">
                     {property_name(key, gold)}" "{score(key)}" "
                     {decides.then(|| view! { <span class="tag plain">"Decides Integrity"</span> })}
-                </h3>
+                </p>
                 {justification.map(|text| view! { <p dir="auto">{text.clone()}</p> })}
                 {raters.map(|raters| view! { <ul class="raters">{raters.iter().map(rating).collect_view()}</ul> })}
             }
@@ -30,7 +30,8 @@ pub fn details(detail: &Detail, gold: &[(String, String)]) -> Option<AnyView> {
     });
     let context = detail.context.clone().map(|context| view! { <p dir="auto">"Context: "{context}</p> }.into_any());
     let parts = Vec::from_iter(context.into_iter().chain(properties).chain(appearances(&detail.appearances)));
-    (!parts.is_empty()).then(|| view! { <details><summary>"Details"</summary>{parts}</details> }.into_any())
+    (!parts.is_empty())
+        .then(|| view! { <details open=is_open><summary>"Details"</summary>{parts}</details> }.into_any())
 }
 
 fn rating(Rating { rater, score, justification, tags }: &Rating) -> AnyView {
@@ -50,5 +51,6 @@ pub fn appearances(appearances: &[Appearance]) -> Option<AnyView> {
         let copy = archive.clone().and_then(|url| controls::web_link(url, "Archived copy".into()));
         view! { <p class="line">{post}{copy}</p> }
     });
-    (!appearances.is_empty()).then(|| view! { <h3>"Where it appeared"</h3>{rows.collect_view()} }.into_any())
+    (!appearances.is_empty())
+        .then(|| view! { <p class="subhead">"Where it appeared"</p>{rows.collect_view()} }.into_any())
 }

@@ -1,0 +1,225 @@
+//! The site's leaderboards, scored again from their stored predictions, with the visitor's runs among them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Cursor, Write};
+use std::rc::Rc;
+
+use claimbench_core::dates::parse_date;
+use claimbench_core::leaderboard::{
+    self, About, Board, Catalogue, Filter, PREDICTIONS_FILE, REPORTED_FOLDER, RUNS_FOLDER, Reported, SUBMISSION_FILE,
+    Submission,
+};
+use claimbench_core::phrases::quoted;
+use claimbench_core::release::manifest::{INDEX_FILE, Protocol};
+use claimbench_core::report::outline::Outline;
+use claimbench_core::scoring::preview;
+use claimbench_core::{Error, Input, Result, progress};
+use claimbench_web::{BoardFilter, Job, LOCAL_RELEASE, Standings, Upload, fetch};
+use futures::future::{try_join, try_join_all};
+
+use crate::releases::{Opened, Releases};
+use crate::scoring;
+use crate::uploads::{Uploads, problem};
+
+#[derive(Default)]
+pub struct Boards {
+    catalogue: Option<Catalogue>,
+    /// By release id.
+    stored: BTreeMap<String, Stored>,
+    /// The visitor's tables of published figures, by the release that was open.
+    own_tables: BTreeMap<String, Vec<Reported>>,
+    /// For trends, by release id, under the last filter.
+    ranked: (Filter, BTreeMap<String, Board>),
+}
+
+#[derive(Clone, Default)]
+struct Stored {
+    submissions: Vec<Submission>,
+    tables: Vec<Reported>,
+}
+
+impl Boards {
+    pub fn forget_local(&mut self) {
+        self.own_tables.remove(LOCAL_RELEASE);
+    }
+
+    pub fn add_reported(&mut self, release: String, file: &Input) -> Result<()> {
+        let table = Reported::import(file, &format!("{} (your file)", file.file_name()))?;
+        let tables = self.own_tables.entry(release).or_default();
+        tables.retain(|other| other.source != table.source);
+        tables.push(table);
+        Ok(())
+    }
+
+    async fn catalogue(&mut self) -> Result<&Catalogue> {
+        let catalogue = match self.catalogue.take() {
+            Some(catalogue) => catalogue,
+            None => Catalogue::read(&fetch::leaderboard_file(INDEX_FILE).await?)?,
+        };
+        Ok(self.catalogue.insert(catalogue))
+    }
+
+    async fn stored(&mut self, release: &str) -> Result<Stored> {
+        if let Some(stored) = self.stored.get(release) {
+            return Ok(stored.clone());
+        }
+        let entries = self.catalogue().await?.releases.get(release).cloned().unwrap_or_default();
+        let file = async |path: String| fetch::leaderboard_file(&format!("{release}/{path}")).await;
+        let submissions = entries.runs.iter().map(async |id| {
+            let [head, predictions] =
+                [SUBMISSION_FILE, PREDICTIONS_FILE].map(|name| file(format!("{RUNS_FOLDER}/{id}/{name}")));
+            let (head, predictions) = try_join(head, predictions).await?;
+            Submission::read(id, &head, &predictions)
+        });
+        let tables = entries
+            .reported
+            .iter()
+            .map(async |id| Reported::read(&file(format!("{REPORTED_FOLDER}/{id}.json")).await?));
+        let (submissions, tables) = try_join(try_join_all(submissions), try_join_all(tables)).await?;
+        Ok(self.stored.entry(release.to_owned()).or_insert(Stored { submissions, tables }).clone())
+    }
+
+    pub async fn standings(
+        &mut self,
+        releases: &mut Releases,
+        uploads: &mut Uploads,
+        job: &Job,
+        filter: &BoardFilter,
+    ) -> Result<Standings> {
+        let (opened, gathered) = scoring::open(releases, uploads, job).await?;
+        let mut scored = scoring::assess(releases, uploads, job, &gathered).await;
+        let Stored { mut submissions, mut tables } = match opened.folder() {
+            Some(_) => self.stored(opened.release.id()).await?,
+            None => Stored::default(),
+        };
+        tables.extend(job.release.iter().filter_map(|key| self.own_tables.get(key)).flatten().cloned());
+        let mut own = Vec::new();
+        for upload in job.uploads.iter().filter(|it| gathered.problems.iter().all(|problem| problem.upload != it.id)) {
+            match submissions_of(&opened, uploads, upload) {
+                Ok(made) => own.extend(made),
+                Err(error) => scored.problems.push(problem(upload, &error)),
+            }
+        }
+        // A run that is on the leaderboard already keeps the facts that it has there.
+        own.retain(|run| submissions.iter().all(|stored| stored.id != run.id));
+        let own_ids = Vec::from_iter(own.iter().map(|run| run.id.clone()));
+        submissions.extend(own);
+        let (release, filter) = (&opened.release, parsed(filter)?);
+        let mut doubts = preview(release, &gathered.runs, &job.options)?.document().warnings;
+        doubts.retain(|warning| !release.manifest().notices.contains(warning));
+        scored.results = Some(Board::new(release, &submissions, &tables, &filter)?.outline(&filter, &own_ids, doubts));
+        let abouts = || submissions.iter().map(Submission::about);
+        Ok(Standings {
+            scored,
+            organisations: BTreeSet::from_iter(abouts().flat_map(|it| it.organisation.clone())).into_iter().collect(),
+            tags: BTreeSet::from_iter(abouts().flat_map(|it| it.tags.clone())).into_iter().collect(),
+            submissions: submissions.len(),
+        })
+    }
+
+    pub async fn trends(&mut self, releases: &mut Releases, key: &str, filter: &BoardFilter) -> Result<Outline> {
+        let (opened, filter) = (releases.open(key).await?, parsed(filter)?);
+        let manifest = opened.release.manifest();
+        // Two tables of labels have nothing in common.
+        if key == LOCAL_RELEASE || manifest.protocol == Protocol::Labels {
+            return Ok(Outline::default());
+        }
+        let (index, catalogue) = (releases.index().await?, self.catalogue().await?);
+        let family = index.releases.iter().filter(|listing| {
+            (listing.protocol, listing.origin) == (manifest.protocol, manifest.origin)
+                && !listing.is_longitudinal_split()
+                && catalogue.releases.get(&listing.id).is_some_and(|entries| !entries.runs.is_empty())
+        });
+        let family = Vec::from_iter(family);
+        if self.ranked.0 != filter {
+            self.ranked = (filter.clone(), BTreeMap::new());
+        }
+        for listing in &family {
+            if !self.ranked.1.contains_key(&listing.id) {
+                let (opened, stored) = (releases.open(&listing.id).await?, self.stored(&listing.id).await?);
+                let board = Board::new(&opened.release, &stored.submissions, &[], &filter)?;
+                progress::check()?;
+                self.ranked.1.insert(listing.id.clone(), board);
+            }
+        }
+        let boards = family.iter().map(|it| (it.period.clone().unwrap_or(it.id.clone()), &self.ranked.1[&it.id]));
+        Ok(leaderboard::trends(&Vec::from_iter(boards), &filter))
+    }
+}
+
+/// What was typed under a key, if anything.
+fn typed<T>(pairs: &[(String, String)], key: &str, wanted: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let text = pairs.iter().find(|(own, _)| own == key).map(|(_, text)| text.trim()).filter(|text| !text.is_empty());
+    let unusable =
+        |text| Error::new(format!("the {key} {} cannot be used", quoted(text))).remedy(format!("Give {wanted}."));
+    text.map(|text| parse(text).ok_or_else(|| unusable(text))).transpose()
+}
+
+fn words(pairs: &[(String, String)], key: &str) -> Result<Option<String>> {
+    typed(pairs, key, "some text", |text| Some(text.to_owned()))
+}
+
+fn search(pairs: &[(String, String)]) -> Result<Option<bool>> {
+    typed(pairs, "search", "yes or no", |text| ["no", "yes"].iter().position(|word| *word == text).map(|at| at == 1))
+}
+
+fn tokens(pairs: &[(String, String)], key: &str) -> Result<Option<u64>> {
+    typed(pairs, key, "a whole number", |text| text.parse().ok())
+}
+
+fn dollars(pairs: &[(String, String)], key: &str) -> Result<Option<f64>> {
+    typed(pairs, key, "US dollars, such as 12.5", |text| text.parse().ok().filter(|cost: &f64| cost.is_finite()))
+}
+
+fn parsed(filter: &BoardFilter) -> Result<Filter> {
+    Ok(Filter {
+        organisation: words(filter, "organisation")?,
+        latest_cutoff: typed(filter, "max-cutoff", "a day, such as 2024-06-30", |text| parse_date(text, None).ok())?,
+        search: search(filter)?,
+        most_tokens: tokens(filter, "max-tokens")?,
+        most_cost: dollars(filter, "max-cost")?,
+        tags: filter.iter().filter(|(key, _)| key == "tag").map(|(_, tag)| tag.clone()).collect(),
+    })
+}
+
+fn submissions_of(opened: &Rc<Opened>, uploads: &mut Uploads, upload: &Upload) -> Result<Vec<Submission>> {
+    let (runs, facts) = (uploads.read(opened, upload)?, &upload.facts);
+    let (name, cost) = (words(facts, "name")?, dollars(facts, "cost")?);
+    if runs.len() > 1 && (name.is_some() || cost.is_some()) {
+        let error = Error::new(format!("{} holds several runs", quoted(&upload.name)));
+        return Err(error.remedy("Leave the name and cost empty, or add a file for each run."));
+    }
+    let recorded = About::recorded(uploads.files(upload.id)?).filter(|_| runs.len() == 1);
+    let tags = words(facts, "tags")?.unwrap_or_default();
+    let submission = |run: &claimbench_core::Run| {
+        let recorded = recorded.clone().unwrap_or_else(|| About { name: run.name().to_owned(), ..About::default() });
+        let about = About {
+            name: name.clone().unwrap_or(recorded.name),
+            organisation: words(facts, "organisation")?,
+            cutoff: parse_date(&upload.cutoff, None).ok(),
+            search: search(facts)?.or(recorded.search),
+            token_limit: tokens(facts, "token-limit")?.or(recorded.token_limit),
+            cost: cost.or(recorded.cost),
+            tags: tags.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(str::to_owned).collect(),
+        };
+        Submission::new(&opened.release, run, about)
+    };
+    runs.iter().map(submission).collect()
+}
+
+/// To be unpacked at the root of a clone.
+pub fn zipped(opened: &Rc<Opened>, uploads: &mut Uploads, upload: &Upload) -> Result<Vec<u8>> {
+    if opened.folder().is_none() {
+        let error = Error::new("only one of this site's releases takes submissions");
+        return Err(error.remedy("Choose a single release from the list."));
+    }
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored);
+    for submission in submissions_of(opened, uploads, upload)? {
+        for (path, bytes) in submission.files()? {
+            zip.start_file(format!("public/leaderboards/{path}"), options).map_err(Error::new)?;
+            zip.write_all(&bytes)?;
+        }
+    }
+    Ok(zip.finish().map_err(Error::new)?.into_inner())
+}
