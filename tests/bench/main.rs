@@ -7,6 +7,10 @@ mod download;
 mod process;
 mod row;
 mod scoring;
+mod site;
+#[path = "../browser/visit.rs"]
+#[allow(dead_code, reason = "the browser tests use the rest")]
+mod visit;
 
 use std::process::ExitCode;
 
@@ -18,6 +22,9 @@ type Family = fn(&Bench) -> Vec<Row>;
 /// Each can be run alone, by its name.
 const FAMILIES: &[(&str, Family)] = &[
     ("score", scoring::against_baseline),
+    ("drop", site::drop_to_table),
+    ("filter", site::filter),
+    ("first-visit", site::first_visit),
     ("score-tenfold", scoring::tenfold),
     ("audit-tenfold", scoring::audit_tenfold),
     ("download", download::of_a_quarter),

@@ -38,11 +38,12 @@ async fn a_balanced_release_shows_its_media_raters_and_appearances_without_askin
     let fetched = web.posts.requests().len() + web.checks.requests().len();
     visit.open("#/browse?release=veritas-2024-Q4").await;
     visit.find(".claim img").await;
+    visit.settle().await;
     let [intact, compromised] = [visit.count(".tag.sound").await, visit.count(".tag.unsound").await];
     assert!(intact == compromised && intact.as_u64() > Some(3), "{intact} and {compromised}");
 
     assert_eq!(visit.card(MOOSE, "figcaption .tag").await, ["AI-generated"]);
-    let headings = visit.card(MOOSE, "details h3").await;
+    let headings = visit.card(MOOSE, "details .subhead").await;
     let deciding = Vec::from_iter(headings.iter().filter(|heading| heading.contains("Decides")));
     assert_eq!(deciding, ["Context coverage 0.89 Decides Integrity"]);
     assert_eq!(visit.card(MOOSE, ".raters:first-of-type strong").await, ["-1.00", "-1.00", "-0.67"]);
@@ -52,7 +53,7 @@ async fn a_balanced_release_shows_its_media_raters_and_appearances_without_askin
     assert_eq!(marks[0], "Contradicts the publisher's rating");
     visit.select("where-rectified", "true").await;
     visit.wait_for_text("Clear filters").await;
-    visit.find(".claim").await;
+    visit.settle().await;
     assert_eq!(visit.count(".tag.unsound").await, 0);
     assert!(visit.find(".claim").await.text().await.unwrap().contains("Rectified"));
 

@@ -2,29 +2,21 @@
 
 use serde_json::{Value, json};
 
+use crate::fixtures::write_run;
 use crate::visit::Visit;
-
-/// Answers of many different values, with a few claims left out.
-fn write_run(visit: &Visit, release: &str, name: &str) {
-    let claims = visit.claimbench(&["export", release, "--as", "jsonl"]);
-    let rows = claims.lines().enumerate().filter(|(number, _)| number % 17 != 3).map(|(number, line)| {
-        let id = serde_json::from_str::<Value>(line).unwrap()["id"].take();
-        format!("{id},{}\n", (number * 37 % 201) as f64 / 100.0 - 1.0)
-    });
-    visit.write(name, format!("id,prediction\n{}", String::from_iter(rows)));
-}
 
 #[tokio::test]
 async fn the_sample_scores_in_one_click_and_is_marked() {
     let visit = Visit::with_demo().await;
     visit.open("").await;
     visit.wait_for_text("demo-veritas-2024-Q3").await;
-    assert!(!visit.requests().iter().any(|request| request.contains("worker")));
     visit.click("[name=sample]").await;
     visit.find("[data-metric=mse][data-run=simulated-weak]").await;
     assert_eq!(visit.find(".runs .tag").await.text().await.unwrap(), "simulated");
     visit.wait_for_text("everything here is invented").await;
     assert!(!visit.requests().iter().any(|request| request.contains("/claims/")));
+    let asked = |file: &str| visit.requests().iter().position(|request| request.contains(file)).unwrap();
+    assert!(asked("releases/index.json") < asked("worker"));
     visit.select("release-id", "~all").await;
     visit.wait_for_text("simulated-weak: release:demo-veritas-2024-Q3-to-2025-Q4").await;
     visit.end().await;

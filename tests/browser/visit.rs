@@ -30,7 +30,7 @@ struct Driver {
     port: u16,
 }
 
-fn setting(name: &str) -> String {
+pub fn setting(name: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set. Run these tests with ./dev test-browser."))
 }
 
@@ -77,16 +77,17 @@ impl Drop for Server {
     }
 }
 
+/// One of chromedriver's own commands: its path within the session, and its body.
 #[derive(Debug)]
-struct ConsoleLog;
+struct Extension(&'static str, Value);
 
-impl WebDriverCompatibleCommand for ConsoleLog {
+impl WebDriverCompatibleCommand for Extension {
     fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
-        base.join(&format!("session/{}/se/log", session.unwrap_or_default()))
+        base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.0))
     }
 
     fn method_and_body(&self, _: &url::Url) -> (http::Method, Option<String>) {
-        (http::Method::POST, Some(json!({"type": "browser"}).to_string()))
+        (http::Method::POST, Some(self.1.to_string()))
     }
 }
 
@@ -114,6 +115,62 @@ impl Visit {
         let visit = Self::start().await;
         visit.claimbench(&["demo", "--out", "releases"]);
         visit
+    }
+
+    /// Assembles the site from this releases folder and its leaderboards.
+    pub fn publish(&self, folder: &str) {
+        self.claimbench(&["site", folder, "--out", "releases"]);
+    }
+
+    pub async fn devtools(&self, command: &str, parameters: Value) {
+        let body = json!({"cmd": command, "params": parameters});
+        self.browser.issue_cmd(Extension("goog/cdp/execute", body)).await.unwrap();
+    }
+
+    pub async fn resize(&self, width: u32) {
+        let screen = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", screen).await;
+    }
+
+    pub fn stop_server(&mut self) {
+        self.server.process.kill().and_then(|()| self.server.process.wait()).unwrap();
+    }
+
+    /// What has been written to the console since the last look.
+    pub async fn console(&self) -> Vec<Value> {
+        let entries = self.browser.issue_cmd(Extension("se/log", json!({"type": "browser"}))).await.unwrap();
+        serde_json::from_value(entries).unwrap()
+    }
+
+    /// As when a link is pasted: nothing of this tab's state comes along.
+    pub async fn open_in_new_tab(&self, route: &str) {
+        let tab = self.browser.new_window(true).await.unwrap();
+        self.browser.switch_to_window(tab.handle).await.unwrap();
+        self.open(route).await;
+    }
+
+    pub async fn route(&self) -> String {
+        self.script("return location.hash").await.as_str().unwrap().to_owned()
+    }
+
+    pub async fn texts(&self, css: &str) -> Vec<String> {
+        let script = "return [...document.querySelectorAll(arguments[0])].map(it => it.textContent)";
+        serde_json::from_value(self.browser.execute(script, vec![css.into()]).await.unwrap()).unwrap()
+    }
+
+    pub async fn wait_until(&self, condition: &str) {
+        for _ in 0..PATIENCE.as_millis() / 50 {
+            if self.script(&format!("return Boolean({condition})")).await == true {
+                return;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        panic!("{condition} never held in {}", self.script("return document.body.innerText").await);
+    }
+
+    /// Until nothing more is on its way.
+    pub async fn settle(&self) {
+        self.wait_until("document.querySelector('h1') && !document.querySelector('.waiting, [aria-busy=true]')").await;
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -177,7 +234,7 @@ impl Visit {
     async fn in_card(&self, claim: &str, css: &str, then: &str) -> Value {
         self.wait_for_text(claim).await;
         let script = format!(
-            "const card = [...document.querySelectorAll('.claim')].find(it => it.firstElementChild.textContent == arguments[0]);\
+            "const card = [...document.querySelectorAll('.claim')].find(it => it.querySelector('.text')?.textContent == arguments[0]);\
              return [...card.querySelectorAll(arguments[1])].map(it => it.{then})"
         );
         self.browser.execute(&script, vec![claim.into(), css.into()]).await.unwrap()
@@ -204,12 +261,16 @@ impl Visit {
     }
 
     pub async fn download(&self, button: &str, file_name: &str) -> String {
-        self.click(&format!("button[name='{button}']")).await;
+        String::from_utf8(self.save(&format!("button[name='{button}']"), file_name).await).unwrap()
+    }
+
+    pub async fn save(&self, css: &str, file_name: &str) -> Vec<u8> {
+        self.click(css).await;
         let path = self.path("downloads").join(file_name);
         for _ in 0..PATIENCE.as_millis() / 50 {
-            if let Some(text) = fs::read_to_string(&path).ok().filter(|text| !text.is_empty()) {
+            if let Some(bytes) = fs::read(&path).ok().filter(|bytes| !bytes.is_empty()) {
                 fs::remove_file(path).unwrap();
-                return text;
+                return bytes;
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
@@ -243,7 +304,12 @@ impl Visit {
 
     /// The console is empty, and every request only fetched one of the site's files.
     pub async fn end(self) {
-        assert_eq!(self.browser.issue_cmd(ConsoleLog).await.unwrap(), json!([]));
+        // The worker learns of a cancellation by failing to read a blob, which the browser logs.
+        let is_cancellation = |entry: &Value| entry["message"].as_str().unwrap().starts_with("blob:");
+        assert_eq!(
+            Vec::from_iter(self.console().await.into_iter().filter(|it| !is_cancellation(it))),
+            [Value::Null; 0]
+        );
         for request in self.requests() {
             assert!(request.starts_with(&format!("GET /{SUB_PATH}")) && !request.contains('?'), "{request}");
         }
