@@ -1,4 +1,5 @@
 //! The `claimbench` command.
+#![cfg_attr(all(feature = "fuzz", not(test)), no_main, allow(dead_code))]
 
 mod audited;
 mod commands;
@@ -8,6 +9,8 @@ mod evaluation;
 mod fetch;
 mod files;
 mod folder;
+#[cfg(any(test, feature = "fuzz"))]
+mod fuzz;
 mod http;
 mod interrupt;
 mod livefact;

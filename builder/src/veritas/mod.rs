@@ -4,6 +4,8 @@ mod claims;
 mod discovery;
 mod duplicates;
 mod full;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzzing;
 mod lexicon;
 mod location;
 mod package;

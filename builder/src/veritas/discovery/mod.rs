@@ -37,12 +37,12 @@ enum Piece {
 
 /// What a reader learns about the file as a whole.
 #[derive(Default)]
-struct Remarks {
+pub(super) struct Remarks {
     notes: Vec<String>,
     next_page: Option<String>,
 }
 
-enum Reading {
+pub(super) enum Reading {
     Done(Remarks),
     /// It has records, and none is a readable review. The error describes the first.
     OnlyFaults(Error),
@@ -235,7 +235,7 @@ impl Search<'_, '_, '_> {
 }
 
 /// `prepare` runs on any thread. An error is `visit`'s own: what is wrong with the file is in the reading.
-fn read<P: Send>(
+pub(super) fn read<P: Send>(
     file: &Input,
     prepare: impl Fn(Found) -> P + Sync,
     mut visit: impl FnMut(&str, P) -> Result<()>,
