@@ -19,7 +19,7 @@ const TARGETS: [(&str, Target); 6] = [
 ];
 
 #[cfg(all(feature = "fuzz", not(test)))]
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(|bytes| {
     static CHOSEN: std::sync::LazyLock<Target> = std::sync::LazyLock::new(|| {
         let wanted = std::env::var("CLAIMBENCH_FUZZ").unwrap_or_default();
         TARGETS.iter().find(|(name, _)| *name == wanted).expect("CLAIMBENCH_FUZZ names no target").1
