@@ -60,7 +60,7 @@ async fn counts_and_differences_open_their_claims_with_reply_answer_and_gold() {
     let all = claims(&visit, &release);
     let rows = format!("{},\"Surely [[Intact]]\"\n{},I cannot say\nstranger,Intact\n", all[0]["id"], all[1]["id"]);
     visit.write("short.csv", format!("id,response\n{rows}"));
-    write_skilled_run(&visit, &release, "owl.csv", 5);
+    write_skilled_run(&visit, &release, "owl.csv", 50);
     visit.open(&format!("#/score?release={QUARTER}")).await;
     visit.choose("predictions", &["owl.csv", "short.csv"]).await;
     let count = |column: usize| format!("[data-title=Coverage] tr:nth-child(2) td:nth-child({column}) button");
