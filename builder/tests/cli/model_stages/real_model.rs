@@ -104,10 +104,20 @@ fn two_official_events_are_put_to_the_entity_shift() {
     assert!(matches!(shifted.status, Some(0 | 1)) && !(shifted.out + &shifted.err).contains("pending"));
 }
 
+/// Left free, so small a model hardly ever answers in the form that is asked for. The server holds it to these verdicts.
+fn held_to(name: &str, verdicts: [&str; 3]) -> String {
+    let schema = format!("{{ type = 'object', required = ['verdict'], properties.verdict.enum = {verdicts:?} }}");
+    format!(
+        "[models.{name}]\nprovider = 'ollama'\nid = 'local'\nimages = false\nmax_tokens = 60\n\
+         extra.response_format = {{ type = 'json_schema', json_schema = {{ name = 'verdict', schema = {schema} }} }}\n"
+    )
+}
+
 #[test]
 #[ignore = "it needs a model"]
 fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
-    let (place, data) = place("");
+    let models = [("quarters", ["Intact", "Unknown", "Compromised"]), ("months", ["Real", "Fake", "Ambiguous"])];
+    let (place, data) = place(&models.map(|(name, verdicts)| held_to(name, verdicts)).concat());
     place.run("demo --out demo").succeeds();
     let mut command = place.command("build veritas --ratings-only --period 2024-Q4 --out out --reviews");
     command
@@ -120,13 +130,9 @@ fn runs_on_the_demo_and_on_a_real_quarter_score_unchanged() {
     let releases =
         ["demo".to_owned(), format!("demo/{}", month["id"].as_str().unwrap()), "out/veritas-2024-Q4".to_owned()];
     for (number, release) in releases.iter().enumerate() {
-        // So small a model often ignores the form of the answer, and `score` refuses a run without a single one.
-        let limits = if release.contains("livefact") { [2, 4, 8] } else { [8, 16, 32] };
-        let mut runs = limits.into_iter().map(|limit| {
-            place.run(&format!("run {release} --model first --limit {limit} --out {number}.jsonl --json")).succeeds()
-        });
+        let (model, limit) = if release.contains("livefact") { ("months", 2) } else { ("quarters", 8) };
         let run =
-            runs.find(|run| run.json()["replies"]["answered"].as_u64() > Some(0)).expect("no reply had an answer");
+            place.run(&format!("run {release} --model {model} --limit {limit} --out {number}.jsonl --json")).succeeds();
         let report = place.run(&format!("score {release} {number}.jsonl --json")).succeeds().json();
         let coverage = &report["runs"][0]["coverage"];
         println!("{release}: {} {coverage}", run.json()["replies"]);
