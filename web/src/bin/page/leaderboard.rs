@@ -46,7 +46,7 @@ pub fn page(site: Site) -> AnyView {
                 count(scored.problems.len(), "file")
             )]
         });
-        let origin = view! { <p class="note">"No score here was typed in. Your browser computes each from the run's stored predictions."</p> };
+        let origin = view! { <p class="note">"No ranked score was typed in. Your browser computes each from the run's stored predictions."</p> };
         view! { {origin}{controls::list("notices", left_out.unwrap_or_default())}{elsewhere}{invitation}{scored.results.map(|shown| outline::plain(site, shown))} }.into_any()
     };
     let has_failed = Memo::new(move |_| matches!(*standings.read(), Load::Failed(_)));
