@@ -63,7 +63,8 @@ async fn bombs_are_refused_by_name_and_the_worker_goes_on() {
         gzip.finish().unwrap()
     };
     visit.write("cell.csv.gz", [packed(b"id,prediction\n1,"), packed(&vec![b'x'; 1 << 20]).repeat(5000)].concat());
-    visit.write("deep.json", format!("[{{\"id\": 1, \"prediction\": {}", "[".repeat(100_000)));
+    visit
+        .write("deep.json", format!("[{{\"id\": 1, \"prediction\": {}{}}}]", "[".repeat(100_000), "]".repeat(100_000)));
     visit.open("#/score").await;
     for file in ["deep.json", "cell.csv.gz"] {
         visit.choose("predictions", &[file]).await;
