@@ -18,6 +18,7 @@ use crate::veritas::{Plan, StageName};
 
 /// Bounds what a round can overshoot by, when the yield so far misleads.
 const LARGEST_ROUND: usize = 2000;
+const TRIED_PER_SPARE: usize = 100;
 /// The search for near-duplicates among rectified claims.
 const REPEATS: &str = "repeats";
 
@@ -46,7 +47,12 @@ struct Progress {
 /// How many records to try next, to get `missing` more at the yield so far. It aims short, as a surplus is paid for.
 fn round_size(missing: usize, tried: usize, got: usize) -> usize {
     let at_yield = missing * tried.max(1) * 4 / (got.max(1) * 5);
-    at_yield.min(4 * tried).max(missing).min(LARGEST_ROUND)
+    at_yield.min(4 * tried).max(with_spares(missing, tried)).min(LARGEST_ROUND)
+}
+
+/// Each failure in the last rounds costs another, with the provider all but idle. A few spares save most of those.
+fn with_spares(missing: usize, tried: usize) -> usize {
+    missing + missing.min(tried / TRIED_PER_SPARE)
 }
 
 impl Filling<'_, '_> {
@@ -167,7 +173,8 @@ impl Filling<'_, '_> {
             return Ok(false);
         };
         let order = pool.order_of_rectifying(&progress.rectifications);
-        let ids: Vec<String> = order.into_iter().take(pool.missing_rectified()).map(str::to_owned).collect();
+        let size = with_spares(pool.missing_rectified(), progress.rectifications.len());
+        let ids: Vec<String> = order.into_iter().take(size).map(str::to_owned).collect();
         if ids.is_empty() {
             return Ok(false);
         }
@@ -207,5 +214,16 @@ impl Filling<'_, '_> {
             .into_iter()
             .map(|held| (rejections.remove(&held.record.claim().id).map_or(Ok(()), |it| Err(it.into())), held));
         Ok(self.runner.sort("release", chosen)?.into_iter().map(|held| held.record).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spares_are_at_most_a_hundredth_of_what_was_tried_and_none_once_nothing_is_missing() {
+        let sizes = [(0, 1000), (1, 99), (1, 1000), (13, 420), (1000, 0)];
+        assert_eq!(sizes.map(|(missing, tried)| with_spares(missing, tried)), [0, 1, 2, 17, 1000]);
     }
 }
