@@ -7,7 +7,8 @@ use web_sys::RequestCache;
 
 /// Always fresh, since it changes with each release.
 pub async fn index() -> Result<Index> {
-    Index::read(&fetch(format!("releases/{INDEX_FILE}"), RequestCache::NoCache).await?)
+    let url = format!("releases/{INDEX_FILE}");
+    Index::parse(&bytes(&url, RequestCache::NoCache).await?).map_err(|error| error.in_file(&url))
 }
 
 pub async fn revision_file(path: &str) -> Result<Input> {
@@ -20,14 +21,16 @@ pub async fn leaderboard_file(path: &str) -> Result<Input> {
 }
 
 async fn fetch(url: String, cache: RequestCache) -> Result<Input> {
+    Ok(Input::from_bytes(&url, bytes(&url, cache).await?))
+}
+
+async fn bytes(url: &str, cache: RequestCache) -> Result<Vec<u8>> {
     let failed = |cause: String| {
-        Error::new(format!("it cannot be fetched ({cause})"))
-            .in_file(&url)
-            .remedy("Check the connection and try again.")
+        Error::new(format!("it cannot be fetched ({cause})")).in_file(url).remedy("Check the connection and try again.")
     };
-    let response = Request::get(&url).cache(cache).send().await.map_err(|error| failed(error.to_string()))?;
+    let response = Request::get(url).cache(cache).send().await.map_err(|error| failed(error.to_string()))?;
     if !response.ok() {
         return Err(failed(format!("the server answered {}", response.status())));
     }
-    Ok(Input::from_bytes(&url, response.binary().await.map_err(|error| failed(error.to_string()))?))
+    response.binary().await.map_err(|error| failed(error.to_string()))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, BufReader, Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
@@ -152,9 +152,15 @@ pub fn lenient_utf8(bytes: &[u8]) -> Cow<'_, str> {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+        text.extend(chunk.invalid().iter().copied().map(windows_1252));
     }
     Cow::Owned(text)
+}
+
+/// encoding_rs would bring the tables of every encoding into the site's page.
+fn windows_1252(byte: u8) -> char {
+    const FROM_128: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+    byte.checked_sub(128).and_then(|at| FROM_128.chars().nth(at.into())).unwrap_or(byte.into())
 }
 
 fn bare_utf16(head: &[u8]) -> Option<&'static Encoding> {
@@ -200,5 +206,17 @@ fn refuse_known_binary(head: &[u8]) -> Result<()> {
             .remedy("Save it as CSV, xlsx, JSON or JSONL; gzip and zip are fine.")
             .other_content()),
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stray_byte_reads_as_in_windows_1252() {
+        for byte in 0..=u8::MAX {
+            assert_eq!(lenient_utf8(&[byte]), encoding_rs::WINDOWS_1252.decode_without_bom_handling(&[byte]).0);
+        }
     }
 }

@@ -192,15 +192,18 @@ impl Default for Index {
 
 impl Index {
     pub fn read(input: &Input) -> Result<Self> {
-        input.named(|| {
-            let index: Self = parse_versioned(&input.read_all()?)?;
-            for listing in &index.releases {
-                check_name(&listing.id)?;
-                check_name(listing.newest())?;
-                listing.revisions.iter().try_for_each(|revision| check_name(revision))?;
-            }
-            Ok(index)
-        })
+        input.named(|| Self::parse(&input.read_all()?))
+    }
+
+    /// For the site's page, where an [`Input`] would link in every decoder.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let index: Self = parse_versioned(bytes)?;
+        for listing in &index.releases {
+            check_name(&listing.id)?;
+            check_name(listing.newest())?;
+            listing.revisions.iter().try_for_each(|revision| check_name(revision))?;
+        }
+        Ok(index)
     }
 
     /// The contact as a link, unless it is neither an e-mail address nor an `https` URL.
