@@ -138,7 +138,7 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
         let modes = if by_mode.contains(&setting) { &Mode::ALL.map(Some)[..] } else { &[setting.mode] };
         let settings = modes.iter().map(|&mode| Setting { mode, ..setting });
         asked.clear();
-        asked.extend(settings.filter(|&setting| release.claims[claim].gold.is_asked_in(setting)));
+        asked.extend(settings.filter(|&setting| release.asks(claim, setting)));
         let describe = || format!("{} {}", release.claims[claim].id, setting.describe()).trim_end().to_owned();
         if asked.is_empty() {
             without_gold.add(|| quoted(&describe()));

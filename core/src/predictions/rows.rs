@@ -161,13 +161,9 @@ impl Gathered {
         read.extend(without_media(properties.map(|(name, _)| name)));
         let carried = without_media(layout.carried.iter());
         let name = file.file_name();
-        let perfect =
-            (layout.could_be_gold && oddities.wrong == 0 && oddities.right >= SUSPICIOUSLY_PERFECT).then(|| {
-                format!(
-                    "every answer equals the gold. Check that the column {} is not the gold.",
-                    quoted(&read.join(", "))
-                )
-            });
+        let perfect = (oddities.wrong == 0 && oddities.right >= SUSPICIOUSLY_PERFECT).then(|| {
+            format!("every answer equals the gold. Check that the column {} is not the gold.", quoted(&read.join(", ")))
+        });
         let sentences = [
             remarks.broken_lines.sentence("line", "could not be read, so any answer there is missing"),
             oddities.misshapen.sentence("row", "could not be split into cells and counted as unparsed"),
@@ -325,7 +321,7 @@ impl RowReader<'_> {
         if let Some(text) = carried.find(is_other).filter(|_| self.record.fault.is_none()) {
             oddities.other_gold.add(|| format!("{} ({})", quoted(text), self.record.place));
         }
-        match reply.outcome.answer() {
+        match reply.outcome.answer().filter(|_| self.layout.could_be_gold && oddities.wrong == 0) {
             Some(answer) if !contradicts(gold, setting, answer) => oddities.right += 1,
             _ => oddities.wrong += 1,
         }

@@ -174,6 +174,12 @@ impl Release {
         self.positions.find(ids::normalise(id), &self.claims)
     }
 
+    /// Whether a run is expected to answer this claim in a setting.
+    pub(crate) fn asks(&self, claim: usize, setting: crate::setting::Setting) -> bool {
+        // Not looking at the claim saves a trip to memory.
+        self.manifest.protocol != Protocol::Livefact || self.claims[claim].gold.is_asked_in(setting)
+    }
+
     /// The fields that results can be sliced and filtered by.
     #[doc(hidden)]
     pub fn field_names(&self) -> Vec<String> {

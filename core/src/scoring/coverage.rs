@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use crate::predictions::{Outcome, Reply, Run, Sheet};
 use crate::release::Release;
-use crate::release::manifest::Protocol;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Coverage {
@@ -24,11 +23,8 @@ pub fn expected_answers<'a>(
     run: &'a Run,
     claims: &'a [usize],
 ) -> impl Iterator<Item = (usize, &'a Sheet, Option<&'a Reply>)> {
-    // Not looking at the claim saves a trip to memory for each.
-    let asks_all = release.manifest.protocol != Protocol::Livefact;
     claims.iter().flat_map(move |&claim| {
-        let is_asked = move |sheet: &&Sheet| asks_all || release.claims[claim].gold.is_asked_in(sheet.setting);
-        let asked = run.sheets.iter().filter(is_asked);
+        let asked = run.sheets.iter().filter(move |sheet| release.asks(claim, sheet.setting));
         asked.map(move |sheet| (claim, sheet, sheet.replies[claim].as_ref()))
     })
 }
