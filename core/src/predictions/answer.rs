@@ -125,7 +125,12 @@ impl Vocabulary<'_> {
 
     fn last_bracketed(self, reply: &str) -> Option<Outcome> {
         let (_, from_first) = reply[reply.find('[')?..].split_once("[[")?;
-        from_first.rsplit("[[").find_map(|piece| self.whole(piece.split_once("]]")?.0.trim_start_matches('[')))
+        from_first.rsplit("[[").find_map(|piece| {
+            let (inside, after) = piece.split_once("]]")?;
+            // `[[1]](https://…)` is how some models cite a page.
+            let is_citation = after.starts_with("(http") && inside.parse::<u32>().is_ok();
+            if is_citation { None } else { self.whole(inside.trim_start_matches('[')) }
+        })
     }
 
     /// Nothing if the text is neither a label nor a number.
@@ -304,6 +309,15 @@ mod tests {
         for text in ["85", "inf", "NaN", "-1.01", "50%", "True", "not intact", "[[0.5]] or rather [[85]]", ""] {
             assert_eq!(read(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_numbered_link_is_no_answer() {
+        let read = |text| Vocabulary::Integrity.read(text).answer().and_then(Answer::score).map(Score::get);
+        assert_eq!(read("It is false.[[1]](https://a.example)\nVerdict: Compromised"), Some(-1.0));
+        assert_eq!(read("[[Unknown]] [[1]](https://a.example) [[2]](http://b.example)"), Some(0.0));
+        assert_eq!(read("See [[1]](https://a.example)."), None);
+        assert_eq!(read("[[1]](certain)"), Some(1.0));
     }
 
     #[test]
