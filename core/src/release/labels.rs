@@ -148,7 +148,8 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
     let (mut rows, mut unlabelled) = (Vec::new(), Examples::default());
     for row @ (place, _) in table {
         let id = cell(row, Some(id_column)).ok_or_else(|| unusable("the row has no id").at(place))?;
-        let Some(&label) = cell(row, Some(label_column)).and_then(|label| positions.get(&label_key(label))) else {
+        let label = cell(row, Some(label_column)).map(ids::normalise);
+        let Some(&label) = label.and_then(|label| positions.get(&label_key(label))) else {
             unlabelled.add(|| format!("{} ({place})", quoted(id)));
             continue;
         };

@@ -228,6 +228,7 @@ fn any_table_of_id_claim_and_label_is_a_release() {
         text.into(),
         gzip(text),
         text.replace("FAKE", "Fake.").into(),
+        text.replace("FAKE", "=\"Fake\"").into(),
         format!("Gold labels\r\n\r\n{}", text.replace(',', ";").replace("id;claim", "Claim ID;Statement")).into(),
         format!("{text}c5,E,\nc6,F,NA\n").into(),
         workbook(&[("Gold", text, &[])]),
