@@ -86,7 +86,12 @@ impl Reported {
             !counts_rows && ![Some(name), organisation, overall].contains(&Some(at))
         };
         let figures: Vec<usize> = (0..row.columns.len()).filter(is_figure).collect();
-        self.columns = figures.iter().map(|&at| row.columns[at].clone()).collect();
+        let columns: Vec<String> = figures.iter().map(|&at| row.columns[at].clone()).collect();
+        if !self.rows.is_empty() && columns != self.columns {
+            let error = Error::new("the header above it has the figures in another order than the first");
+            return Err(error.remedy("Put all rows under one header."));
+        }
+        self.columns = columns;
         check_text("model", text(name))?;
         self.rows.push(ReportedRow {
             name: text(name).to_owned(),
