@@ -32,7 +32,7 @@ pub struct Arguments {
     reading: Reading,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 struct Facts {
     /// The name on the leaderboard [default: the model's, or else the file's]
     #[arg(long)]
@@ -83,7 +83,7 @@ pub fn run(Arguments { release, runs, facts, reported_by, reading }: Arguments) 
     }
     let mut read = Vec::new();
     for path in &runs {
-        read.extend(reading.runs(&release, path)?);
+        read.extend(reading.runs(&release, path, &facts)?);
     }
     ensure!(
         read.len() == 1 || facts.name.is_none() && facts.cost.is_none(),
@@ -92,7 +92,7 @@ pub fn run(Arguments { release, runs, facts, reported_by, reading }: Arguments) 
         some_of(read.iter().map(|(run, _)| run.name()), 10)
     );
     // Nothing is written unless every run is sound.
-    let made = read.iter().map(|(run, recorded)| Ok(Submission::new(&release, run, facts.over(recorded))?));
+    let made = read.iter().map(|(run, about)| Ok(Submission::new(&release, run, about.clone())?));
     let made: Vec<Submission> = made.collect::<Result<_>>()?;
     let earlier = leaderboards::submissions(&boards, release.id())?;
     for ((run, _), submission) in read.iter().zip(&made) {
@@ -137,22 +137,14 @@ fn add_reported(release: &Release, boards: &Path, paths: &[PathBuf], source: &st
 }
 
 impl Facts {
-    fn over(&self, recorded: &About) -> About {
-        About {
-            name: self.name.as_ref().unwrap_or(&recorded.name).trim().to_owned(),
-            organisation: self.organisation.clone(),
-            cutoff: self.cutoff,
-            search: self.search.or(recorded.search),
-            token_limit: self.token_limit.or(recorded.token_limit),
-            cost: self.cost.or(recorded.cost),
-            tags: self.tags.iter().cloned().collect(),
-        }
+    fn stated(&self) -> About {
+        let Self { organisation, cutoff, search, token_limit, cost, tags, .. } = self.clone();
+        About { organisation, cutoff, search, token_limit, cost, tags: tags.into_iter().collect(), ..About::default() }
     }
 }
 
 impl Reading {
-    /// Each with what its file says about it.
-    fn runs(&self, release: &Release, path: &Path) -> Result<Vec<(Run, About)>> {
+    fn runs(&self, release: &Release, path: &Path, facts: &Facts) -> Result<Vec<(Run, About)>> {
         let flags = [
             (Topic::IdColumn, "--id-column", &self.id_column),
             (Topic::AnswerColumn, "--answer-column", &self.answer_column),
@@ -173,8 +165,7 @@ impl Reading {
         }
         let inputs = files::inputs(path)?;
         let runs = read_predictions(release, stem(&files::last_name(path)), &inputs, &options).map_err(with_advice)?;
-        let recorded = About::recorded(&inputs).filter(|_| runs.len() == 1);
-        let about = |run: &Run| recorded.clone().unwrap_or(About { name: run.name().to_owned(), ..About::default() });
-        Ok(runs.iter().map(|run| (run.clone(), about(run))).collect())
+        let abouts = About::of_runs(&runs, &inputs, facts.name.as_deref(), &facts.stated());
+        Ok(runs.into_iter().zip(abouts).collect())
     }
 }

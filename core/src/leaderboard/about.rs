@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::input::text::Text;
 use crate::input::unpack;
 use crate::phrases::quoted;
-use crate::{Error, Input, Result};
+use crate::{Error, Input, Result, Run};
 
 const MOST_TEXT_CHARS: usize = 200;
 const MOST_TAGS: usize = 20;
@@ -33,8 +33,23 @@ pub struct About {
 }
 
 impl About {
+    /// For each run that was read from `files`: what its submitter stated, and otherwise what the files record.
+    /// The name in `stated` is not read.
+    pub fn of_runs(runs: &[Run], files: &[Input], name: Option<&str>, stated: &Self) -> Vec<Self> {
+        let recorded = Self::recorded(files).filter(|_| runs.len() == 1);
+        let name = name.or(recorded.as_ref().map(|it| it.name.as_str()));
+        let about = |run: &Run| Self {
+            name: name.unwrap_or(run.name()).trim().to_owned(),
+            search: stated.search.or_else(|| recorded.as_ref()?.search),
+            token_limit: stated.token_limit.or_else(|| recorded.as_ref()?.token_limit),
+            cost: stated.cost.or_else(|| recorded.as_ref()?.cost),
+            ..stated.clone()
+        };
+        runs.iter().map(about).collect()
+    }
+
     /// What a file of `claimbench run` says about itself. Nothing for any other, or for several.
-    pub fn recorded(files: &[Input]) -> Option<Self> {
+    fn recorded(files: &[Input]) -> Option<Self> {
         let [file] = &unpack(files).ok()?[..] else { return None };
         let mut line = String::new();
         Text::open(file).ok()?.into_reader().take(MOST_RECORD_BYTES).read_line(&mut line).ok()?;

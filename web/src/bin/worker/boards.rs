@@ -189,22 +189,18 @@ fn submissions_of(opened: &Rc<Opened>, uploads: &mut Uploads, upload: &Upload) -
         let error = Error::new(format!("{} holds several runs", quoted(&upload.name)));
         return Err(error.remedy("Leave the name and cost empty, or add a file for each run."));
     }
-    let recorded = About::recorded(uploads.files(upload.id)?).filter(|_| runs.len() == 1);
     let tags = words(facts, "tags")?.unwrap_or_default();
-    let submission = |run: &claimbench_core::Run| {
-        let recorded = recorded.clone().unwrap_or_else(|| About { name: run.name().to_owned(), ..About::default() });
-        let about = About {
-            name: name.clone().unwrap_or(recorded.name),
-            organisation: words(facts, "organisation")?,
-            cutoff: parse_date(&upload.cutoff, None).ok(),
-            search: search(facts)?.or(recorded.search),
-            token_limit: tokens(facts, "token-limit")?.or(recorded.token_limit),
-            cost: cost.or(recorded.cost),
-            tags: tags.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(str::to_owned).collect(),
-        };
-        Submission::new(&opened.release, run, about)
+    let stated = About {
+        organisation: words(facts, "organisation")?,
+        cutoff: parse_date(&upload.cutoff, None).ok(),
+        search: search(facts)?,
+        token_limit: tokens(facts, "token-limit")?,
+        cost,
+        tags: tags.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(str::to_owned).collect(),
+        ..About::default()
     };
-    runs.iter().map(submission).collect()
+    let abouts = About::of_runs(&runs, uploads.files(upload.id)?, name.as_deref(), &stated);
+    runs.iter().zip(abouts).map(|(run, about)| Submission::new(&opened.release, run, about)).collect()
 }
 
 /// To be unpacked at the root of a clone.
