@@ -13,7 +13,7 @@ use claimbench_core::phrases::quoted;
 use claimbench_core::release::manifest::{INDEX_FILE, Protocol};
 use claimbench_core::report::outline::Outline;
 use claimbench_core::scoring::preview;
-use claimbench_core::{Error, Input, Result, progress};
+use claimbench_core::{Error, Input, Release, Result, progress};
 use claimbench_web::{BoardFilter, Job, LOCAL_RELEASE, Standings, Upload, fetch};
 use futures::future::{try_join, try_join_all};
 
@@ -28,7 +28,7 @@ pub struct Boards {
     stored: BTreeMap<String, Stored>,
     /// The visitor's tables of published figures, by the release that was open.
     own_tables: BTreeMap<String, Vec<Reported>>,
-    /// For trends, by release id, under the last filter.
+    /// Without anything of the visitor's, by revision's folder, under the last filter.
     ranked: (Filter, BTreeMap<String, Board>),
 }
 
@@ -79,6 +79,20 @@ impl Boards {
         Ok(self.stored.entry(release.to_owned()).or_insert(Stored { submissions, tables }).clone())
     }
 
+    /// The standings and the trends both need that of the release which is shown.
+    async fn board(&mut self, release: &Release, folder: &str, filter: &Filter) -> Result<&Board> {
+        if self.ranked.0 != *filter {
+            self.ranked = (filter.clone(), BTreeMap::new());
+        }
+        if !self.ranked.1.contains_key(folder) {
+            let Stored { submissions, tables } = self.stored(release.id()).await?;
+            let board = Board::new(release, &submissions, &tables, filter)?;
+            progress::check()?;
+            self.ranked.1.insert(folder.to_owned(), board);
+        }
+        Ok(&self.ranked.1[folder])
+    }
+
     pub async fn standings(
         &mut self,
         releases: &mut Releases,
@@ -92,7 +106,8 @@ impl Boards {
             Some(_) => self.stored(opened.release.id()).await?,
             None => Stored::default(),
         };
-        tables.extend(job.release.iter().filter_map(|key| self.own_tables.get(key)).flatten().cloned());
+        let own_tables = job.release.as_ref().and_then(|key| self.own_tables.get(key));
+        tables.extend(own_tables.into_iter().flatten().cloned());
         let mut own = Vec::new();
         for upload in job.uploads.iter().filter(|it| gathered.problems.iter().all(|problem| problem.upload != it.id)) {
             match submissions_of(&opened, uploads, upload) {
@@ -105,9 +120,16 @@ impl Boards {
         let own_ids = Vec::from_iter(own.iter().map(|run| run.id.clone()));
         submissions.extend(own);
         let (release, filter) = (&opened.release, parsed(filter)?);
-        let mut doubts = preview(release, &gathered.runs, &job.options)?.document().warnings;
-        doubts.retain(|warning| !release.manifest().notices.contains(warning));
-        scored.results = Some(Board::new(release, &submissions, &tables, &filter)?.outline(&filter, &own_ids, doubts));
+        let mut doubts = Vec::new();
+        if !gathered.runs.is_empty() {
+            doubts = preview(release, &gathered.runs, &job.options)?.document().warnings;
+            doubts.retain(|warning| !release.manifest().notices.contains(warning));
+        }
+        let board = match opened.folder() {
+            Some(folder) if own_ids.is_empty() && own_tables.is_none() => self.board(release, folder, &filter).await?,
+            _ => &Board::new(release, &submissions, &tables, &filter)?,
+        };
+        scored.results = Some(board.outline(&filter, &own_ids, doubts));
         let abouts = || submissions.iter().map(Submission::about);
         Ok(Standings {
             scored,
@@ -131,18 +153,11 @@ impl Boards {
                 && catalogue.releases.get(&listing.id).is_some_and(|entries| !entries.runs.is_empty())
         });
         let family = Vec::from_iter(family);
-        if self.ranked.0 != filter {
-            self.ranked = (filter.clone(), BTreeMap::new());
-        }
         for listing in &family {
-            if !self.ranked.1.contains_key(&listing.id) {
-                let (opened, stored) = (releases.open(&listing.id).await?, self.stored(&listing.id).await?);
-                let board = Board::new(&opened.release, &stored.submissions, &[], &filter)?;
-                progress::check()?;
-                self.ranked.1.insert(listing.id.clone(), board);
-            }
+            self.board(&releases.open(&listing.id).await?.release, &listing.newest_path(), &filter).await?;
         }
-        let boards = family.iter().map(|it| (it.period.clone().unwrap_or(it.id.clone()), &self.ranked.1[&it.id]));
+        let boards =
+            family.iter().map(|it| (it.period.clone().unwrap_or(it.id.clone()), &self.ranked.1[&it.newest_path()]));
         Ok(leaderboard::trends(&Vec::from_iter(boards), &filter))
     }
 }
