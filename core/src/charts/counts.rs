@@ -47,11 +47,8 @@ pub fn funnel(subject: &str, stages: &[StageCount]) -> Chart {
             INK,
             &format!("{} of {}", grouped(stage.kept), grouped(stage.entered)),
         );
-        let mut reasons = Vec::from_iter(&stage.dropped);
-        reasons.sort_by_key(|(_, records)| std::cmp::Reverse(**records));
-        let named =
-            reasons.iter().take(3).map(|(why, records)| format!("{} {}", grouped(**records), why.replace('_', " ")));
-        let more = (reasons.len() > 3).then(|| "and more".to_owned());
+        let named = stage.reasons().into_iter().take(3);
+        let more = (stage.dropped.len() > 3).then(|| "and more".to_owned());
         let out = stage.out.filter(|&out| out != stage.kept).map(|out| format!("those kept became {}", grouped(out)));
         let remarks = Vec::from_iter(named.chain(more).chain(out));
         if !remarks.is_empty() {

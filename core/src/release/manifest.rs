@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::withdrawal::Withdrawal;
 use crate::input::json::Raw;
-use crate::phrases::quoted;
+use crate::phrases::{grouped, quoted};
 use crate::{Error, Input, Result};
 
 /// The version of `index.json` and of everything in a revision.
@@ -94,6 +94,13 @@ pub struct StageCount {
 impl StageCount {
     pub fn adds_up(&self) -> bool {
         self.entered == self.kept + self.pending + self.dropped.values().sum::<usize>()
+    }
+
+    /// Why records were dropped, as in `1,200 too short`, the commonest first.
+    pub fn reasons(&self) -> Vec<String> {
+        let mut reasons = Vec::from_iter(&self.dropped);
+        reasons.sort_by_key(|(_, records)| std::cmp::Reverse(**records));
+        reasons.iter().map(|(why, records)| format!("{} {}", grouped(**records), why.replace('_', " "))).collect()
     }
 }
 

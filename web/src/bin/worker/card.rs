@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use claimbench_core::audit::{AUDIT_FILE, Audit};
 use claimbench_core::charts::counts;
-use claimbench_core::phrases::{count, grouped};
+use claimbench_core::phrases::count;
 use claimbench_core::release::changes::{self, Changes};
 use claimbench_core::release::croissant::{Publication, croissant};
 use claimbench_core::release::export;
@@ -110,12 +110,10 @@ fn funnel(manifest: &Manifest) -> Vec<Part> {
     if manifest.funnel.is_empty() {
         return vec![Part::Notes(vec!["Only a single release that claimbench built has a funnel.".into()])];
     }
-    let row = |StageCount { name, entered, kept, pending, dropped, out }: &StageCount| {
-        let mut reasons = Vec::from_iter(dropped);
-        reasons.sort_by_key(|(_, records)| Reverse(**records));
-        let reasons = reasons.iter().map(|(why, records)| format!("{} {}", grouped(**records), why.replace('_', " ")));
+    let row = |stage: &StageCount| {
+        let StageCount { name, entered, kept, pending, dropped, out } = stage;
         let counts = [*entered, *kept, *pending, dropped.values().sum(), out.unwrap_or(*kept)].map(Cell::count);
-        [Cell::text(name)].into_iter().chain(counts).chain([Cell::text(Vec::from_iter(reasons).join("; "))]).collect()
+        [Cell::text(name)].into_iter().chain(counts).chain([Cell::text(stage.reasons().join("; "))]).collect()
     };
     let header = ["Stage", "In", "Kept", "Pending", "Dropped", "Out", "Why they were dropped"];
     let note = "Out differs from Kept where a stage merges or multiplies its records.";
