@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::EvidenceUse;
 use super::cases::{self, Case};
 use super::metric_names::{self, scope_name};
 use crate::integrity::{Bins, Property};
@@ -165,7 +166,9 @@ impl Behind {
             Figure::Confusion(matrix, row, column) => (matrix, *row, Some(*column)),
             Figure::Class(matrix, class) => (matrix, *class, None),
             Figure::Evidence(key) => {
-                let is_counted = |case: &Case| case.answer.is_some() && has_evidence(key, case);
+                let is_counted = |case: &Case| {
+                    case.answer.is_some() && EvidenceUse::includes(key, case.reply.and_then(|reply| reply.evidence))
+                };
                 return self.found(
                     &format!("evidence, {}", key.replace('_', " ")),
                     Bins::Three,
@@ -267,20 +270,6 @@ fn bins_of(name: &str) -> Bins {
         Some("7") => Bins::Seven,
         Some("coarse") => Bins::Coarse,
         _ => Bins::Three,
-    }
-}
-
-fn has_evidence(key: &str, case: &Case) -> bool {
-    let Some(listed) = case.reply.and_then(|reply| reply.evidence) else {
-        return ["answers", "unlisted"].contains(&key);
-    };
-    match key {
-        "leaked" => listed.is_leak(),
-        "after_claim" => listed.is_late,
-        "fact_checker" => listed.is_from_fact_checker,
-        "undated" => !listed.is_leak() && listed.is_undated,
-        "clean" => !listed.is_leak() && !listed.is_undated,
-        _ => key == "answers",
     }
 }
 

@@ -8,6 +8,7 @@ use super::document::{Cell, Table};
 use super::tables::{counted, headline_keys, metric_cells};
 use super::{Report, RunResult, Slice, metric_names};
 use crate::phrases::{count, grouped, some_of};
+use crate::predictions::Exposure;
 use crate::scoring::Estimate;
 
 #[derive(Debug, Clone, Serialize)]
@@ -56,6 +57,19 @@ pub(crate) struct EvidenceUse {
 }
 
 impl EvidenceUse {
+    /// Whether the count of this key includes a usable answer that lists this evidence.
+    pub fn includes(key: &str, listed: Option<Exposure>) -> bool {
+        let Some(listed) = listed else { return ["answers", "unlisted"].contains(&key) };
+        match key {
+            "leaked" => listed.is_leak(),
+            "after_claim" => listed.is_late,
+            "fact_checker" => listed.is_from_fact_checker,
+            "undated" => !listed.is_leak() && listed.is_undated,
+            "clean" => !listed.is_leak() && !listed.is_undated,
+            _ => key == "answers",
+        }
+    }
+
     /// Each with its key and heading.
     pub fn counts(&self) -> [(&'static str, &'static str, usize); 7] {
         [

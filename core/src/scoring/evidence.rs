@@ -15,22 +15,22 @@ pub fn of(scorer: &Scorer, marked: &Marked) -> Option<EvidenceUse> {
         replies
             .filter_map(|(claim, _, reply)| reply.and_then(|own| own.outcome.answer().map(|_| (claim, own.evidence))))
     };
-    let count = |test: fn(Exposure) -> bool| answers().filter(|(_, listed)| listed.is_some_and(test)).count();
-    if count(|own| own.has_url_or_date) == 0 {
+    if !answers().any(|(_, listed)| listed.is_some_and(|own| own.has_url_or_date)) {
         return None;
     }
+    let count = |key: &str| answers().filter(|&(_, listed)| EvidenceUse::includes(key, listed)).count();
     let exposed: BTreeSet<usize> =
         answers().filter(|(_, listed)| listed.is_some_and(Exposure::is_leak)).map(|(claim, _)| claim).collect();
     let (with, without): (Vec<usize>, Vec<usize>) = scorer.claims.iter().partition(|claim| exposed.contains(claim));
     let slice = |name: &str, claims| scorer.slice(marked, &scorer.part(name.to_owned(), claims), scorer.plan);
     Some(EvidenceUse {
-        answers: answers().count(),
-        leaked: count(Exposure::is_leak),
-        after_claim: count(|own| own.is_late),
-        fact_checker: count(|own| own.is_from_fact_checker),
-        undated: count(|own| !own.is_leak() && own.is_undated),
-        clean: count(|own| !own.is_leak() && !own.is_undated),
-        unlisted: answers().filter(|(_, listed)| listed.is_none()).count(),
+        answers: count("answers"),
+        leaked: count("leaked"),
+        after_claim: count("after_claim"),
+        fact_checker: count("fact_checker"),
+        undated: count("undated"),
+        clean: count("clean"),
+        unlisted: count("unlisted"),
         claims: with.iter().map(|&claim| scorer.release.claims[claim].id.clone()).collect(),
         with_leaks: slice("with leaks", with),
         without_leaks: slice("without leaks", without),
