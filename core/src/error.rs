@@ -78,6 +78,12 @@ impl Error {
         self
     }
 
+    /// For a file that a later claimbench wrote.
+    pub(crate) fn newer_format(format: u64, newest: u32) -> Self {
+        Self::new(format!("it has format {format}, and this claimbench reads up to format {newest}"))
+            .remedy("Update claimbench.")
+    }
+
     pub(crate) fn asking<S: ToString>(mut self, topic: Topic, choices: impl IntoIterator<Item = S>) -> Self {
         let choices = choices.into_iter().map(|choice| choice.to_string()).collect();
         self.0.question = Some(Question { topic, choices });

@@ -128,8 +128,7 @@ impl Audit {
         let unusable = |error| Error::new(error).in_file(AUDIT_FILE).remedy("Download or build the release again.");
         let whole: serde_json::Value = serde_json::from_slice(bytes).map_err(unusable)?;
         if let Some(format) = whole["format"].as_u64().filter(|&format| format > AUDIT_FORMAT.into()) {
-            let cause = format!("it has format {format}, and this claimbench reads up to format {AUDIT_FORMAT}");
-            return Err(Error::new(cause).in_file(AUDIT_FILE).remedy("Update claimbench."));
+            return Err(Error::newer_format(format, AUDIT_FORMAT).in_file(AUDIT_FILE));
         }
         serde_json::from_value(whole).map_err(unusable)
     }

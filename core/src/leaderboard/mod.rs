@@ -78,8 +78,7 @@ fn parse<T: DeserializeOwned>(input: &Input, bytes: &[u8]) -> Result<T> {
         let raw = Raw(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
         let Versioned { format } = raw.parse().map_err(unusable)?;
         if format > FORMAT {
-            let error = Error::new(format!("it has format {format}, and this claimbench reads up to format {FORMAT}"));
-            return Err(error.remedy("Update claimbench."));
+            return Err(Error::newer_format(format.into(), FORMAT));
         }
         raw.parse().map_err(unusable)
     })

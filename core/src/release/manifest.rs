@@ -254,8 +254,7 @@ pub(super) fn parse_versioned<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let raw = Raw(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     let Versioned { format } = raw.parse_any_size().map_err(damaged)?;
     if format > FORMAT {
-        let error = Error::new(format!("it has format {format}, and this claimbench reads up to format {FORMAT}"));
-        return Err(error.remedy("Update claimbench.").other_content());
+        return Err(Error::newer_format(format.into(), FORMAT).other_content());
     }
     raw.parse_any_size().map_err(damaged)
 }

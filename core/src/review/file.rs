@@ -59,8 +59,7 @@ pub fn read<T: DeserializeOwned>(input: &Input, kind: &Kind) -> Result<T> {
     })?;
     let object = objects.pop().ok_or_else(other)?;
     if let Some(format) = object["format"].as_u64().filter(|&format| format > FORMAT.into()) {
-        let error = fault(format!("it has format {format}, and this claimbench reads up to format {FORMAT}"));
-        return Err(error.remedy("Update claimbench."));
+        return Err(Error::newer_format(format, FORMAT).in_file(input.name()));
     }
     serde_json::from_value(object).map_err(|error| fault(format!("it is damaged ({error})")))
 }
