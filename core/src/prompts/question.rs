@@ -1,8 +1,9 @@
 //! One thing that a model is asked, and how its reply is read.
 
-use chrono::{NaiveDate, TimeDelta};
+use chrono::NaiveDate;
 
 use super::{Step, alias};
+use crate::audit::last_day;
 use crate::integrity::{Bins, Property, Score};
 use crate::predictions::{Answer, Outcome, Vocabulary};
 use crate::release::manifest::Protocol;
@@ -49,7 +50,8 @@ impl Question {
         let Some(window) = self.setting.window else { return claim.date };
         // An official id holds the day on whose first hour the headlines of the day before were collected.
         let is_official = claim.cluster.as_deref().and_then(ids::livefact_day).is_some();
-        claim.date?.checked_add_signed(TimeDelta::days(3 * (window as i64 - 1) - i64::from(is_official)))
+        let last = last_day(claim.date?, Some(window))?;
+        if is_official { last.pred_opt() } else { Some(last) }
     }
 
     /// As `score` would read it.

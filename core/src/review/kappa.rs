@@ -60,11 +60,7 @@ impl Agreement {
                 }),
             ]
         };
-        Table {
-            title: "Agreement between reviewers".into(),
-            header: ["Question", "Claims", "Pairs that agree", "Fleiss' kappa"].map(str::to_owned).into(),
-            rows: rows.iter().map(row).collect(),
-            ..Table::default()
-        }
+        let header = ["Question", "Claims", "Pairs that agree", "Fleiss' kappa"];
+        Table::new("Agreement between reviewers", "", header, rows.iter().map(row).collect())
     }
 }

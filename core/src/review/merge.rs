@@ -108,24 +108,16 @@ pub fn merge(bundle: &Bundle, rounds: &[Round]) -> Merged {
 
 impl Merged {
     pub fn tables(&self) -> Vec<Table> {
-        let counts = Table {
-            title: "Claims".into(),
-            header: ["Agreed", "Unresolved", "Awaiting three rounds"].map(str::to_owned).into(),
-            rows: vec![[self.agreed, self.unresolved.len(), self.awaiting].map(Cell::count).into()],
-            ..Table::default()
-        };
+        let counts = [self.agreed, self.unresolved.len(), self.awaiting].map(Cell::count);
+        let counts = Table::new("Claims", "", ["Agreed", "Unresolved", "Awaiting three rounds"], vec![counts.into()]);
         let rows = self.unresolved.iter().flat_map(|claim| {
             claim.answers.iter().map(|(question, answers)| {
                 let answers = Vec::from_iter(answers.iter().map(|(name, label)| format!("{name}: {label}")));
                 [excerpt(&claim.text, 50), question.clone(), answers.join(", ")].map(Cell::text).into()
             })
         });
-        let unresolved = Table {
-            title: format!("Unresolved ({})", grouped(self.unresolved.len())),
-            header: ["Claim", "Question", "Answers"].map(str::to_owned).into(),
-            rows: rows.collect(),
-            ..Table::default()
-        };
+        let title = format!("Unresolved ({})", grouped(self.unresolved.len()));
+        let unresolved = Table::new(&title, "", ["Claim", "Question", "Answers"], rows.collect());
         [counts, Agreement::table(&self.agreement), unresolved].into_iter().filter(|it| !it.rows.is_empty()).collect()
     }
 }

@@ -94,10 +94,8 @@ impl Group {
             let windows = Window::ALL.into_iter().filter(|&window| self.asked_for(window) == Some(window));
             return windows.map(Question::Inf).chain([Question::Cls]).collect();
         }
-        let of_medium =
-            |at| [Property::Authenticity, Property::Contextualization].map(|it| Question::Rating(it, Some(at)));
-        let of_claim = [Property::Veracity, Property::ContextCoverage].map(|it| Question::Rating(it, None));
-        (0..item.media.len()).flat_map(of_medium).chain(of_claim).chain([Question::Wording]).collect()
+        let ratings = crate::prompts::Step::all(item.media.len()).map(|it| Question::Rating(it.property, it.medium));
+        ratings.chain([Question::Wording]).collect()
     }
 
     /// The questions that the answers so far call for. An answer to any other counts for nothing.

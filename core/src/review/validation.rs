@@ -162,12 +162,7 @@ pub fn validate(bundle: &Bundle, rounds: &[Round], proposed: &BTreeMap<String, P
 
 impl Validation {
     pub fn tables(&self) -> Vec<Table> {
-        let table = |title: &str, header: &[&str], rows| Table {
-            title: title.into(),
-            header: header.iter().map(|&name| name.to_owned()).collect(),
-            rows,
-            ..Table::default()
-        };
+        let table = |title: &str, header: &[&str], rows| Table::new(title, "", header.iter().copied(), rows);
         let cell = |key, value| Cell::estimate(key, Estimate { value, ..Estimate::default() }, false);
         let coverage = self.claims_by_reviewers.iter().map(|(&by, &claims)| vec![Cell::count(by), Cell::count(claims)]);
         let ensembles = [("Ensemble", &self.ensemble), ("Ensemble without its filter", &self.ensemble_without_filter)];

@@ -18,8 +18,8 @@ fn read(release: &Release, (upload, files): &Files) -> Result<Vec<Run>> {
 }
 
 /// A file that raises a question has found its claims.
-fn fits(release: &Release, run: &Files) -> bool {
-    read(release, run).map_or_else(|error| error.question().is_some(), |_| true)
+fn fits(read: Result<Vec<Run>>) -> bool {
+    read.map_or_else(|error| error.question().is_some(), |_| true)
 }
 
 /// The one release that the runs answer, or if they answer several quarters, the longitudinal split or all of them.
@@ -37,7 +37,7 @@ pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result
         }
         for listing in &quarters {
             let quarter = &releases.open(&listing.id).await?.release;
-            if quarter.claim_ids().any(|id| ids.contains(id)) || asking.iter().any(|files| fits(quarter, files)) {
+            if quarter.claim_ids().any(|id| ids.contains(id)) || asking.iter().any(|files| fits(read(quarter, files))) {
                 answered.push(listing.id.clone());
             }
         }
@@ -55,7 +55,7 @@ pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result
     }
     for listing in index.releases.iter().filter(|listing| !quarters.contains(listing)) {
         let release = &releases.open(&listing.id).await?.release;
-        if runs.iter().any(|files| fits(release, files)) {
+        if runs.iter().any(|files| fits(read(release, files))) {
             return Ok(Some(listing.id.clone()));
         }
     }
@@ -75,8 +75,7 @@ pub async fn is_for_livefact(releases: &mut Releases, shown: Option<String>, fil
     let index = releases.index().await.unwrap_or_default();
     for month in index.releases.iter().filter(|listing| listing.protocol == Protocol::Livefact) {
         let Ok(opened) = releases.open(&month.id).await else { continue };
-        let read = read_predictions(&opened.release, "", std::slice::from_ref(file), &ReadOptions::default());
-        if read.map_or_else(|error| error.question().is_some(), |_| true) {
+        if fits(read_predictions(&opened.release, "", std::slice::from_ref(file), &ReadOptions::default())) {
             return true;
         }
     }
