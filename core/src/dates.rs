@@ -16,7 +16,7 @@ impl Quarter {
         Self { year: date.year(), number: date.month0() / 3 + 1 }
     }
 
-    pub fn number(self) -> u32 {
+    pub(crate) fn number(self) -> u32 {
         self.number
     }
 }

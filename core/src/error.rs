@@ -91,14 +91,12 @@ impl Error {
     }
 
     /// Marks a file that is sound but holds something else, which a folder of results may well contain.
-    #[doc(hidden)]
-    pub fn other_content(mut self) -> Self {
+    pub(crate) fn other_content(mut self) -> Self {
         self.0.is_other_content = true;
         self
     }
 
-    #[doc(hidden)]
-    pub fn is_other_content(&self) -> bool {
+    pub(crate) fn is_other_content(&self) -> bool {
         self.0.is_other_content
     }
 

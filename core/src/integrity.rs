@@ -12,7 +12,7 @@ const EDGE_TOLERANCE: f64 = 1e-9;
 pub struct Score(f64);
 
 impl Score {
-    pub const UNKNOWN: Self = Self(0.0);
+    pub(crate) const UNKNOWN: Self = Self(0.0);
 
     pub fn new(value: f64) -> Option<Self> {
         // Adding zero turns -0 into 0, which would otherwise print and hash differently.
@@ -133,7 +133,7 @@ impl Property {
     }
 
     /// An edited picture can still illustrate a true claim, so authenticity is no part of Integrity.
-    pub fn bounds_integrity(self) -> bool {
+    pub(crate) fn bounds_integrity(self) -> bool {
         self != Self::Authenticity
     }
 }

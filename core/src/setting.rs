@@ -143,7 +143,7 @@ impl Setting {
         }
     }
 
-    pub fn describe(self) -> String {
+    pub(crate) fn describe(self) -> String {
         let parts = [self.window.map(Window::key), self.mode.map(Mode::key), self.variant.map(Variant::key)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }

@@ -8,16 +8,16 @@ use crate::{Error, Result};
 /// For a file, and for all that is read of one zip.
 pub const MOST_UNPACKED_BYTES: u64 = 2_000_000_000;
 /// For what is unpacked into memory: a workbook, a zip's list of files, or a member that is needed whole.
-pub const MOST_HELD_BYTES: u64 = 250_000_000;
+pub(crate) const MOST_HELD_BYTES: u64 = 250_000_000;
 /// For a row, a line, or JSON that is parsed at once.
 pub const MOST_RECORD_BYTES: usize = 100_000_000;
 /// Two bytes of JSON can become a hundred in memory, so its bytes alone are no bound.
-pub const MOST_VALUES: usize = 3_000_000;
+pub(crate) const MOST_VALUES: usize = 3_000_000;
 /// For a release's files inside a zip, which are parsed into types that take less.
-pub const MOST_PACKED_VALUES: usize = 12_000_000;
-pub const MOST_DEPTH: usize = 128;
+pub(crate) const MOST_PACKED_VALUES: usize = 12_000_000;
+pub(crate) const MOST_DEPTH: usize = 128;
 /// As in a spreadsheet.
-pub const MOST_COLUMNS: usize = 16_384;
+pub(crate) const MOST_COLUMNS: usize = 16_384;
 /// Every row costs memory, and only packing lets a small file hold this many.
 const MOST_PACKED_RECORDS: u64 = 5_000_000;
 
@@ -78,7 +78,7 @@ impl Account {
 
 const UNPACK: &str = "Unpack the zip first.";
 
-pub fn too_large() -> Error {
+pub(crate) fn too_large() -> Error {
     Error::new("it holds more than 2 GB once unpacked, which is the limit for one file")
         .remedy("Split it, or leave out long columns such as prompts and traces.")
 }

@@ -20,7 +20,7 @@ use crate::Result;
 pub use archive::unpack;
 use limits::{Account, MOST_HELD_BYTES, MOST_PACKED_VALUES, MOST_UNPACKED_BYTES};
 
-pub trait ReadSeek: Read + Seek {}
+trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
 
 /// A named file that can be opened as often as needed. Nothing is read until it is used.

@@ -112,7 +112,7 @@ impl Filter {
         Vec::from_iter([releases.to_owned()].into_iter().chain(conditions)).join(", ")
     }
 
-    pub fn admits(&self, about: &About) -> bool {
+    pub(crate) fn admits(&self, about: &About) -> bool {
         fn is_within<T: PartialOrd>(value: Option<T>, most: Option<T>) -> bool {
             most.is_none_or(|most| value.is_some_and(|value| value <= most))
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::reported::ReportedRow;
 use super::{About, FORMAT, Filter, Reported, Submission};
 use crate::report::metric_names::lower_is_better;
 use crate::report::{Keyed, ReleaseSummary, RunResult};
@@ -13,7 +14,7 @@ use crate::setting::Variant;
 use crate::{Release, Result, Run, ScoreOptions, score};
 
 /// In percent. A run that answered less is listed but not ranked.
-pub const LEAST_COVERAGE: usize = 95;
+const LEAST_COVERAGE: usize = 95;
 const SIGNIFICANCE: f64 = 0.05;
 
 /// What `claimbench leaderboard --json` prints.
@@ -60,7 +61,7 @@ pub struct ReportedTable {
 #[derive(Debug, Clone, Serialize)]
 pub struct CheckedRow {
     #[serde(flatten)]
-    pub row: super::ReportedRow,
+    pub row: ReportedRow,
     /// Both are nothing unless the row has all twelve cells.
     pub mean_of_cells: Option<f64>,
     pub flagged: Option<bool>,
@@ -68,7 +69,7 @@ pub struct CheckedRow {
 
 impl Row {
     /// The primary metric comes first.
-    pub fn metrics(&self) -> &[(String, Estimate)] {
+    pub(crate) fn metrics(&self) -> &[(String, Estimate)] {
         &self.metrics.0
     }
 

@@ -21,9 +21,9 @@ use crate::release::manifest::check_name;
 use crate::release::stored::json_bytes;
 use crate::{Error, Input, Result, digest};
 pub use about::{About, Filter};
-pub use board::{Board, LEAST_COVERAGE, Row};
+pub use board::Board;
 pub use outline::trends;
-pub use reported::{Reported, ReportedRow};
+pub use reported::Reported;
 pub use submission::{PREDICTIONS_FILE, SUBMISSION_FILE, Submission};
 
 /// The version of every file in a leaderboards folder.

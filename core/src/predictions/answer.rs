@@ -42,7 +42,7 @@ impl Answer {
     }
 
     /// `-0.67` in one file and `Compromised (rather certain)` in another are the same answer.
-    pub fn agrees_with(self, other: Self) -> bool {
+    pub(crate) fn agrees_with(self, other: Self) -> bool {
         match (self.score(), other.score()) {
             (Some(one), Some(other)) => (one.get() - other.get()).abs() < 0.005,
             _ => self == other,

@@ -57,7 +57,7 @@ pub struct Exposure {
 }
 
 impl Exposure {
-    pub fn is_leak(self) -> bool {
+    pub(crate) fn is_leak(self) -> bool {
         self.is_late || self.is_from_fact_checker
     }
 }

@@ -104,11 +104,11 @@ impl Sheet {
 }
 
 impl Reply {
-    pub fn of(outcome: Outcome) -> Self {
+    pub(crate) fn of(outcome: Outcome) -> Self {
         Self { outcome, text: String::new(), properties: Vec::new(), duplicates: 0, evidence: None }
     }
 
-    pub fn property(&self, property: Property, medium: Option<&str>) -> Option<Score> {
+    pub(crate) fn property(&self, property: Property, medium: Option<&str>) -> Option<Score> {
         let given_for = |medium: Option<&str>| {
             self.properties.iter().find(|given| given.property == property && given.medium.as_deref() == medium)
         };

@@ -31,7 +31,7 @@ impl Question {
     }
 
     /// The question about a property that has this id.
-    pub fn about_property(release: &Release, id: &str) -> Option<Self> {
+    pub(crate) fn about_property(release: &Release, id: &str) -> Option<Self> {
         let id = Some(id).filter(|id| release.manifest.protocol == Protocol::Veritas && id.contains('_'))?;
         let (start, key) = id.trim().rsplit_once("__")?;
         let claim = alias::position(release, start).filter(|_| release.position(id).is_none())?;

@@ -15,7 +15,7 @@ impl Step {
     const COVERAGE: Self = Self { property: Property::ContextCoverage, medium: None };
 
     /// For a claim with so many media, in the order of asking.
-    pub fn all(media: usize) -> impl Iterator<Item = Self> {
+    pub(crate) fn all(media: usize) -> impl Iterator<Item = Self> {
         let of_medium = |at| {
             [Property::Authenticity, Property::Contextualization].map(|property| Self { property, medium: Some(at) })
         };

@@ -143,7 +143,7 @@ impl Manifest {
 const MOST_ID_CHARS: usize = 100;
 
 /// Ids and revisions become folder names and parts of URLs.
-pub fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
     if is_plain && (1..=MOST_ID_CHARS).contains(&name.len()) {
         return Ok(());

@@ -112,16 +112,16 @@ impl Cell {
     }
 
     /// Lets a reader ask for the answers behind it.
-    pub fn opening(self, run: &str, scope: &str, figure: Figure) -> Self {
+    pub(crate) fn opening(self, run: &str, scope: &str, figure: Figure) -> Self {
         Self { behind: Some(Behind { run: run.to_owned(), scope: scope.to_owned(), figure }), ..self }
     }
 
-    pub fn metric_name(key: &str) -> Self {
+    pub(crate) fn metric_name(key: &str) -> Self {
         Self { explanation: metric_names::meaning(key).map(str::to_owned), ..Self::text(metric_names::name(key)) }
     }
 
     /// A difference of shares is in percentage points.
-    pub fn estimate(key: &str, estimate: Estimate, is_difference: bool) -> Self {
+    pub(crate) fn estimate(key: &str, estimate: Estimate, is_difference: bool) -> Self {
         let digits = |value| metric_names::digits(key, value);
         let unit = match (metric_names::is_share(key), is_difference || key == "reasoning_gap") {
             (false, _) => "",
@@ -134,7 +134,7 @@ impl Cell {
         Self { interval, ..Self::number(text).of([estimate.value, estimate.low, estimate.high].into_iter().flatten()) }
     }
 
-    pub fn metric(key: &str, estimate: Option<&Estimate>, run: &str, scope: &str) -> Self {
+    pub(crate) fn metric(key: &str, estimate: Option<&Estimate>, run: &str, scope: &str) -> Self {
         let tag = estimate.map(|estimate| MetricTag {
             key: key.to_owned(),
             value: serde_json::Value::from(estimate.value).to_string(),
@@ -156,7 +156,7 @@ impl Cell {
         .of(p)
     }
 
-    pub fn with_interval(&self) -> String {
+    pub(crate) fn with_interval(&self) -> String {
         self.interval.as_ref().map_or_else(|| self.text.clone(), |interval| format!("{} {interval}", self.text))
     }
 }

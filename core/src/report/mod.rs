@@ -8,7 +8,7 @@ pub mod document;
 pub(crate) mod fit;
 mod html;
 mod latex;
-pub mod metric_names;
+pub(crate) mod metric_names;
 pub mod outline;
 mod plain;
 mod sections;
@@ -24,7 +24,7 @@ use crate::scoring::coverage::Coverage;
 use crate::scoring::{Estimate, Missing};
 pub(crate) use contamination::{ChangePoint, EvidenceUse, OtherRun, Rise};
 pub use csv::{csv_text, per_claim_csv};
-pub use html::escape_markup;
+pub(crate) use html::escape_markup;
 pub use plain::text_table;
 pub(crate) use sections::glossary;
 

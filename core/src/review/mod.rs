@@ -8,9 +8,9 @@ mod merge;
 mod questions;
 mod validation;
 
-pub use bundle::{Bundle, Group, Headline, Item, Pictures, Sample};
+pub use bundle::{Bundle, Group, Item, Pictures, Sample};
 pub use decisions::{Answers, Decisions, Round, reviewer_key};
 pub use kappa::Agreement;
-pub use merge::{Merged, Outcome, ROUNDS, merge, outcome};
+pub use merge::{Outcome, ROUNDS, merge, outcome};
 pub use questions::{Question, Step};
-pub use validation::{Proposed, Validation, validate};
+pub use validation::{Proposed, validate};
