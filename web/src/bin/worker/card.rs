@@ -63,7 +63,7 @@ pub async fn outline(releases: &mut Releases, key: &str) -> Result<Outline> {
     if opened.folder().is_some() {
         let index = releases.index().await?;
         outline.add("Revisions", revisions(releases, &index, release).await?);
-        outline.add("Withdrawn claims", [withdrawn(&index, manifest)]);
+        outline.add("Withdrawn claims", [withdrawn(&index, release)]);
     }
     outline.add("Licences", licences(manifest));
     let stored = opened.folder().into_iter().flat_map(|folder| {
@@ -162,8 +162,11 @@ fn described(Changes { added, removed, relabelled, besides }: Changes) -> String
     if parts.is_empty() { "Only files beside the claims".to_owned() } else { parts.join("; ") }
 }
 
-fn withdrawn(index: &Index, manifest: &Manifest) -> Part {
-    let own = index.withdrawn.iter().filter(|it| it.releases.contains(&manifest.id));
+fn withdrawn(index: &Index, release: &Release) -> Part {
+    // A release that was built later may hold a withdrawn claim too.
+    let own = index.withdrawn.iter().filter(|it| {
+        it.releases.contains(release.id()) || it.applies_to(release.manifest()) && release.position(&it.claim).is_some()
+    });
     let rows = own.map(|it| vec![Cell::text(&it.claim), Cell::text(&it.reason)]);
     Part::Table(Table::new(
         "Withdrawals",
