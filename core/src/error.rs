@@ -78,6 +78,12 @@ impl Error {
         self
     }
 
+    /// For a file that a later claimbench wrote.
+    pub(crate) fn newer_format(format: u64, newest: u32) -> Self {
+        Self::new(format!("it has format {format}, and this claimbench reads up to format {newest}"))
+            .remedy("Update claimbench.")
+    }
+
     pub(crate) fn asking<S: ToString>(mut self, topic: Topic, choices: impl IntoIterator<Item = S>) -> Self {
         let choices = choices.into_iter().map(|choice| choice.to_string()).collect();
         self.0.question = Some(Question { topic, choices });
@@ -85,14 +91,12 @@ impl Error {
     }
 
     /// Marks a file that is sound but holds something else, which a folder of results may well contain.
-    #[doc(hidden)]
-    pub fn other_content(mut self) -> Self {
+    pub(crate) fn other_content(mut self) -> Self {
         self.0.is_other_content = true;
         self
     }
 
-    #[doc(hidden)]
-    pub fn is_other_content(&self) -> bool {
+    pub(crate) fn is_other_content(&self) -> bool {
         self.0.is_other_content
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::withdrawal::Withdrawal;
 use crate::input::json::Raw;
-use crate::phrases::quoted;
+use crate::phrases::{grouped, quoted};
 use crate::{Error, Input, Result};
 
 /// The version of `index.json` and of everything in a revision.
@@ -95,6 +95,13 @@ impl StageCount {
     pub fn adds_up(&self) -> bool {
         self.entered == self.kept + self.pending + self.dropped.values().sum::<usize>()
     }
+
+    /// Why records were dropped, as in `1,200 too short`, the commonest first.
+    pub fn reasons(&self) -> Vec<String> {
+        let mut reasons = Vec::from_iter(&self.dropped);
+        reasons.sort_by_key(|(_, records)| std::cmp::Reverse(**records));
+        reasons.iter().map(|(why, records)| format!("{} {}", grouped(**records), why.replace('_', " "))).collect()
+    }
 }
 
 impl Manifest {
@@ -136,7 +143,7 @@ impl Manifest {
 const MOST_ID_CHARS: usize = 100;
 
 /// Ids and revisions become folder names and parts of URLs.
-pub fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
     if is_plain && (1..=MOST_ID_CHARS).contains(&name.len()) {
         return Ok(());
@@ -250,8 +257,7 @@ pub(super) fn parse_versioned<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let raw = Raw(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     let Versioned { format } = raw.parse_any_size().map_err(damaged)?;
     if format > FORMAT {
-        let error = Error::new(format!("it has format {format}, and this claimbench reads up to format {FORMAT}"));
-        return Err(error.remedy("Update claimbench.").other_content());
+        return Err(Error::newer_format(format.into(), FORMAT).other_content());
     }
     raw.parse_any_size().map_err(damaged)
 }
