@@ -5,6 +5,7 @@ use std::io::BufRead;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
+use super::json_extent::Extent;
 use super::json_repair::repair;
 use super::limits::{Held, MOST_DEPTH, MOST_RECORD_BYTES, MOST_VALUES, TOO_MANY_VALUES, too_long, values_in};
 use super::text::Text;
@@ -148,7 +149,7 @@ fn records_on(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// How long the object is that `bytes` start with, if it ever closes. Its strings may run over several lines.
 pub(crate) fn value_length(bytes: &[u8]) -> Option<usize> {
-    Extent { strings_span_lines: true, ..Extent::default() }.end_in(bytes).filter(|&length| length > 0)
+    Extent::with_strings_over_lines().end_in(bytes).filter(|&length| length > 0)
 }
 
 /// Finds where values begin and end. Parsing them is left to serde_json.
@@ -343,61 +344,6 @@ impl<'a, R: BufRead> Walker<'a, R> {
         }
         self.line += memchr::memchr_iter(b'\n', &self.value).count() as u64;
         Ok(extent.deepest)
-    }
-}
-
-/// By byte. Looking it up is the quickest way past indentation and numbers.
-static IS_STRUCTURE: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = matches!(byte as u8, b'"' | b'{' | b'[' | b'}' | b']' | b',' | b'\n');
-        byte += 1;
-    }
-    table
-};
-
-#[derive(Default)]
-struct Extent {
-    depth: usize,
-    deepest: usize,
-    in_string: bool,
-    escaped: bool,
-    strings_span_lines: bool,
-}
-
-impl Extent {
-    fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
-        let mut position = 0;
-        while position < bytes.len() {
-            if std::mem::take(&mut self.escaped) {
-                position += 1;
-                continue;
-            }
-            if self.in_string {
-                // A line end closes a string too, so that one stray quote spoils only its own record.
-                position += memchr::memchr3(b'"', b'\\', b'\n', &bytes[position..])? + 1;
-                self.escaped = bytes[position - 1] == b'\\';
-                self.in_string = self.escaped || self.strings_span_lines && bytes[position - 1] == b'\n';
-                if !self.in_string && self.depth == 0 {
-                    return Some(position);
-                }
-                continue;
-            }
-            position += bytes[position..].iter().position(|&byte| IS_STRUCTURE[usize::from(byte)])?;
-            match bytes[position] {
-                b'"' => self.in_string = true,
-                b'{' | b'[' => {
-                    self.depth += 1;
-                    self.deepest = self.deepest.max(self.depth);
-                }
-                b'}' | b']' | b',' | b'\n' if self.depth == 0 => return Some(position),
-                b'}' | b']' if self.depth == 1 => return Some(position + 1),
-                b'}' | b']' => self.depth -= 1,
-                _ => {}
-            }
-            position += 1;
-        }
-        None
     }
 }
 

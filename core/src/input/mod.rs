@@ -2,6 +2,7 @@
 
 mod archive;
 pub mod json;
+mod json_extent;
 mod json_repair;
 mod large_object;
 pub mod limits;

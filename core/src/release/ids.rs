@@ -64,10 +64,20 @@ fn loose(id: &str) -> Cow<'_, str> {
         .into()
 }
 
-/// Finds claims by id, without holding a copy of each.
+/// An id that is short enough to stand in the table itself, which saves two trips to memory for each row of a run.
+type Short = Option<[u8; 16]>;
+
+fn short(id: &str) -> Short {
+    // No text has this byte.
+    let mut padded = [0xff; 16];
+    padded.get_mut(..id.len())?.copy_from_slice(id.as_bytes());
+    Some(padded)
+}
+
+/// Finds claims by id.
 #[derive(Debug, Clone)]
 pub(super) struct Positions {
-    exact: HashTable<usize>,
+    exact: HashTable<(Short, u32)>,
     /// By [`loose`], the claims whose id it changes. Nothing where it is the same for two of them.
     changed: HashMap<String, Option<usize>, RandomState>,
 }
@@ -77,8 +87,9 @@ impl Positions {
         let (mut exact, mut changed) =
             (HashTable::with_capacity(claims.len()), HashMap::<_, _, RandomState>::default());
         for (position, claim) in claims.iter().enumerate() {
-            let hash = |&position: &usize| changed.hasher().hash_one(claims[position].id.as_str());
-            exact.insert_unique(hash(&position), position, hash);
+            let hash = |&(_, at): &(Short, u32)| changed.hasher().hash_one(claims[at as usize].id.as_str());
+            let entry = (short(&claim.id), position as u32);
+            exact.insert_unique(hash(&entry), entry, hash);
             let loose = loose(&claim.id);
             if loose != claim.id {
                 changed.entry(loose.into_owned()).and_modify(|shared| *shared = None).or_insert(Some(position));
@@ -89,8 +100,11 @@ impl Positions {
 
     /// The claim with this id, or else the only one that has it loosely. `claims` are those that it was made of.
     pub fn find(&self, id: &str, claims: &[Claim]) -> Option<usize> {
-        let exactly =
-            |id: &str| self.exact.find(self.changed.hasher().hash_one(id), |&at| claims[at].id == id).copied();
+        let exactly = |id: &str| {
+            let key = short(id);
+            let is_it = |&(own, at): &(Short, u32)| own == key && (key.is_some() || claims[at as usize].id == id);
+            self.exact.find(self.changed.hasher().hash_one(id), is_it).map(|&(_, at)| at as usize)
+        };
         exactly(id).or_else(|| {
             let id = loose(id);
             let unchanged = exactly(&id).filter(|_| loose(&id) == id);
@@ -121,9 +135,23 @@ mod tests {
 
     #[test]
     fn an_id_finds_its_claim_or_else_the_only_one_that_is_loosely_the_same() {
-        let spellings =
-            ["0", "00", "7", "07", "007", "a", "A", "100000", "1e+05", "1E+5", "123456789012345", "c123456789012345"];
-        let same = [0, 0, 1, 1, 1, 2, 2, 3, 3, 3, 4, 4];
+        let spellings = [
+            "0",
+            "00",
+            "7",
+            "07",
+            "007",
+            "a",
+            "A",
+            "100000",
+            "1e+05",
+            "1E+5",
+            "123456789012345",
+            "c123456789012345",
+            "c1234567890123456",
+            "c1234567890123457",
+        ];
+        let same = [0, 0, 1, 1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6];
         for stream in 0..200 {
             let mut random = Random::new(5, stream);
             let held: Vec<usize> = (0..spellings.len()).filter(|_| random.below(3) == 0).collect();
