@@ -51,7 +51,7 @@ pub enum DayOrder {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DateFault {
     Unreadable,
-    /// Day and month could be either way round.
+    /// Day and month, or day and year, could be either way round.
     Ambiguous,
 }
 
@@ -63,6 +63,7 @@ pub fn parse_date(text: &str, order: Option<DayOrder>) -> Result<NaiveDate, Date
     let read = |order| read_date(text.trim(), order);
     let date = match order {
         Some(order) => read(order),
+        None if year_first(text).is_some() => return Err(DateFault::Ambiguous),
         None => match (read(DayOrder::DayFirst), read(DayOrder::MonthFirst)) {
             (Some(one), Some(other)) if one != other => return Err(DateFault::Ambiguous),
             (one, other) => one.or(other),
@@ -82,11 +83,23 @@ fn plain_iso(text: &str) -> Option<NaiveDate> {
     NaiveDate::from_ymd_opt(text[..4].parse().ok()?, text[5..7].parse().ok()?, text[8..10].parse().ok()?)
 }
 
+/// The outer numbers of a date like `24-01-15`, if it could as well begin with its year.
+fn year_first(text: &str) -> Option<[u32; 2]> {
+    let (first, rest) = text.split_whitespace().next()?.split_once('-')?;
+    let (month, last) = rest.split_once('-')?;
+    let number = |part: &str| part.parse::<u32>().ok().filter(|_| part.len() == 2);
+    let (first, month, last) = (number(first)?, number(month)?, number(last)?);
+    let is_day = |day: u32| NaiveDate::from_ymd_opt(2000, month, day).is_some();
+    (first != last && is_day(first) && is_day(last)).then_some([first, last])
+}
+
 /// Works out a table's order from those of its dates that can be read only one way.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct OrderEvidence {
     day_first: bool,
     month_first: bool,
+    /// As bits, the numbers that dates like `24-01-15` begin with, and those that they end with.
+    ends: [u32; 2],
 }
 
 impl OrderEvidence {
@@ -95,10 +108,14 @@ impl OrderEvidence {
         let (day_first, month_first) = (reads(DayOrder::DayFirst), reads(DayOrder::MonthFirst));
         self.day_first |= day_first && !month_first;
         self.month_first |= month_first && !day_first;
+        self.ends.iter_mut().zip(year_first(text).into_iter().flatten()).for_each(|(seen, end)| *seen |= 1 << end);
     }
 
     pub fn order(self) -> Option<DayOrder> {
+        // Days vary more than years.
+        let [firsts, lasts] = self.ends.map(u32::count_ones);
         match (self.day_first, self.month_first) {
+            (true, false) if firsts > 0 && firsts <= lasts => None,
             (true, false) => Some(DayOrder::DayFirst),
             (false, true) => Some(DayOrder::MonthFirst),
             _ => None,
@@ -251,6 +268,19 @@ mod tests {
         assert_eq!(parse_date("01/02/2024", evidence.order()).unwrap().to_string(), "2024-01-02");
         evidence.observe("26/02/2017");
         assert_eq!(evidence.order(), None);
+    }
+
+    #[test]
+    fn a_short_year_at_the_start_is_not_taken_for_the_day() {
+        let order_of = |texts: [&str; 3]| {
+            let mut evidence = OrderEvidence::default();
+            texts.iter().for_each(|text| evidence.observe(text));
+            evidence.order()
+        };
+        assert_eq!(parse_date("24-01-15", None), Err(DateFault::Ambiguous));
+        assert_eq!(order_of(["24-01-15", "24-03-02", "25-01-30"]), None);
+        assert_eq!(order_of(["15-01-24", "02-03-24", "30-01-25"]), Some(DayOrder::DayFirst));
+        assert_eq!(order_of(["01-15-24", "03-02-24", "01-30-25"]), Some(DayOrder::MonthFirst));
     }
 
     #[test]

@@ -96,7 +96,7 @@ pub fn dates(bytes: &[u8]) -> bool {
                 assert!([day_first, month_first].iter().flatten().all(|other| *other == day));
                 assert_eq!(parse_date(&day.to_string(), None), read);
             }
-            Err(DateFault::Ambiguous) => assert_ne!(day_first.unwrap(), month_first.unwrap()),
+            Err(DateFault::Ambiguous) => assert!(day_first != month_first || text.matches('-').count() >= 2),
             Err(DateFault::Unreadable) => assert!(day_first.is_err() && month_first.is_err()),
         }
         read.is_ok()

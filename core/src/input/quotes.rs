@@ -14,6 +14,8 @@ enum State {
     Quoted,
     /// The end of the cell, unless another quote follows.
     AfterQuote,
+    /// In spaces after that quote.
+    Padding,
 }
 
 /// Drops the spaces before a cell, so that `a, "b, c"` has two, and notes where a stray quote has taken in rows.
@@ -66,7 +68,7 @@ impl<R> Quotes<R> {
         match self.state {
             State::Plain => memchr::memchr2(self.separator, b'\n', bytes).unwrap_or(bytes.len()),
             State::Quoted => memchr::memchr2(b'"', b'\n', bytes).unwrap_or(bytes.len()),
-            State::CellStart | State::AfterQuote => 0,
+            State::CellStart | State::AfterQuote | State::Padding => 0,
         }
     }
 
@@ -91,7 +93,8 @@ impl<R> Quotes<R> {
                 }
                 State::CellStart
             }
-            (State::AfterQuote, _) if byte != b' ' && self.line > self.opened_on => {
+            (State::AfterQuote | State::Padding, b' ') => State::Padding,
+            (State::AfterQuote | State::Padding, _) if self.line > self.opened_on => {
                 self.strays.push_back(self.opened_on);
                 State::Plain
             }

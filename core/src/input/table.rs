@@ -9,6 +9,8 @@ use super::{Input, Place, workbook};
 use crate::phrases::count;
 use crate::{Error, Result};
 
+/// No title holds this many of the expected names, each in a cell of its own.
+const SURE_NAMES: usize = 3;
 /// How far down the header may be.
 const SAMPLE_ROWS: usize = 60;
 /// Follows the file. If it does not come back as a row of its own, a quote was left open.
@@ -202,8 +204,14 @@ impl Header {
             _ => 0,
         };
         // A title may hold one of the names, but then the header below it has more, or more cells filled.
-        let named =
+        let best =
             (0..above_data.len()).rev().filter(|&row| names(row) > 0).max_by_key(|&row| (names(row), filled(row)));
+        // Where data cannot be told by its look, a fuller header further down must not turn the rows above into titles.
+        let heads_rows = |&row: &usize| {
+            let is_data = |next: &Vec<String>| next.len() == sample[row].len() && names(row + 1) < SURE_NAMES;
+            first_data.is_none() && names(row) >= SURE_NAMES && sample.get(row + 1).is_some_and(is_data)
+        };
+        let named = (0..above_data.len()).find(heads_rows).or(best);
         let row =
             named.or_else(|| (0..above_data.len()).find(|&row| sample[row].len() >= width && filled(row) + 1 >= width));
         let fit = (data_rows > 0, named.filter(|&row| sample[row].len() > 1).map_or(0, names), data_rows, usual_rows);

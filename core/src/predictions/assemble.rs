@@ -152,7 +152,7 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
         }
     }
     let sheets = sheets.into_iter().map(|(setting, replies)| Sheet { setting, replies }).collect();
-    let mut run = Run { unknown_ids: strangers.len(), strangers, ..Run::new(release, name, sheets) };
+    let mut run = Run { strangers, ..Run::new(release, name, sheets) };
     let unparsed = described(release, &run, Outcome::Unparsed);
     let without_gold = without_gold.sentence("row", "for a setting in which the release has no gold");
     if let Some(sentence) = without_gold.as_ref().filter(|_| run.sheets.is_empty()) {

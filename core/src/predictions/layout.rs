@@ -1,10 +1,10 @@
 //! Decides which column is which, and asks where a wrong guess would give a wrong number.
 
-use super::ReadOptions;
 use super::assemble::ids_on_both_sides;
 use super::chooser::Chooser;
 use super::profile::{Column, Target, names, survey};
 use super::roles::{Role, is_weak_id, states_gold};
+use super::{RUN_FORMAT, ReadOptions};
 use crate::input::table::column_key;
 use crate::phrases::{quoted, some_of};
 use crate::setting::Setting;
@@ -38,6 +38,7 @@ impl Layout {
                 .other_content());
         }
         let columns: Vec<&Column> = profile.columns.iter().collect();
+        check_format(&columns)?;
         let id = match &options.id_column {
             Some(name) => named(name, &columns, Topic::IdColumn)?,
             None => id_column(release, &columns, profile.rows)?,
@@ -84,6 +85,15 @@ impl Layout {
 
     pub fn with_role<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a str> {
         self.roles.iter().filter(move |(_, own)| own == role).map(|(name, _)| name.as_str())
+    }
+}
+
+/// A later claimbench may mean something else by the same keys of a run.
+fn check_format(columns: &[&Column]) -> Result<()> {
+    let column = |name: &str| columns.iter().find(|column| column.name == name);
+    match column("run.claimbench").and(column("run.format")).and_then(|format| format.whole_numbers) {
+        Some((_, highest)) if highest > RUN_FORMAT as usize => Err(Error::newer_format(highest as u64, RUN_FORMAT)),
+        _ => Ok(()),
     }
 }
 

@@ -33,6 +33,9 @@ pub use evidence::Exposure;
 use layout::Layout;
 pub use run::{ColumnsUsed, PropertyAnswer, Reply, Run, Sheet};
 
+/// Of the files that `claimbench run` writes.
+pub const RUN_FORMAT: u32 = 1;
+
 /// Answers to what a file leaves open. An [`Error`] with a [`question`](Error::question) says which is needed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

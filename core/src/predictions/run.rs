@@ -17,8 +17,7 @@ pub struct Run {
     pub(crate) gold_hash: String,
     /// Only for the settings that were run.
     pub(crate) sheets: Vec<Sheet>,
-    pub(crate) unknown_ids: usize,
-    /// What each of those rows gave as its id.
+    /// What each row that answers no claim gave as its id.
     pub(crate) strangers: Vec<String>,
     pub(crate) warnings: Vec<String>,
     pub(crate) columns: Vec<ColumnsUsed>,
@@ -79,13 +78,13 @@ impl Run {
 
     #[doc(hidden)]
     pub fn unknown_ids(&self) -> usize {
-        self.unknown_ids
+        self.strangers.len()
     }
 
     pub(crate) fn new(release: &Release, name: String, sheets: Vec<Sheet>) -> Self {
         let gold_hash = release.gold_hash.clone();
         let (strangers, warnings, columns) = Default::default();
-        Self { name, gold_hash, sheets, unknown_ids: 0, strangers, warnings, columns, cutoff: None }
+        Self { name, gold_hash, sheets, strangers, warnings, columns, cutoff: None }
     }
 
     pub(crate) fn sheet(&self, window: Window, mode: Mode, variant: Variant) -> Option<usize> {

@@ -156,7 +156,7 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
         let date = cell(row, date_column).map(|text| {
             parse_date(text, order.order()).map_err(|_| {
                 let error = Error::new(format!(
-                    "the date {} is unreadable, or could be day first or month first",
+                    "the date {} is unreadable, or could have its day, month and year in another order",
                     quoted(text)
                 ));
                 error.at(place).remedy("Write dates as 2024-12-31.")

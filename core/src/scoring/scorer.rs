@@ -114,7 +114,7 @@ impl<'a> Scorer<'a> {
     ) -> RunResult {
         let (run, missing) = (marked.run, self.options.missing);
         let (metrics, clusters) = Self::estimate(marked, &self.clusters, missing, self.plan);
-        let coverage = Coverage { unknown_id: run.unknown_ids, ..Coverage::of(self.release, run, &self.claims) };
+        let coverage = Coverage { unknown_id: run.unknown_ids(), ..Coverage::of(self.release, run, &self.claims) };
         let gap = metrics.get("reasoning_gap").copied();
         let mut result = RunResult {
             name: name.to_owned(),

@@ -134,3 +134,10 @@ fn published_figures_never_slip_under_another_heading() {
     let error = import("Model,Acc,F1\nAsh,1,2\nModel,F1,Acc\nElm,4,3\n").unwrap_err();
     assert_says(&error, &["table.csv, line 4", "another order"]);
 }
+
+#[test]
+fn a_run_of_a_later_claimbench_is_named_as_such() {
+    let text = r#"{"id": "c1", "prediction": "Real", "run": {"format": 2, "claimbench": "9.0.0"}}"#;
+    assert_says(&refusal(&labels(), text), &["format 2", "Update claimbench"]);
+    run(&labels(), text.replace('2', "1")).covers("1 answered, 3 missing");
+}
