@@ -67,6 +67,15 @@ impl Admission {
         Self { today: chrono::Utc::now().date_naive(), day_order: config.veritas.day_order() }
     }
 
+    /// What a stage that reads dates with it must list among its settings.
+    pub fn setting(&self) -> &'static str {
+        match self.day_order {
+            None => "",
+            Some(DayOrder::DayFirst) => "day first",
+            Some(DayOrder::MonthFirst) => "month first",
+        }
+    }
+
     pub fn review(&self, found: Found, source: &str) -> (Review, Option<Rejection>) {
         let owned = |text: &str| given(text).map(str::to_owned);
         let dates =

@@ -73,7 +73,7 @@ impl RecordStage for Articles<'_> {
     const VERSION: u32 = 1;
 
     fn settings(&self) -> Vec<&str> {
-        vec![&self.shelf.recipe, &self.recipe]
+        vec![&self.shelf.recipe, self.shelf.admission.setting(), &self.recipe]
     }
 
     fn concurrency(&self) -> usize {

@@ -49,7 +49,7 @@ impl RecordStage for Markup<'_> {
     const VERSION: u32 = 1;
 
     fn settings(&self) -> Vec<&str> {
-        vec![&self.shelf.recipe]
+        vec![&self.shelf.recipe, self.shelf.admission.setting()]
     }
 
     fn concurrency(&self) -> usize {

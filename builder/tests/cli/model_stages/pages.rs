@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::Scene;
+use crate::support::{HEADER, Place, row};
 
 #[test]
 fn an_address_on_this_computer_is_not_fetched_unless_it_is_allowed() {
@@ -35,4 +36,25 @@ fn articles_need_no_model_and_the_store_serves_them_offline() {
     assert_eq!(scene.build("--until articles --offline").stage("articles")["dropped"]["no_article"], 19);
     assert_eq!(scene.web.checks.requests().len(), fetches);
     scene.build("--until appearances").ends(2, &["this needs a model"]);
+}
+
+#[test]
+fn a_new_date_order_dates_a_page_anew() {
+    let place = Place::new();
+    let claim = "The town of Gloamford has built 1 new bridges this year";
+    let review = json!({"@type": "ClaimReview", "claimReviewed": claim, "datePublished": "02/07/2024"});
+    let head = "<html><link rel=canonical href='https://checks.example/1'>";
+    place.write("pages/1.html", format!("{head}<script type='application/ld+json'>{review}</script>"));
+    place.write("reviews.csv", HEADER.to_owned() + &row(1, "False", "", "checks.example"));
+    for (setting, expected) in [
+        ("", "dropped as ambiguous_date"),
+        ("date_order = 'day-first'", "date: 2024-07-02"),
+        ("date_order = 'month-first'", "date: 2024-02-07"),
+    ] {
+        let fetch = "[fetch]\nsaved_pages = ['pages']\nsaved_only = true";
+        place.write("claimbench.toml", format!("{fetch}\n[veritas]\n{setting}"));
+        place.build("reviews.csv --until candidates").succeeds();
+        let history = place.run("explain Gloamford").succeeds().out;
+        assert!(history.contains(expected), "{history}");
+    }
 }
