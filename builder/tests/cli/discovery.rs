@@ -204,3 +204,21 @@ fn reviews_beside_a_list_are_found_and_a_posts_address_is_not_the_reviews() {
     assert_eq!((claims.len(), &claims[0]["text"]), (3, &json!("Gloamford has bought a tram")));
     assert_eq!((&claims[0]["publisher"], &claims[0]["review_url"]), (&json!("desk.example"), &Value::Null));
 }
+
+#[test]
+fn a_rating_that_is_nan_is_not_taken_from_a_lesser_column() {
+    let place = Place::new();
+    let rows = [row(1, "nan,True", "2024-01-02", "checks.example"), row(2, "5,False", "2024-01-02", "checks.example")];
+    place.write("reviews.csv", format!("claim,verdict,label,date,url\n{}", rows.concat()));
+    assert_eq!(place.build("reviews.csv").succeeds().stage("discovery")["dropped"], json!({"no_rating": 1}));
+    assert_eq!(place.claims("out")[0]["rating"], "False");
+}
+
+#[test]
+fn a_rating_with_opposite_names_gives_no_label() {
+    let (place, mut review) = (Place::new(), schema_review(CLAIM));
+    review["reviewRating"]["alternateName"] = json!(["True", "False"]);
+    place.write("review.json", review.to_string());
+    let built = place.build("review.json").ends(1, &["no claim is left"]);
+    assert_eq!(built.stage("duplicates")["dropped"], json!({"conflicting_ratings": 2}));
+}

@@ -71,7 +71,7 @@ pub fn reviews(review: &Value, outer_url: &str) -> Vec<Found> {
         ..Found::default()
     };
     let claims = distinct(each(&review["claimReviewed"]).iter().map(text));
-    let ratings = distinct(each(&review["reviewRating"]).iter().map(rating_words));
+    let ratings = distinct(each(&review["reviewRating"]).iter().flat_map(rating_words));
     if claims.len() > 1 && ratings.len() > 1 {
         let fault =
             Reason::UnreadableRecord.because("it has several claims and several ratings, with nothing to pair them");
@@ -101,13 +101,14 @@ fn appearances(reviewed: &Value) -> Vec<Appearance> {
 }
 
 /// Never the numeric rating: publishers' scales run either way, and many hold placeholders.
-fn rating_words(rating: &Value) -> String {
-    let candidates = if rating.is_object() {
-        ["alternateName", "name", "ratingValue"].map(|key| text(&rating[key])).into()
-    } else {
-        vec![text(rating)]
-    };
-    first(candidates.into_iter().filter(|words| words.parse::<f64>().is_err()))
+fn rating_words(rating: &Value) -> Vec<String> {
+    let is_worded = |text: &String| !text.is_empty() && text.parse::<f64>().is_err();
+    let words = |value| Vec::from_iter(each(value).iter().map(text).filter(is_worded));
+    if !rating.is_object() {
+        return words(rating);
+    }
+    let candidates = ["alternateName", "name", "ratingValue"].map(|key| words(&rating[key]));
+    candidates.into_iter().find(|words| !words.is_empty()).unwrap_or_default()
 }
 
 /// At least one, if only an empty one.

@@ -79,9 +79,11 @@ impl Columns {
                 .is_none_or(|site| Site::parse(url).is_some_and(|url| url.hosts().any(|it| it == site.host)))
         };
         let url = if url.is_empty() { source_url.into_iter().filter(is_at_site).collect() } else { url };
+        // A number gives way to a column of words. NaN is an empty cell, and does not.
+        let rating = rating.into_iter().find(|cell| !cell.parse().is_ok_and(f64::is_finite));
         Found {
             text: best(claim),
-            rating: best(rating.into_iter().filter(|cell| cell.parse::<f64>().is_err()).collect()),
+            rating: rating.filter(|cell| cell.parse::<f64>().is_err()).unwrap_or_default().to_owned(),
             claimant: best(claimant),
             claim_date: best(claim_date),
             review_date: best(review_date),

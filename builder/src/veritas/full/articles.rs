@@ -70,7 +70,7 @@ impl RecordStage for Articles<'_> {
     type In = Claim;
     type Out = Case;
     const NAME: &'static str = "articles";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<&str> {
         vec![&self.shelf.recipe, self.shelf.admission.setting(), &self.recipe]

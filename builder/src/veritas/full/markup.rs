@@ -46,7 +46,7 @@ impl RecordStage for Markup<'_> {
     type In = Review;
     type Out = Review;
     const NAME: &'static str = "markup";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<&str> {
         vec![&self.shelf.recipe, self.shelf.admission.setting()]
