@@ -222,3 +222,17 @@ fn a_rating_with_opposite_names_gives_no_label() {
     let built = place.build("review.json").ends(1, &["no claim is left"]);
     assert_eq!(built.stage("duplicates")["dropped"], json!({"conflicting_ratings": 2}));
 }
+
+#[test]
+fn a_list_counts_the_same_however_it_is_wrapped() {
+    let rows = json!([
+        {"claim": CLAIM, "rating": "False", "date": "2024-03-30", "url": URL},
+        {"claim": "Gloamford has sold its only ferry", "date": "2024-03-30", "url": URL},
+    ]);
+    for json in [json!({"data": rows, "links": [{"next": null}]}), rows] {
+        let place = Place::new();
+        place.write("reviews.json", json.to_string());
+        let discovery = place.build("reviews.json").succeeds().stage("discovery");
+        assert_eq!((&discovery["in"], &discovery["dropped"]), (&json!(2), &json!({"not_a_claim_review": 1})), "{json}");
+    }
+}

@@ -71,24 +71,28 @@ fn record(value: &Value, found: &mut Vec<Found>) {
         }
         return;
     }
-    if value.as_object().is_some_and(|object| object.keys().all(|key| key == "nextPageToken")) {
-        return;
-    }
     let before = found.len();
     search(value, "", found);
     if found.len() == before {
-        let kind =
-            Some(text(&value["item"][0]["@type"])).filter(|kind| !kind.is_empty()).unwrap_or(text(&value["@type"]));
-        let kind = if kind.is_empty() { kind } else { format!(" (its type is {})", quoted(&kind)) };
-        let detail = format!("it holds no ClaimReview{kind}");
-        found.push(Found { url: text(&value["url"]), ..Found::faulty(Reason::NotAClaimReview, detail) });
+        found.extend(without_review(value));
     }
+}
+
+/// The record of a value that holds no review. A page without results has none.
+fn without_review(value: &Value) -> Option<Found> {
+    if value.as_object().is_some_and(|object| object.keys().all(|key| key == "nextPageToken")) {
+        return None;
+    }
+    let kind = Some(text(&value["item"][0]["@type"])).filter(|kind| !kind.is_empty()).unwrap_or(text(&value["@type"]));
+    let kind = if kind.is_empty() { kind } else { format!(" (its type is {})", quoted(&kind)) };
+    let detail = format!("it holds no ClaimReview{kind}");
+    Some(Found { url: text(&value["url"]), ..Found::faulty(Reason::NotAClaimReview, detail) })
 }
 
 /// `url` is that of the page or feed item around the value.
 pub fn search(value: &Value, url: &str, found: &mut Vec<Found>) {
     match value {
-        Value::Array(elements) => elements.iter().for_each(|element| search(element, url, found)),
+        Value::Array(elements) => search_list(elements, url, found),
         Value::Object(_) if schema::is_review(value) => found.extend(schema::reviews(value, url)),
         Value::Object(_) if is_api_claim(value) => found.extend(api_reviews(value)),
         Value::Object(members) => match flat_review(value) {
@@ -99,6 +103,21 @@ pub fn search(value: &Value, url: &str, found: &mut Vec<Found>) {
             }
         },
         _ => {}
+    }
+}
+
+/// In a list that holds reviews, an object without a type is a record too, and must not go uncounted.
+fn search_list(elements: &[Value], url: &str, found: &mut Vec<Found>) {
+    let (start, mut passed_over) = (found.len(), Vec::new());
+    for element in elements {
+        let before = found.len();
+        search(element, url, found);
+        if found.len() == before && element.is_object() && element.get("@type").is_none() {
+            passed_over.push(element);
+        }
+    }
+    if found.len() > start {
+        found.extend(passed_over.into_iter().filter_map(without_review));
     }
 }
 
