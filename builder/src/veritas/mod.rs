@@ -27,6 +27,7 @@ use crate::config::Config;
 use crate::files;
 use crate::models::Spending;
 use crate::pipeline::{Batch, Built, Runner, Store};
+pub use discovery::given;
 pub use full::{Assessed, Rules, assessed};
 pub use location::{DATA_COMMONS_FEED, Kind as LocationKind, Location};
 pub use package::SAMPLE_FOLDER;

@@ -9,15 +9,13 @@ use super::outlet::{self, Outlet};
 use super::time::{self, Stated};
 use crate::livefact::records::Headline;
 use crate::pipeline::{Reason, Rejection};
-use crate::veritas::plain_text;
+use crate::veritas::{given, plain_text};
 
 /// Earlier dates are placeholders such as 1970-01-01.
 const FIRST_YEAR: i32 = 1995;
 /// Anything longer is an article's text, which no release may hold.
 const MOST_TITLE_CHARS: usize = 300;
 const MOST_NAME_CHARS: usize = 100;
-/// What tools write for a missing value.
-const BLANKS: [&str; 10] = ["nan", "nat", "null", "none", "n/a", "<na>", "#n/a", "undefined", "unknown", "-"];
 
 /// An empty field is one that the item lacks. The work store keeps these, so a field may be added but never changed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -67,10 +65,6 @@ impl Found {
         related.insert(0, self);
         related
     }
-}
-
-fn given(text: &str) -> Option<&str> {
-    Some(text.trim()).filter(|text| !text.is_empty() && !BLANKS.iter().any(|blank| text.eq_ignore_ascii_case(blank)))
 }
 
 #[derive(Clone, Copy)]

@@ -112,3 +112,12 @@ fn what_is_no_news_is_refused_by_name() {
     place.write("claimbench.toml", "[livefact]\nrelated = 35\n");
     until_evidence(&place, "some.txt").ends(2, &["claimbench.toml: related is 35"]);
 }
+
+#[test]
+fn na_is_an_empty_cell_and_neither_a_time_nor_an_outlet() {
+    let place = Place::new();
+    let rows = each(|title, link| format!("{title},{link},NA,{TIME},NA\n")).concat();
+    place.write("news.csv", format!("title,link,source,date,updated\n{rows}Ferry sinks off Orsland,NA,NA,{TIME},NA\n"));
+    let headlines = until_evidence(&place, "news.csv").succeeds().stage("headlines");
+    assert_eq!((&headlines["kept"], &headlines["dropped"]), (&json!(5), &json!({"no_publisher": 1})));
+}
