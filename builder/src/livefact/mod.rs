@@ -105,7 +105,7 @@ impl<'a> Build<'a> {
         if let Some(desk) = self.desk.filter(|_| is_dry_run) {
             estimate::add(desk, self.plan, self.runner.funnel(), &events);
         }
-        let funnel = if is_dry_run { self.runner.abandon() } else { self.runner.finish()? };
+        let funnel = self.runner.finish_unless(is_dry_run)?;
         let package = |funnel: &_| package::revisions(&self.provenance, funnel, released);
         Ok((Built::new(funnel, self.models.map(Models::bill), self.plan.allows_pending, package)?, events))
     }

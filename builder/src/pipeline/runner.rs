@@ -104,9 +104,9 @@ impl<'a> Runner<'a> {
         self.trail.finish().map(|()| self.funnel)
     }
 
-    /// For a dry run, which leaves `explain` the trail of the last real build.
-    pub fn abandon(self) -> Funnel {
-        self.funnel
+    /// A dry run leaves `explain` the trail of the last real build.
+    pub fn finish_unless(self, is_dry_run: bool) -> Result<Funnel> {
+        if is_dry_run { Ok(self.funnel) } else { self.finish() }
     }
 
     pub fn funnel(&self) -> &Funnel {

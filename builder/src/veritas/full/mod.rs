@@ -71,7 +71,7 @@ pub(super) fn build(plan: &Plan, rule_stages: &RuleStages, store: &Store) -> Res
     let build = Build { plan, rule_stages, store, shelf: &shelf };
     if !plan.reaches(StageName::Appearances) {
         let (runner, _) = build.run(None, &Quarters::new())?;
-        return Built::new(runner.finish()?, None, false, |_| Ok(Vec::new()));
+        return Built::new(runner.finish_unless(plan.spending.is_dry_run)?, None, false, |_| Ok(Vec::new()));
     }
     let context = Context::new(&models, &shelf, rules)?;
     check_models(plan, &context)?;
@@ -87,7 +87,7 @@ pub(super) fn build(plan: &Plan, rule_stages: &RuleStages, store: &Store) -> Res
     let published = longitudinal::published(&plan.out)?;
     models.billing(|| {
         let (runner, built) = build.run(Some(&stages), &published)?;
-        let funnel = if plan.spending.is_dry_run { runner.abandon() } else { runner.finish()? };
+        let funnel = runner.finish_unless(plan.spending.is_dry_run)?;
         Built::new(funnel, Some(models.bill()), plan.allows_pending, |funnel| {
             shipping::Shipping { plan, funnel, context: &context, lexicon: &rule_stages.verdicts }
                 .revisions(built, published)

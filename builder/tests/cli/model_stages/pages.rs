@@ -58,3 +58,13 @@ fn a_new_date_order_dates_a_page_anew() {
         assert!(history.contains(expected), "{history}");
     }
 }
+
+#[test]
+fn a_dry_run_that_ends_before_the_models_leaves_explain_the_last_build() {
+    let place = Place::new();
+    place.write("reviews.csv", HEADER.to_owned() + &row(1, "False", "2024-01-02", "checks.example"));
+    place.build("reviews.csv").succeeds();
+    let history = place.run("explain Gloamford").succeeds().out;
+    place.build("reviews.csv --dry-run --until candidates").succeeds();
+    assert_eq!(place.run("explain Gloamford").succeeds().out, history);
+}
