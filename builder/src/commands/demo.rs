@@ -39,7 +39,13 @@ pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
     // The funnel and the JSON are the quarters'. So is `explain`, which shows the build that finished last.
     let month = livefact::demo::build(source, &store)?;
     let quarters = veritas::build(&plan, &store)?;
-    let aim = Aim { protocol: Protocol::Veritas, origin: Origin::Demo, period: None, wants_release: true };
+    let aim = Aim {
+        protocol: Protocol::Veritas,
+        origin: Origin::Demo,
+        period: None,
+        wants_release: true,
+        allows_pending: false,
+    };
     report::finish(&quarters, &aim, &out, json)?;
     let published = folder::publish(&out, &month.revisions)?;
     if !json {

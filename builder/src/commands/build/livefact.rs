@@ -60,6 +60,7 @@ pub fn run(Arguments { news, period, until, shared }: Arguments) -> Result<()> {
         origin: Origin::Built,
         period: period.map(|month| month.to_string()),
         wants_release: until == StageName::Release,
+        allows_pending: shared.allow_pending,
     };
     report::finish(&built, &aim, &shared.out, shared.json)
 }

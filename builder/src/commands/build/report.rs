@@ -23,6 +23,7 @@ pub struct Aim {
     pub period: Option<String>,
     /// Not if it was to stop at an earlier stage.
     pub wants_release: bool,
+    pub allows_pending: bool,
 }
 
 pub fn finish(Built { funnel, revisions, bill }: &Built, aim: &Aim, out: &Path, as_json: bool) -> Result<()> {
@@ -58,9 +59,9 @@ pub fn finish(Built { funnel, revisions, bill }: &Built, aim: &Aim, out: &Path, 
         bail!(Unfinished(format!("{cause}. {pending} pending, and nothing was released. All replies are kept.")));
     }
     if funnel.pending() > 0 && releases.is_empty() {
-        bail!(Unfinished(format!(
-            "{pending} pending, so nothing was released. Build again, or add --allow-pending to do without them."
-        )));
+        let would_help = aim.wants_release && !aim.allows_pending;
+        let otherwise = if would_help { ", or add --allow-pending to do without them" } else { "" };
+        bail!(Unfinished(format!("{pending} pending, so nothing was released. Build again{otherwise}.")));
     }
     if releases.is_empty() && aim.wants_release {
         let period = aim.period.as_ref().map(|period| format!(" in {period}")).unwrap_or_default();

@@ -81,6 +81,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         origin: plan.origin,
         period: plan.period.map(|quarter| quarter.to_string()),
         wants_release: plan.until == StageName::Release,
+        allows_pending: shared.allow_pending,
     };
     report::finish(&built, &aim, &shared.out, shared.json)
 }

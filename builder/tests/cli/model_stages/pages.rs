@@ -68,3 +68,11 @@ fn a_dry_run_that_ends_before_the_models_leaves_explain_the_last_build() {
     place.build("reviews.csv --dry-run --until candidates").succeeds();
     assert_eq!(place.run("explain Gloamford").succeeds().out, history);
 }
+
+#[test]
+fn allow_pending_is_advised_only_where_it_could_help() {
+    let scene = Scene::new();
+    scene.build("--offline").ends(1, &["or add --allow-pending"]);
+    scene.build("--offline --allow-pending").ends(1, &["nothing was released. Build again."]);
+    scene.build("--offline --until articles").ends(1, &["nothing was released. Build again."]);
+}
