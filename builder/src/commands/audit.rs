@@ -9,8 +9,10 @@ use claimbench_core::phrases::count;
 use claimbench_core::release::Contents;
 use claimbench_core::release::manifest::{INDEX_FILE, Index, Listing};
 use claimbench_core::report::Format;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
+use super::format::FormatName::{Html, Json, Markdown, Text};
+use super::format::among;
 use crate::{Unfinished, console, files, folder};
 
 #[derive(Args)]
@@ -24,17 +26,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "format")]
     json: bool,
     /// The report's form
-    #[arg(long, value_enum, default_value = "text")]
-    format: FormatName,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    Text,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
-    Html,
+    #[arg(long, default_value = "text", value_parser = among(&[Text, Json, Markdown, Html]))]
+    format: Format,
 }
 
 pub fn run(Arguments { release, against, json, format }: Arguments) -> Result<()> {
@@ -42,12 +35,7 @@ pub fn run(Arguments { release, against, json, format }: Arguments) -> Result<()
     let others: Vec<Contents> = against.iter().map(open).collect::<Result<_>>()?;
     let audit =
         if release.join(INDEX_FILE).is_file() { of_folder(&release, others)? } else { of_one(&release, others)? };
-    console::print(audit.render(match if json { FormatName::Json } else { format } {
-        FormatName::Text => Format::Text,
-        FormatName::Json => Format::Json,
-        FormatName::Markdown => Format::Markdown,
-        FormatName::Html => Format::Html,
-    }))?;
+    console::print(audit.render(if json { Format::Json } else { format }))?;
     match audit.errors().count() {
         0 => Ok(()),
         errors => bail!(Unfinished(format!("{}: the audit found {}.", release.display(), count(errors, "error")))),

@@ -6,9 +6,11 @@ use anyhow::Result;
 use chrono::NaiveDate;
 use claimbench_core::leaderboard::{Board, Filter};
 use claimbench_core::report::Format;
+use clap::Args;
 use clap::builder::BoolishValueParser;
-use clap::{Args, ValueEnum};
 
+use super::format::FormatName::{Json, Latex, Markdown, Text};
+use super::format::among;
 use crate::console;
 use crate::folder::leaderboards;
 
@@ -22,8 +24,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "format")]
     json: bool,
     /// The table's form
-    #[arg(long, value_enum, default_value = "text")]
-    format: FormatName,
+    #[arg(long, default_value = "text", value_parser = among(&[Text, Json, Markdown, Latex]))]
+    format: Format,
     /// Of this organisation
     #[arg(long, alias = "organization", value_name = "NAME", help_heading = FILTERS)]
     organisation: Option<String>,
@@ -45,16 +47,6 @@ pub struct Arguments {
     tags: Vec<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    Text,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
-    #[value(alias = "tex")]
-    Latex,
-}
-
 pub fn run(arguments: Arguments) -> Result<()> {
     let (release, boards) = leaderboards::open(&arguments.release)?;
     let filter = Filter {
@@ -67,11 +59,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     let (submissions, reported) =
         (leaderboards::submissions(&boards, release.id())?, leaderboards::reported(&boards, release.id())?);
-    let format = match if arguments.json { FormatName::Json } else { arguments.format } {
-        FormatName::Text => Format::Text,
-        FormatName::Json => Format::Json,
-        FormatName::Markdown => Format::Markdown,
-        FormatName::Latex => Format::Latex,
-    };
+    let format = if arguments.json { Format::Json } else { arguments.format };
     console::print(Board::new(&release, &submissions, &reported, &filter)?.render(format).unwrap_or_default())
 }

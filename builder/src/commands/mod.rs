@@ -18,6 +18,7 @@ mod contact;
 mod demo;
 mod explain;
 mod export;
+mod format;
 mod import;
 mod init;
 mod leaderboard;
@@ -169,6 +170,13 @@ mod tests {
         for inner in command.get_subcommands().filter(|inner| !inner.is_hide_set()) {
             check_examples(inner, &format!("{path} {}", inner.get_name()));
         }
+    }
+
+    #[test]
+    fn a_command_takes_its_own_formats_and_their_short_names() {
+        let parses = |line| Command::try_parse_from(words(line)).is_ok();
+        assert!(parses("claimbench audit out --format md") && parses("claimbench leaderboard out --format tex"));
+        assert!(!parses("claimbench audit out --format tex") && !parses("claimbench leaderboard out --format html"));
     }
 
     #[test]
