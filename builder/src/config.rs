@@ -57,9 +57,18 @@ pub struct Veritas {
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum DateOrder {
+pub enum DateOrder {
     DayFirst,
     MonthFirst,
+}
+
+impl From<DateOrder> for DayOrder {
+    fn from(order: DateOrder) -> Self {
+        match order {
+            DateOrder::DayFirst => Self::DayFirst,
+            DateOrder::MonthFirst => Self::MonthFirst,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -88,10 +97,7 @@ impl Default for Veritas {
 
 impl Veritas {
     pub fn day_order(&self) -> Option<DayOrder> {
-        self.date_order.map(|order| match order {
-            DateOrder::DayFirst => DayOrder::DayFirst,
-            DateOrder::MonthFirst => DayOrder::MonthFirst,
-        })
+        self.date_order.map(DayOrder::from)
     }
 }
 

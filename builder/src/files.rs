@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use claimbench_core::Input;
-use claimbench_core::input::is_hidden;
 use claimbench_core::input::limits::MOST_UNPACKED_BYTES;
 use claimbench_core::input::text::Text;
+use claimbench_core::input::{is_hidden, unpack, without_clutter};
 
 use crate::Unfinished;
 
@@ -38,6 +38,19 @@ pub fn inputs(path: &Path) -> Result<Vec<Input>> {
 pub fn input(path: &Path) -> Input {
     let owned = path.to_owned();
     Input::new(name(path), move || File::open(&owned))
+}
+
+/// The files of a source, out of their zips and whatever their size. One of several that does not open is passed over.
+pub fn unpacked(given: &[Input], mut warn: impl FnMut(String)) -> Result<Vec<Input>> {
+    let mut files = Vec::new();
+    for file in without_clutter(given) {
+        match unpack(&[file.clone().without_size_limit()]) {
+            Ok(members) => files.extend(members),
+            Err(error) if given.len() > 1 => warn(format!("not read: {error}")),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(files)
 }
 
 /// A pipe can be read only once, and the readers make several passes.

@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use crate::config::Config;
 use crate::livefact::headlines::{self, Collection, Reading};
-use crate::livefact::news_sources;
 use crate::pipeline::Store;
+use crate::veritas::Location;
 use crate::{Unfinished, console};
 
 #[derive(Args)]
@@ -41,7 +41,7 @@ struct Tally {
 pub fn run(Arguments { news, work, config, json }: Arguments) -> Result<()> {
     let config = Config::load(config.as_deref())?;
     config.livefact.check(&config.path)?;
-    let (locations, now) = (news_sources(&news, &config), chrono::Utc::now());
+    let (locations, now) = (Location::each(&news, &config.livefact.news, &config), chrono::Utc::now());
     if locations.is_empty() {
         bail!(
             "{}: news is empty, so there is nothing to collect. List feeds there, or with --news.",

@@ -38,7 +38,7 @@ pub use desk::Desk;
 use package::Provenance;
 use records::{Claim, Headline};
 pub use records::{Event, Month};
-pub use settings::{Settings, news_sources};
+pub use settings::Settings;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum StageName {

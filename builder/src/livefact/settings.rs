@@ -8,15 +8,14 @@ use claimbench_core::dates::DayOrder;
 use serde::Deserialize;
 
 use super::headlines::{Admission, time};
-use crate::config::Config;
-use crate::veritas::Location;
+use crate::config::DateOrder;
 
 const WORLD_FEED: &str = "https://news.google.com/rss/headlines/section/topic/WORLD?hl=en-US&gl=US&ceid=US:en";
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    news: Vec<String>,
+    pub news: Vec<String>,
     pub least_outlets: usize,
     pub most_events: Option<usize>,
     pub same_event: f32,
@@ -30,13 +29,6 @@ pub struct Settings {
     pub utc_offset: Option<String>,
     date_order: Option<DateOrder>,
     wait_until_seen: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum DateOrder {
-    DayFirst,
-    MonthFirst,
 }
 
 impl Default for Settings {
@@ -97,21 +89,8 @@ impl Settings {
     }
 
     pub fn admission(&self, now: DateTime<Utc>) -> Admission {
-        let day_order = self.date_order.map(|order| match order {
-            DateOrder::DayFirst => DayOrder::DayFirst,
-            DateOrder::MonthFirst => DayOrder::MonthFirst,
-        });
+        let day_order = self.date_order.map(DayOrder::from);
         let usual_zone = self.usual_zone().unwrap_or(time::LAST_ZONE);
         Admission { now, day_order, usual_zone, waits_until_seen: self.wait_until_seen }
     }
-}
-
-/// Those that were given on the command line, or else those of the settings.
-pub fn news_sources<'a>(given: &'a [String], config: &'a Config) -> Vec<(&'a str, Result<Location>)> {
-    let (texts, is_given) = if given.is_empty() { (&config.livefact.news[..], false) } else { (given, true) };
-    let find = |text: &'a String| {
-        let path = if is_given { text.into() } else { config.resolve(text) };
-        (text.as_str(), Location::find(text, &path, config))
-    };
-    texts.iter().map(find).collect()
 }

@@ -50,6 +50,20 @@ impl Location {
         Ok(Self { source: config.declare(source), shown: http::shown(&url), kind: Kind::Url(url) })
     }
 
+    /// Those that were given on the command line, or else those of the settings, each with the text that names it.
+    pub fn each<'a>(given: &'a [String], configured: &'a [String], config: &Config) -> Vec<(&'a str, Result<Self>)> {
+        let find = |text: &'a String| {
+            let path = if given.is_empty() { config.resolve(text) } else { text.into() };
+            (text.as_str(), Self::find(text, &path, config))
+        };
+        if given.is_empty() { configured } else { given }.iter().map(find).collect()
+    }
+
+    /// Like [`Self::each`], for a command that cannot do without any of them.
+    pub fn all(given: &[String], configured: &[String], config: &Config) -> Result<Vec<Self>> {
+        Self::each(given, configured, config).into_iter().map(|(_, found)| found).collect()
+    }
+
     pub fn of_files(source: Source, files: Vec<Input>) -> Self {
         Self { shown: source.name.clone(), source, kind: Kind::Files(files) }
     }

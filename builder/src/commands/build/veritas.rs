@@ -1,6 +1,6 @@
 //! `claimbench build veritas`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use claimbench_core::dates::Quarter;
@@ -44,15 +44,8 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let shared = &arguments.shared;
     let config = Config::load(shared.config.as_deref())?;
-    let locate = |given: &[String], configured: &[String]| -> Result<Vec<Location>> {
-        if given.is_empty() {
-            configured.iter().map(|text| Location::find(text, &config.resolve(text), &config)).collect()
-        } else {
-            given.iter().map(|text| Location::find(text, Path::new(text), &config)).collect()
-        }
-    };
-    let reviews = locate(&arguments.reviews, &config.veritas.reviews)?;
-    let publishers = locate(&arguments.publishers, &config.veritas.publishers)?;
+    let reviews = Location::all(&arguments.reviews, &config.veritas.reviews, &config)?;
+    let publishers = Location::all(&arguments.publishers, &config.veritas.publishers, &config)?;
     let roles = &config.roles;
     let has_models = roles.cheap.is_some() || roles.strong.is_some() || !roles.raters.is_empty();
     let is_ratings_stage = arguments.until.is_in_ratings_build();

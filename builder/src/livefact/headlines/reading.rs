@@ -4,12 +4,11 @@ use anyhow::Result;
 use chrono::{DateTime, SecondsFormat, Utc};
 use claimbench_core::Input;
 use claimbench_core::input::text::{Kind, kind_of};
-use claimbench_core::input::{unpack, without_clutter};
 
 use super::found::Found;
 use super::{feed, table};
-use crate::http;
 use crate::veritas::{Location, LocationKind};
+use crate::{files, http};
 
 #[derive(Default)]
 pub struct Reading {
@@ -38,14 +37,8 @@ impl Reading {
     }
 
     fn of_files(given: &[Input]) -> Result<Self> {
-        let (mut reading, mut files) = (Self::default(), Vec::new());
-        for file in without_clutter(given) {
-            match unpack(&[file.clone().without_size_limit()]) {
-                Ok(members) => files.extend(members),
-                Err(error) if given.len() > 1 => reading.warnings.push(format!("not read: {error}")),
-                Err(error) => return Err(error.into()),
-            }
-        }
+        let mut reading = Self::default();
+        let files = files::unpacked(given, |warning| reading.warnings.push(warning))?;
         for file in &files {
             let mut found = Vec::new();
             let outcome = kind_of(file).and_then(|kind| match kind {

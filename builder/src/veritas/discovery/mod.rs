@@ -11,7 +11,7 @@ use std::fmt::Display;
 
 use anyhow::{Result, anyhow, bail};
 use claimbench_core::input::text::{Kind, kind_of};
-use claimbench_core::input::{unpack, without_clutter};
+use claimbench_core::input::unpack;
 use claimbench_core::phrases::{Examples, count};
 use claimbench_core::{Error, Input};
 use url::Url;
@@ -19,10 +19,10 @@ use url::Url;
 use super::Plan;
 use super::location::{self, Location};
 use super::records::Review;
-use crate::http;
 use crate::pipeline::collected::{self, Collected, Fetch};
 use crate::pipeline::crew::{self, Give};
 use crate::pipeline::{Finding, Intake, Reason, Rejection, Store};
+use crate::{files, http};
 pub use found::{Admission, Found, given};
 pub use html::reviews_in;
 
@@ -147,14 +147,7 @@ impl Search<'_, '_, '_> {
     }
 
     fn files(&mut self, location: &Location, gate: &Gate, given: &[Input]) -> Result<()> {
-        let mut files = Vec::new();
-        for file in without_clutter(given) {
-            match unpack(&[file.clone().without_size_limit()]) {
-                Ok(members) => files.extend(members),
-                Err(error) if given.len() > 1 => self.intake.warn(format!("not read: {error}")),
-                Err(error) => return Err(error.into()),
-            }
-        }
+        let files = files::unpacked(given, |warning| self.intake.warn(warning))?;
         if files.is_empty() {
             self.report(&location.shown, &Losses::default());
         }
