@@ -1,14 +1,15 @@
-//! Turns a build's claims into a revision, unless their audit finds an error.
+//! Turns claims into a revision that holds their audit.
 
 use anyhow::{Result, bail};
 use claimbench_core::audit::{self, Finding};
 use claimbench_core::phrases::count;
 use claimbench_core::release::Contents;
+use claimbench_core::release::manifest::{Origin, Source};
 use claimbench_core::release::stored::{self, Revision};
 
 use crate::Unfinished;
 
-/// `extra` files are hashed and written with the rest, and so is the audit.
+/// An error in a build's audit stops it. `extra` files are hashed and written with the rest, and so is the audit.
 pub fn revision(contents: &Contents, mut extra: Vec<(String, Vec<u8>)>) -> Result<Revision> {
     let audit = audit::shipped(contents);
     let errors: Vec<String> = audit.errors().map(Finding::describe).collect();
@@ -18,6 +19,15 @@ pub fn revision(contents: &Contents, mut extra: Vec<(String, Vec<u8>)>) -> Resul
     }
     extra.push(audit.file());
     Ok(stored::revision(contents, extra)?)
+}
+
+/// Others' releases are not ours to mend, so no error stops one. `source` stands for an import that names none.
+pub fn despite_errors(contents: &mut Contents, source: Source) -> Result<Revision> {
+    let manifest = contents.manifest_mut();
+    if manifest.origin == Origin::Imported && manifest.sources.is_empty() {
+        manifest.sources.push(source);
+    }
+    Ok(stored::revision(contents, vec![audit::shipped(contents).file()])?)
 }
 
 #[cfg(test)]

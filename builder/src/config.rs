@@ -142,6 +142,11 @@ impl Config {
         self.path.with_file_name("").join(path)
     }
 
+    /// The source of this name, which is not redistributable unless the maintainer declared it so.
+    pub fn source(&self, name: String) -> Source {
+        self.declare(Source { name, licence: None, redistributable: false })
+    }
+
     /// The source, with the terms that the maintainer declared for it if there are any.
     pub fn declare(&self, source: Source) -> Source {
         match self.sources.get(&source.name) {

@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use claimbench_core::audit;
-use claimbench_core::release::manifest::{Origin, Source};
-use claimbench_core::release::{Contents, stored};
+use claimbench_core::release::Contents;
 use clap::Args;
 
 use super::build::report::print_releases;
 use crate::config::Config;
-use crate::{console, files, folder};
+use crate::{audited, console, files, folder};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -33,16 +31,11 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let config = Config::load(arguments.config.as_deref())?;
     let mut contents = Contents::open(&folder::release_files(&arguments.source)?)?;
-    let manifest = contents.manifest_mut();
-    if manifest.origin == Origin::Imported && manifest.sources.is_empty() {
-        let name = files::last_name(&arguments.source);
-        manifest.sources.push(config.declare(Source { name, licence: None, redistributable: false }));
-    }
     if let Some(id) = arguments.id {
-        manifest.id = id;
+        contents.manifest_mut().id = id;
     }
-    let releases =
-        folder::publish(&arguments.out, &[stored::revision(&contents, vec![audit::shipped(&contents).file()])?])?;
+    let revision = audited::despite_errors(&mut contents, config.source(files::last_name(&arguments.source)))?;
+    let releases = folder::publish(&arguments.out, &[revision])?;
     if arguments.json {
         console::print_json(&serde_json::json!({"releases": releases}))
     } else {

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use claimbench_core::audit;
 use claimbench_core::phrases::{Examples, count, excerpt};
-use claimbench_core::release::manifest::{Origin, Protocol, Source};
-use claimbench_core::release::{Contents, stored};
+use claimbench_core::release::Contents;
+use claimbench_core::release::manifest::Protocol;
 use clap::Args;
 use serde_json::json;
 
@@ -16,7 +15,7 @@ use crate::config::Config;
 use crate::livefact::{self, Desk};
 use crate::models::{Models, Spending};
 use crate::pipeline::{Halt, Store};
-use crate::{Unfinished, console, files, folder};
+use crate::{Unfinished, audited, console, files, folder};
 
 const NOTICE: &str = "Shifted:";
 
@@ -84,9 +83,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         faults.is_none() || arguments.allow_partial && contents.details.iter().any(|it| it.shifted.is_some());
     let mut releases = Vec::new();
     if is_enough && !bill.is_estimate && bill.stopped.is_none() {
-        describe(&mut contents, &desk, config.declare(undeclared(path)));
-        // An official month's ids tell its labels, so its audit is shipped but cannot stop it.
-        releases = folder::publish(&out, &[stored::revision(&contents, vec![audit::shipped(&contents).file()])?])?;
+        describe(&mut contents, &desk);
+        // An official month's ids tell its labels, which is an error.
+        let revision = audited::despite_errors(&mut contents, config.source(files::last_name(path)))?;
+        releases = folder::publish(&out, &[revision])?;
     }
     if arguments.json {
         let costs = if bill.is_estimate { "estimate" } else { "costs" };
@@ -106,11 +106,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn undeclared(path: &std::path::Path) -> Source {
-    Source { name: files::last_name(path), licence: None, redistributable: false }
-}
-
-fn describe(contents: &mut Contents, desk: &Desk, source: Source) {
+fn describe(contents: &mut Contents, desk: &Desk) {
     let models = BTreeSet::from_iter(desk.models().into_iter().map(|model| model.id.as_str()));
     let mut notice = format!(
         "{NOTICE} the entity-shifted set is claimbench's, with names from {}, and no part of the official release.",
@@ -123,7 +119,4 @@ fn describe(contents: &mut Contents, desk: &Desk, source: Source) {
     let manifest = contents.manifest_mut();
     manifest.notices.retain(|other| !other.starts_with(NOTICE));
     manifest.notices.push(notice);
-    if manifest.origin == Origin::Imported && manifest.sources.is_empty() {
-        manifest.sources.push(source);
-    }
 }

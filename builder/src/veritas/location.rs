@@ -30,10 +30,8 @@ pub enum Kind {
 impl Location {
     /// `path` is where to look if `text` is not a URL.
     pub fn find(text: &str, path: &Path, config: &Config) -> Result<Self> {
-        let undeclared = |name| Source { name, licence: None, redistributable: false };
         if !text.contains("://") {
-            let (source, kind) =
-                (config.declare(undeclared(files::last_name(path))), Kind::Files(files::inputs(path)?));
+            let (source, kind) = (config.source(files::last_name(path)), Kind::Files(files::inputs(path)?));
             return Ok(Self { source, shown: path.display().to_string(), kind });
         }
         let start = quoted(text.split('?').next().unwrap_or_default());
@@ -42,11 +40,9 @@ impl Location {
             ["http", "https"].contains(&url.scheme()),
             "{start} is not an http(s) URL. Give a local file by its path."
         );
-        let mut source = undeclared(format!("{}{}", url.origin().ascii_serialization(), url.path()));
-        if source.name.starts_with(DATA_COMMONS_FEEDS) {
-            (source.licence, source.redistributable) =
-                (Some("CC BY (the compilation, by Data Commons)".to_owned()), true);
-        }
+        let name = format!("{}{}", url.origin().ascii_serialization(), url.path());
+        let licence = name.starts_with(DATA_COMMONS_FEEDS).then_some("CC BY (the compilation, by Data Commons)");
+        let source = Source { name, licence: licence.map(str::to_owned), redistributable: licence.is_some() };
         Ok(Self { source: config.declare(source), shown: http::shown(&url), kind: Kind::Url(url) })
     }
 

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use claimbench_core::release::manifest::Source;
 use serde::{Deserialize, Serialize};
 
 use super::found::Found;
@@ -21,7 +20,7 @@ pub struct Collection {
     /// A URL without its secrets, or a file's or folder's own name.
     pub key: String,
     /// As manifests name it.
-    name: String,
+    pub name: String,
 }
 
 impl Collection {
@@ -41,10 +40,6 @@ impl Collection {
             );
         }
         Ok(all)
-    }
-
-    pub fn undeclared_source(&self) -> Source {
-        Source { name: self.name.clone(), licence: None, redistributable: false }
     }
 
     /// Apart from the reviews that the same address may have given.

@@ -45,7 +45,7 @@ pub fn find(plan: &Plan, store: &Store, intake: &mut Intake<Headline>) -> Result
     }
     // The demo is fictional even in a store that has real news.
     for collection in Collection::all(store)?.into_iter().filter(|_| plan.origin != Origin::Demo) {
-        let (source, items) = (plan.config.declare(collection.undeclared_source()), collection.items(store)?);
+        let (source, items) = (plan.config.source(collection.name.clone()), collection.items(store)?);
         batches.push((collection.key, source, items));
     }
     let (admission, mut all, mut sources) = (plan.config.livefact.admission(plan.now), Vec::new(), BTreeSet::new());
