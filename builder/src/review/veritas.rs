@@ -12,6 +12,7 @@ use claimbench_core::review::{Bundle, Group, Pictures, Proposed, Sample};
 
 use super::{Kept, PROPOSED};
 use crate::config::Config;
+use crate::interrupt;
 use crate::media::Library;
 use crate::pipeline::Store;
 use crate::veritas::{Assessed, assessed};
@@ -35,12 +36,11 @@ pub fn draw(work: &Path, config: &Config, quarter: Quarter, sample: Sample) -> R
         )
     );
     let library = Library::open(&work.join("media"), &config.media)?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (mut groups, mut proposed) = (Vec::new(), BTreeMap::new());
     for Assessed { claim, detail, passes_filter, original, media } in sample.draw(candidates, |it| &it.claim.id) {
         let mut shown = Vec::new();
         for (reference, medium) in media {
-            let jpegs = runtime.block_on(library.pictures(&medium));
+            let jpegs = interrupt::block_on(library.pictures(&medium))?;
             let jpegs = jpegs.with_context(|| format!("{reference} of the claim {} cannot be shown", claim.id))?;
             shown.push(Pictures { reference, jpegs: jpegs.iter().map(|jpeg| BASE64_STANDARD.encode(jpeg)).collect() });
         }
