@@ -11,6 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::found::Found;
 use super::outlet::is_googles;
 use crate::files::line_at;
+use crate::veritas::web_address;
 
 const ROOTS: [&str; 3] = ["rss", "feed", "RDF"];
 const ITEMS: [&str; 2] = ["item", "entry"];
@@ -50,9 +51,11 @@ fn of_item(item: &Fields, channel: &Fields) -> Found {
     let is_from_google = is_googles(&site) || channel.get(&["generator"]).starts_with("NFE/");
     let own_name = if is_from_google { String::new() } else { channel.get(&["title"]) };
     let outlet_url = item.get(&["source@url"]);
+    // Only the host may stand in for a link. Items that shared the feed's page would pass for edits of one title.
+    let host = || web_address(&site).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
     Found {
         title: item.get(&["title"]),
-        link: [link, item.get(&["guid", "id"])].into_iter().find(|it| it.starts_with("http")).unwrap_or(site),
+        link: [link, item.get(&["guid", "id"])].into_iter().find(|it| it.starts_with("http")).unwrap_or_else(host),
         guid: item.get(&["guid", "id"]),
         outlet: item.0.get("source").cloned().unwrap_or(own_name),
         // Elsewhere that is the address of a feed, which an aggregator may host.

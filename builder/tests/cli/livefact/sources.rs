@@ -121,3 +121,14 @@ fn na_is_an_empty_cell_and_neither_a_time_nor_an_outlet() {
     let headlines = until_evidence(&place, "news.csv").succeeds().stage("headlines");
     assert_eq!((&headlines["kept"], &headlines["dropped"]), (&json!(5), &json!({"no_publisher": 1})));
 }
+
+#[test]
+fn items_without_a_whole_link_keep_their_own_times() {
+    let place = Place::new();
+    let channel = "<link>https://wire.example/world/</link><lastBuildDate>2025-11-20T12:00:00Z</lastBuildDate>";
+    let items = [item(TITLES[0], "/a/1", TIME), item("Ferry sinks off Orsland", "", "2025-11-12T12:00:00Z")];
+    place.write("feed.xml", rss(&(channel.to_owned() + &items.concat())));
+    build(&place, "feed.xml --until headlines").succeeds();
+    let ferry = place.run("explain Orsland --json").succeeds().json()["records"][0]["record"].take();
+    assert_eq!((&ferry["published"], &ferry["outlet"]["brand"]), (&json!("2025-11-12T12:00:00Z"), &json!("wire")));
+}
