@@ -36,7 +36,7 @@ pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
     let publishers = embedded("demo/publishers.txt", include_str!("../../data/demo/publishers.txt"));
     let plan = Plan::new(reviews, publishers, Origin::Demo, &config);
     let store = work.map_or_else(Store::in_memory, |folder| Store::open_to_write(&folder))?;
-    // The funnel and the JSON are the quarters'. So is `explain`, which shows the build that finished last.
+    // The funnel and the JSON are the quarters'.
     let month = livefact::demo::build(source, &store)?;
     let quarters = veritas::build(&plan, &store)?;
     let aim = Aim {
