@@ -57,9 +57,18 @@ pub struct Veritas {
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum DateOrder {
+pub enum DateOrder {
     DayFirst,
     MonthFirst,
+}
+
+impl From<DateOrder> for DayOrder {
+    fn from(order: DateOrder) -> Self {
+        match order {
+            DateOrder::DayFirst => Self::DayFirst,
+            DateOrder::MonthFirst => Self::MonthFirst,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -88,10 +97,7 @@ impl Default for Veritas {
 
 impl Veritas {
     pub fn day_order(&self) -> Option<DayOrder> {
-        self.date_order.map(|order| match order {
-            DateOrder::DayFirst => DayOrder::DayFirst,
-            DateOrder::MonthFirst => DayOrder::MonthFirst,
-        })
+        self.date_order.map(DayOrder::from)
     }
 }
 
@@ -134,6 +140,11 @@ impl Config {
     /// A path in the file is relative to the file.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         self.path.with_file_name("").join(path)
+    }
+
+    /// The source of this name, which is not redistributable unless the maintainer declared it so.
+    pub fn source(&self, name: String) -> Source {
+        self.declare(Source { name, licence: None, redistributable: false })
     }
 
     /// The source, with the terms that the maintainer declared for it if there are any.

@@ -38,7 +38,7 @@ pub use desk::Desk;
 use package::Provenance;
 use records::{Claim, Headline};
 pub use records::{Event, Month};
-pub use settings::{Settings, news_sources};
+pub use settings::Settings;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum StageName {
@@ -105,7 +105,7 @@ impl<'a> Build<'a> {
         if let Some(desk) = self.desk.filter(|_| is_dry_run) {
             estimate::add(desk, self.plan, self.runner.funnel(), &events);
         }
-        let funnel = if is_dry_run { self.runner.abandon() } else { self.runner.finish()? };
+        let funnel = self.runner.finish_unless(is_dry_run)?;
         let package = |funnel: &_| package::revisions(&self.provenance, funnel, released);
         Ok((Built::new(funnel, self.models.map(Models::bill), self.plan.allows_pending, package)?, events))
     }

@@ -30,10 +30,8 @@ pub enum Kind {
 impl Location {
     /// `path` is where to look if `text` is not a URL.
     pub fn find(text: &str, path: &Path, config: &Config) -> Result<Self> {
-        let undeclared = |name| Source { name, licence: None, redistributable: false };
         if !text.contains("://") {
-            let (source, kind) =
-                (config.declare(undeclared(files::last_name(path))), Kind::Files(files::inputs(path)?));
+            let (source, kind) = (config.source(files::last_name(path)), Kind::Files(files::inputs(path)?));
             return Ok(Self { source, shown: path.display().to_string(), kind });
         }
         let start = quoted(text.split('?').next().unwrap_or_default());
@@ -42,12 +40,24 @@ impl Location {
             ["http", "https"].contains(&url.scheme()),
             "{start} is not an http(s) URL. Give a local file by its path."
         );
-        let mut source = undeclared(format!("{}{}", url.origin().ascii_serialization(), url.path()));
-        if source.name.starts_with(DATA_COMMONS_FEEDS) {
-            (source.licence, source.redistributable) =
-                (Some("CC BY (the compilation, by Data Commons)".to_owned()), true);
-        }
+        let name = format!("{}{}", url.origin().ascii_serialization(), url.path());
+        let licence = name.starts_with(DATA_COMMONS_FEEDS).then_some("CC BY (the compilation, by Data Commons)");
+        let source = Source { name, licence: licence.map(str::to_owned), redistributable: licence.is_some() };
         Ok(Self { source: config.declare(source), shown: http::shown(&url), kind: Kind::Url(url) })
+    }
+
+    /// Those that were given on the command line, or else those of the settings, each with the text that names it.
+    pub fn each<'a>(given: &'a [String], configured: &'a [String], config: &Config) -> Vec<(&'a str, Result<Self>)> {
+        let find = |text: &'a String| {
+            let path = if given.is_empty() { config.resolve(text) } else { text.into() };
+            (text.as_str(), Self::find(text, &path, config))
+        };
+        if given.is_empty() { configured } else { given }.iter().map(find).collect()
+    }
+
+    /// Like [`Self::each`], for a command that cannot do without any of them.
+    pub fn all(given: &[String], configured: &[String], config: &Config) -> Result<Vec<Self>> {
+        Self::each(given, configured, config).into_iter().map(|(_, found)| found).collect()
     }
 
     pub fn of_files(source: Source, files: Vec<Input>) -> Self {

@@ -37,7 +37,7 @@ pub fn run(Arguments { news, period, until, shared }: Arguments) -> Result<()> {
     let config = Config::load(shared.config.as_deref())?;
     config.livefact.check(&config.path)?;
     let plan = Plan {
-        news: livefact::news_sources(&news, &config).into_iter().map(|(_, found)| found).collect::<Result<_>>()?,
+        news: Location::all(&news, &config.livefact.news, &config)?,
         search: config.livefact.search.as_ref().map(|url| Location::find(url, Path::new(""), &config)).transpose()?,
         period,
         until,
@@ -60,6 +60,7 @@ pub fn run(Arguments { news, period, until, shared }: Arguments) -> Result<()> {
         origin: Origin::Built,
         period: period.map(|month| month.to_string()),
         wants_release: until == StageName::Release,
+        allows_pending: shared.allow_pending,
     };
     report::finish(&built, &aim, &shared.out, shared.json)
 }
