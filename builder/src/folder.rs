@@ -141,7 +141,12 @@ pub fn enclosing(path: &Path) -> Option<(PathBuf, Index)> {
 pub fn release_files(path: &Path) -> Result<Vec<Input>> {
     let id = files::last_name(path);
     let parent = if path.file_name().is_some() { path.with_file_name("") } else { path.join("..") };
-    let listings = Index::read(&files::input(&parent.join(INDEX_FILE))).map(|index| index.releases).unwrap_or_default();
+    let index = parent.join(INDEX_FILE);
+    let listings = match Index::read(&files::input(&index)) {
+        // Beside anything but a release, a file of that name is not ours.
+        Err(error) if index.is_file() && holds_revisions(path) => return Err(error.into()),
+        read => read.map(|index| index.releases).unwrap_or_default(),
+    };
     match listings.iter().find(|listing| listing.id == id) {
         Some(listing) => newest_files(&parent, listing),
         None if !path.exists() && !listings.is_empty() && path != Path::new("-") => bail!(
@@ -151,6 +156,10 @@ pub fn release_files(path: &Path) -> Result<Vec<Input>> {
         ),
         None => files::inputs(path),
     }
+}
+
+fn holds_revisions(path: &Path) -> bool {
+    fs::read_dir(path).into_iter().flatten().flatten().any(|entry| entry.path().join(MANIFEST_FILE).is_file())
 }
 
 pub fn newest_files(folder: &Path, listing: &Listing) -> Result<Vec<Input>> {

@@ -58,12 +58,16 @@ pub fn each<T: DeserializeOwned>(
     mut visit: impl FnMut(Collected<T>) -> Result<()>,
 ) -> Result<()> {
     // The `+` keeps SQLite from using the index on source, which would sort the source again for each page.
-    let sql = "SELECT rowid, place, item, is_superseded FROM collected WHERE +source = ? AND rowid > ? ORDER BY rowid LIMIT 1000";
+    let sql = "SELECT rowid, place, item, hash, is_superseded FROM collected WHERE +source = ? AND rowid > ? ORDER BY rowid LIMIT 1000";
     let mut after = 0;
     loop {
-        let page: Vec<(i64, String, String, bool)> = store.all(sql, params![source, after], |row| row.try_into())?;
+        let page: Vec<(i64, String, String, [u8; 16], bool)> =
+            store.all(sql, params![source, after], |row| row.try_into())?;
         let Some(&(last, ..)) = page.last() else { return Ok(()) };
-        for (_, place, json, is_superseded) in page {
+        for (_, place, json, hash, is_superseded) in page {
+            if hash != short_hash([&json]) {
+                return Err(store.damaged("a collected item has changed"));
+            }
             visit(Collected { place, item: store.parse(&json)?, is_superseded })?;
         }
         after = last;

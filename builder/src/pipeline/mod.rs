@@ -5,6 +5,7 @@ pub mod collected;
 pub mod crew;
 mod funnel;
 mod halt;
+mod kept;
 mod reason;
 mod records;
 mod runner;

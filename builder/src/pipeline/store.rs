@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail, ensure};
 use claimbench_core::digest;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, params};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Decision;
@@ -17,8 +16,12 @@ use crate::{Unfinished, files, interrupt};
 
 const FILE_NAME: &str = "store.sqlite";
 /// What takes a store from each format to the next, starting from nothing.
-const MIGRATIONS: [&str; 3] =
-    [include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
+const MIGRATIONS: [&str; 4] = [
+    include_str!("schema/1.sql"),
+    include_str!("schema/2.sql"),
+    include_str!("schema/3.sql"),
+    include_str!("schema/4.sql"),
+];
 const FORMAT: usize = MIGRATIONS.len();
 /// "clmb", which tells a store from any other SQLite file.
 const APPLICATION_ID: i64 = 0x636c_6d62;
@@ -58,7 +61,12 @@ impl Store {
             || anyhow!("{}: no build has used this folder. Name the build's folder with --work.", folder.display());
         ensure!(path.is_file(), absent());
         let store = Self::connect(Connection::open(&path), path, None)?;
-        ensure!(store.format()? > 0, absent());
+        match store.format()? {
+            0 => return Err(absent()),
+            // Reading migrates nothing, so a table that is gone with the connection stands in.
+            1..4 => store.batch("CREATE TEMP TABLE kept_hash (kind, key, hash)")?,
+            _ => {}
+        }
         Ok(store)
     }
 
@@ -177,24 +185,6 @@ impl Store {
         self.execute("INSERT OR REPLACE INTO document VALUES (?, ?)", [url, text])?;
         self.commit()
     }
-
-    pub fn kept<T: DeserializeOwned>(&self, kind: &str, key: &str) -> Result<Option<T>> {
-        let sql = "SELECT json FROM kept WHERE kind = ? AND key = ?";
-        self.one(sql, [kind, key], |row| row.get::<_, String>(0))?.map(|json| self.parse(&json)).transpose()
-    }
-
-    /// In order of key.
-    pub fn all_kept<T: DeserializeOwned>(&self, kind: &str) -> Result<Vec<T>> {
-        let found =
-            self.all("SELECT json FROM kept WHERE kind = ? ORDER BY key", [kind], |row| row.get::<_, String>(0))?;
-        found.iter().map(|json| self.parse(json)).collect()
-    }
-
-    /// It is committed at once, so that a killed build never pays for it again.
-    pub fn keep(&self, kind: &str, key: &str, value: &impl Serialize) -> Result<()> {
-        self.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", [kind, key, &serde_json::to_string(value)?])?;
-        self.commit()
-    }
 }
 
 pub(super) fn short_hash<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> [u8; 16] {
@@ -203,7 +193,11 @@ pub(super) fn short_hash<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> 
 }
 
 fn damaged(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
-    anyhow!("{}: the work store is damaged ({cause}). Restore it, or move it away and build again.", path.display())
+    anyhow!(
+        "{}: the work store is damaged ({cause}). Restore it from a backup. If you move it away and build again instead, \
+         you lose its collected headlines and reviews, its paid replies and its reviewers' answers.",
+        path.display()
+    )
 }
 
 fn describe(path: &Path, error: rusqlite::Error) -> anyhow::Error {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use claimbench_mocks::{Response, Server, provider_settings};
 use serde_json::json;
 
 use crate::support::Place;
@@ -103,7 +104,7 @@ fn migrating_a_store_of_format_2_keeps_each_record_and_stores_none_again() {
     let (format, records) = stored_records(&place);
     assert!(format == 2 && records.len() > 5);
     place.build("reviews.json --offline --until duplicates").succeeds();
-    assert_eq!(stored_records(&place), (3, records));
+    assert_eq!(stored_records(&place), (4, records));
 }
 
 #[test]
@@ -113,4 +114,29 @@ fn a_store_of_format_3_explains_and_resumes() {
     let (_, records) = stored_records(&place);
     assert_eq!(place.build("reviews.csv").succeeds().stage("duplicates")["out"], 2);
     assert_eq!(stored_records(&place).1, records);
+}
+
+#[test]
+fn a_store_of_format_4_answers_from_its_replies() {
+    let (place, models) = (with_store("format-4"), Server::start(|_| Response::new(500, "")));
+    place.write("claimbench.toml", format!("[models.owl]\nprovider = \"openai\"\n{}", provider_settings(&models, "")));
+    place.run("run gold.csv --model owl --out run.jsonl").succeeds();
+    assert!(models.requests().is_empty());
+    let report = place.run("score gold.csv run.jsonl --json").succeeds().json();
+    assert_eq!(report["runs"][0]["metrics"]["accuracy"]["value"], 0.5);
+}
+
+#[test]
+fn a_collected_item_that_has_changed_is_never_used() {
+    let place = with_store("format-1");
+    let store = rusqlite::Connection::open(place.path("work/store.sqlite")).unwrap();
+    store.execute_batch("UPDATE collected SET item = replace(item, 'second tram', 'fourth tram')").unwrap();
+    place.run("build veritas --offline --config claimbench.toml --out out").ends(2, &["damaged", "collected item"]);
+}
+
+#[test]
+fn a_release_is_not_opened_past_an_index_of_a_later_format() {
+    let place = with_fixture("format-1");
+    place.write("releases/index.json", r#"{"format": 2}"#);
+    place.run("export releases/veritas-2024-Q1 --as jsonl").ends(2, &["index.json", "Update claimbench"]);
 }
