@@ -108,13 +108,12 @@ pub fn filter(bench: &Bench) -> Vec<Row> {
         assert_eq!(visit.count("[data-title=Coverage] tbody tr").await, json!(5));
         laps
     });
-    // Lifting the filter is the slower way, since all claims then count.
-    let [values, intervals, _] = median_by(laps.iter().copied().skip(1).step_by(2), |lap| lap[0]);
-    let figure = format!("{values:.0} ms (intervals after {intervals:.0} ms)");
-    vec![
-        Row::new("Lifting a filter, 25,000 claims and 5 runs", figure, "at most 200 ms", values <= 200.0),
-        longest_task(&laps),
-    ]
+    let row = |first: usize, work: &str| {
+        let [values, intervals, _] = median_by(laps.iter().copied().skip(first).step_by(2), |lap| lap[0]);
+        let figure = format!("{values:.0} ms (intervals after {intervals:.0} ms)");
+        Row::new(work, figure, "at most 200 ms", values <= 200.0)
+    };
+    vec![row(0, "Setting a filter, 25,000 claims and 5 runs"), row(1, "Lifting it"), longest_task(&laps)]
 }
 
 pub fn first_visit(_: &Bench) -> Vec<Row> {

@@ -31,7 +31,12 @@ impl Report {
         let is_of_release = |warning: &String| self.release.notices.contains(warning);
         let warnings = Part::Warnings(frame.warnings.into_iter().filter(|it| !is_of_release(it)).collect());
         outline.add("Coverage", [Part::Table(tables::coverage(self)), warnings, Part::Table(tables::properties(self))]);
-        let all = Part::Folded("Every metric, with its meaning".into(), vec![Part::Table(tables::metrics(self))]);
+        // These hold most of the cells, and nobody can open one before the final outline replaces it.
+        let folded = |title: &str, table: fn(&Self) -> Table| {
+            let content = if is_final { Part::Table(table(self)) } else { Part::Text("This is on its way.".into()) };
+            Part::Folded(title.into(), vec![content])
+        };
+        let all = folded("Every metric, with its meaning", tables::metrics);
         let keys = headline_keys(self.release.protocol);
         let parts = [Part::Table(summary(self)), glossary(keys), Part::Notes(frame.facts)].into_iter();
         let parts = parts.chain(charts::intervals(self).map(Part::Chart));
@@ -48,10 +53,10 @@ impl Report {
         let fields = self.runs.first().map_or(&[][..], |run| &run.slices.0);
         outline.add("Slices", fields.iter().map(|(field, _)| Part::Table(tables::slices(self, field))));
         let rise = is_final.then(|| contamination::change_points(self));
-        let by_quarter = Part::Folded("By quarter".into(), vec![Part::Table(tables::quarters(self))]);
+        let spans_quarters = self.runs.iter().flat_map(|run| &run.over_time).any(|curve| curve.quarters.len() > 1);
+        let by_quarter = spans_quarters.then(|| folded("By quarter", tables::quarters));
         let around = self.runs.iter().filter_map(tables::cutoff).chain(rise).map(Part::Table);
-        outline
-            .add("Over time", charts::over_time(self).map(Part::Chart).into_iter().chain(around).chain([by_quarter]));
+        outline.add("Over time", charts::over_time(self).map(Part::Chart).into_iter().chain(around).chain(by_quarter));
         outline.add("Evidence", [contamination::evidence(self), contamination::without_leaks(self)].map(Part::Table));
         outline.add("Confusion", [Part::Choice("Matrix".into(), matrices(self))]);
         if is_final {
