@@ -3,7 +3,7 @@ name: Collect and release
 
 on:
   schedule:
-    - cron: "23 5 * * *"
+    - cron: "23 21 * * *"
   workflow_dispatch:
     inputs:
       release:

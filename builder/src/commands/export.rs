@@ -69,8 +69,15 @@ pub fn run(Arguments { release, layout, out, site, creator, published }: Argumen
         Layout::Jsonl => to_file(&export::jsonl(&contents)?),
         Layout::Template => to_file(export::template(&contents.release, &contents.details).as_bytes()),
         Layout::Croissant => {
+            let is_complete = site.is_some() && creator.is_some() && published.is_some();
             let publication = Publication { site: site.map(String::from), creator, date: published };
-            to_file(&croissant(&contents.release, &publication)?)
+            let metadata = croissant(&contents.release, &publication)?;
+            if !is_complete {
+                console::warn(
+                    "Croissant requires a URL, a creator and a date. Give --site, --creator and --published.",
+                );
+            }
+            to_file(&metadata)
         }
         Layout::Veritas => to_folder(export::veritas(&contents)?),
         Layout::Livefact => to_folder(export::livefact(&contents)?),

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -11,6 +13,7 @@ use claimbench_core::release::manifest::Protocol;
 use claimbench_core::release::{Contents, Release};
 use claimbench_core::setting::Variant;
 use clap::Args;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::prompts::Asking;
@@ -86,6 +89,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let results = models.billing(|| evaluator.run(&questions))?;
     let (record, bill) = (Record::new(&evaluator, &plan, &questions, &results), models.bill());
     let written = (!arguments.dry_run && !results.rows.is_empty()).then_some(out.as_path());
+    if written.is_some_and(|path| holds_other_subset(path, &plan)) {
+        console::warn(format!(
+            "{}: it held a run on other claims, and is replaced. To have both, repeat that command with --out, which calls no model.",
+            out.display()
+        ));
+    }
     models.billing(|| written.map_or(Ok(()), |path| files::replace(path, &run_file(&record, &results.rows)?)))?;
     if arguments.json {
         let spent = if arguments.dry_run { "estimate" } else { "spent" };
@@ -98,7 +107,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.dry_run {
         return Ok(());
     }
-    advise(&plan, sampling, &results);
+    advise(&plan, record.claims < contents.release.claims().len(), sampling, &results);
     let Some(cause) = bill.stopped.as_ref().or(results.pending.values().next()) else { return Ok(()) };
     bail!(Unfinished(format!(
         "the run is unfinished for {} of {}: {cause}. The replies so far are kept, and the same command goes on from there.",
@@ -150,6 +159,20 @@ impl Arguments {
     }
 }
 
+fn holds_other_subset(path: &Path, plan: &Plan) -> bool {
+    #[derive(Deserialize)]
+    struct FirstLine {
+        run: Plan,
+    }
+    let line = path
+        .is_file()
+        .then(|| File::open(path).ok())
+        .flatten()
+        .and_then(|file| BufReader::new(file).lines().next()?.ok());
+    let earlier = line.and_then(|line| serde_json::from_str::<FirstLine>(&line).ok());
+    earlier.is_some_and(|FirstLine { run }| run.filters != plan.filters || run.limit.is_some() && run.seed != plan.seed)
+}
+
 fn summary(written: Option<&Path>, record: &Record, results: &Results, bill: &Bill, has_search: bool) -> String {
     let listed = |counts: BTreeMap<&str, usize>| {
         let parts: Vec<String> = counts.into_iter().map(|(key, number)| format!("{} {key}", grouped(number))).collect();
@@ -169,7 +192,7 @@ fn summary(written: Option<&Path>, record: &Record, results: &Results, bill: &Bi
     text + &written.map(|path| format!("Wrote {}.\n", path.display())).unwrap_or_default()
 }
 
-fn advise(plan: &Plan, sampling: Sampling, results: &Results) {
+fn advise(plan: &Plan, is_partial: bool, sampling: Sampling, results: &Results) {
     if let Some(&truncated) = results.statuses().get("truncated") {
         console::warn(format!(
             "{} ended before the verdict, with a limit of {}. Raise --max-tokens, or give a model that thinks first \
@@ -178,7 +201,7 @@ fn advise(plan: &Plan, sampling: Sampling, results: &Results) {
             count(sampling.max_tokens as usize, "token")
         ));
     }
-    if plan.limit.is_some() {
+    if is_partial && plan.limit.is_some() {
         console::say("This is a sample. Score it with --missing skip, or every other claim counts as wrong.");
     } else if !plan.filters.is_empty() {
         console::say("Score it with the same --where, or every other claim counts as wrong.");

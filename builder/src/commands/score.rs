@@ -11,6 +11,7 @@ use claimbench_core::{
 };
 use clap::{Args, ValueEnum};
 
+use super::format::FormatName;
 use crate::{console, files, folder};
 
 const READING: &str = "Reading predictions (put RUN= before a value to set it for one run)";
@@ -88,18 +89,6 @@ enum MissingPolicy {
     Skip,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    Text,
-    Json,
-    Csv,
-    #[value(alias = "md")]
-    Markdown,
-    #[value(alias = "tex")]
-    Latex,
-    Html,
-}
-
 pub fn run(arguments: Arguments) -> Result<()> {
     let (format, release_files) = (arguments.format()?, folder::release_files(&arguments.release)?);
     let given = named(&arguments.runs).into_iter().map(|(name, path)| Ok((name, files::inputs(path)?)));
@@ -163,12 +152,7 @@ impl Arguments {
                     "--out: no report is written as .{extension}. Use .txt, .json, .csv, .md, .tex or .html, or --charts for SVG."
                 )
             }
-            None | Some(FormatName::Text) => Format::Text,
-            Some(FormatName::Json) => Format::Json,
-            Some(FormatName::Csv) => Format::Csv,
-            Some(FormatName::Markdown) => Format::Markdown,
-            Some(FormatName::Latex) => Format::Latex,
-            Some(FormatName::Html) => Format::Html,
+            name => name.map_or(Format::Text, Format::from),
         })
     }
 

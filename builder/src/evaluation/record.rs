@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use claimbench_core::predictions::RUN_FORMAT;
 use claimbench_core::predictions::{Answer, Outcome};
 use claimbench_core::prompts::{Plan, Question, Sampling};
 use claimbench_core::release::Release;
@@ -15,8 +16,6 @@ use serde_json::{Map, Value};
 use super::search::{Limits, Trace};
 use super::{Evaluator, Results};
 use crate::models::{Ending, Reply, Tokens};
-
-const FORMAT: u32 = 1;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -111,7 +110,7 @@ impl Record {
         let (release, model): (&Release, _) = (&evaluator.contents.release, evaluator.model);
         let claims: BTreeSet<usize> = questions.iter().map(|question| question.claim).collect();
         Self {
-            format: FORMAT,
+            format: RUN_FORMAT,
             claimbench: env!("CARGO_PKG_VERSION"),
             release: release.id().to_owned(),
             revision: release.revision().map(str::to_owned),

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::files::split;
 use crate::config::Config;
-use crate::livefact::headlines::Reading;
+use crate::livefact::headlines::{Reading, date_edited_titles};
 use crate::veritas::{self, Location};
 
 /// One of each protocol.
@@ -82,7 +82,9 @@ pub fn headlines(bytes: &[u8]) -> bool {
     let source = Source { name: "news".to_owned(), licence: None, redistributable: false };
     let items = Reading::of(&Location::of_files(source, split(bytes)), now).unwrap_or_default().items;
     let admission = Config::default().livefact.admission(now);
-    let admitted = items.into_iter().map(|(_, item)| admission.admit(item, "news")).filter(|it| it.rejection.is_none());
+    let mut items = Vec::from_iter(items.into_iter().map(|(_, item)| admission.admit(item, "news")));
+    date_edited_titles(items.iter_mut());
+    let admitted = items.iter().filter(|it| it.rejection.is_none());
     admitted.inspect(|it| assert!(it.headline.known >= it.headline.published)).count() > 0
 }
 

@@ -144,6 +144,7 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
         !taken.contains(&Some(name)) && distinct.len() <= MOST_SLICE_VALUES && distinct.len() < table.len()
     };
     let slice_columns: Vec<&str> = names.iter().copied().filter(is_slice).collect();
+    manifest.notices.extend(slice_columns.iter().filter_map(|&name| lookalikes(name, values(name))));
 
     let (mut rows, mut unlabelled) = (Vec::new(), Examples::default());
     for row @ (place, _) in table {
@@ -197,6 +198,22 @@ fn label_key(label: &str) -> String {
         (None, word) if word.is_empty() => label.to_owned(),
         (None, word) => word,
     }
+}
+
+/// Values are kept as they are written, so a slip of the keyboard splits a slice.
+fn lookalikes<'a>(column: &str, values: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut by_word: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+    for value in BTreeSet::from_iter(values) {
+        by_word.entry(value.trim_end_matches('.').to_lowercase()).or_default().insert(value);
+    }
+    let alike = Vec::from_iter(by_word.into_values().filter(|spellings| spellings.len() > 1).flatten());
+    (!alike.is_empty()).then(|| {
+        format!(
+            "In the column {}, these are separate slices: {}. Check the spelling.",
+            quoted(column),
+            some_of(alike, 6)
+        )
+    })
 }
 
 /// A misspelt label is a class of its own, which lowers every run's macro-F1.

@@ -248,6 +248,13 @@ fn a_label_that_only_one_of_many_claims_has_is_named() {
 }
 
 #[test]
+fn slices_that_differ_only_in_spelling_are_named() {
+    let table = |last: &str| format!("id,claim,label,topic\n1,A,Real,Health\n2,B,Fake,Health\n3,C,Fake,{last}\n");
+    assert_eq!(notices(&open(&[("gold.csv", table("Sport"))])), "");
+    assert!(notices(&open(&[("gold.csv", table("health."))])).contains("\"Health\", \"health.\""));
+}
+
+#[test]
 fn a_table_that_cannot_be_trusted_is_refused() {
     for (text, parts) in [
         ("id,claim,label\nc1,Big, old,Real\n", ["gold.csv, line 2", "quotes"]),

@@ -1,6 +1,6 @@
 //! Reads a source of headlines, whatever its form. A bad item is dropped and never stops its file.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use chrono::{DateTime, SecondsFormat, Utc};
 use claimbench_core::Input;
 use claimbench_core::input::text::{Kind, kind_of};
@@ -8,7 +8,7 @@ use claimbench_core::input::text::{Kind, kind_of};
 use super::found::Found;
 use super::{feed, table};
 use crate::veritas::{Location, LocationKind};
-use crate::{files, http};
+use crate::{Unfinished, files, http};
 
 #[derive(Default)]
 pub struct Reading {
@@ -26,7 +26,13 @@ impl Reading {
     }
 
     pub fn of_url(url: &url::Url, name: &str, now: DateTime<Utc>) -> Result<Self> {
-        let mut reading = Self::of_files(&[http::download(url, name)?])?;
+        let reply = http::download(url, name)?;
+        // A feed without news still has its frame, and a search's reply is kept for good.
+        ensure!(
+            !matches!(kind_of(&reply), Ok(Kind::Empty)),
+            Unfinished(format!("{name}: the reply is empty. Try again later."))
+        );
+        let mut reading = Self::of_files(&[reply])?;
         for (_, item) in &mut reading.items {
             // Google builds a feed when it is asked, where a publisher's may state an old time.
             if item.listed_under.is_empty() || item.fetched.is_empty() {

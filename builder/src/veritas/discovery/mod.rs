@@ -134,7 +134,7 @@ impl Search<'_, '_, '_> {
         }
         if losses.ambiguous > 0 {
             self.intake.warn(format!(
-                "{name}: {} will be dropped, as nothing tells whether a date like 01/02/2024 has the day or the month first. \
+                "{name}: {} will be dropped, as a date like 01/02/2024 may have the day or the month first. \
                  Set date_order in claimbench.toml.",
                 count(losses.ambiguous, "record")
             ));

@@ -130,10 +130,11 @@ fn evidence_is_on_topic_and_at_most_three_weeks_old() {
 
 #[test]
 fn a_failed_search_leaves_its_event_pending_and_no_search_is_made_twice() {
-    let (title, is_busy) = ("Gloamford harbour bridge will open soon", std::sync::atomic::AtomicBool::new(true));
-    let server = Server::start(move |_| match is_busy.swap(false, std::sync::atomic::Ordering::SeqCst) {
-        true => Response::new(429, "").with("Retry-After", "3600"),
-        false => Response::new(
+    let (title, asked) = ("Gloamford harbour bridge will open soon", std::sync::atomic::AtomicUsize::new(0));
+    let server = Server::start(move |_| match asked.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
+        0 => Response::new(429, "").with("Retry-After", "3600"),
+        1 => Response::new(200, ""),
+        _ => Response::new(
             200,
             rss(&item(&format!("{title} - Wire"), "https://news.google.com/1", "2025-11-01T10:00:00Z")),
         ),
@@ -141,10 +142,12 @@ fn a_failed_search_leaves_its_event_pending_and_no_search_is_made_twice() {
     let place = Place::new();
     place.write("news.jsonl", story(NOON));
     place.write("claimbench.toml", format!("{SETTINGS}search = \"{}/search?hl=en\"\n", server.url));
-    assert_eq!(until_evidence(&place, "news.jsonl").ends(1, &["429"]).stage("evidence")["pending"], 1);
+    for cause in ["429", "empty"] {
+        assert_eq!(until_evidence(&place, "news.jsonl").ends(1, &[cause]).stage("evidence")["pending"], 1);
+    }
     for _ in 0..2 {
         until_evidence(&place, "news.jsonl").succeeds();
-        assert_eq!((window_of(&events(&place)[0], title), server.requests().len()), ("before", 4));
+        assert_eq!((window_of(&events(&place)[0], title), server.requests().len()), ("before", 5));
     }
     let query = "/search?hl=en&q=Gloamford+opens+harbour+bridge+after%3A2025-10-20+before%3A2025-11-08";
     assert_eq!(server.requests()[1].path, query);

@@ -173,3 +173,25 @@ fn a_run_of_format_1_still_scores_and_a_new_one_has_all_its_keys() {
         }
     }
 }
+
+#[test]
+fn a_run_that_replaces_another_subset_says_so() {
+    let models = provider(right);
+    let place = place(&models, "");
+    write_quarter(&place, 4);
+    let warns = |class: &str| place.run(&format!("run quarter --model owl --where class={class}")).succeeds().err;
+    assert_eq!(["Intact", "Intact", "Compromised"].map(|it| warns(it).contains("other claims")), [false, false, true]);
+}
+
+#[test]
+fn a_stored_reply_that_has_changed_is_never_used() {
+    let models = provider(right);
+    let place = place(&models, "");
+    write_quarter(&place, 2);
+    place.run("run quarter --model owl --out run.jsonl").succeeds();
+    let (before, store) =
+        (place.read("run.jsonl"), rusqlite::Connection::open(place.path("work/store.sqlite")).unwrap());
+    store.execute_batch("UPDATE kept SET json = replace(json, 'Compromised', 'Intact')").unwrap();
+    place.run("run quarter --model owl --out run.jsonl").ends(2, &["damaged", "reply has changed", "backup"]);
+    assert_eq!(place.read("run.jsonl"), before);
+}
