@@ -6,13 +6,24 @@ readonly INDEX=public/releases/index.json
 
 is_released() { [[ -e "$INDEX" ]] && jq -e --arg id "$1" 'any(.releases[]; .id == $id)' "$INDEX" >/dev/null; }
 
+newest_revision() { jq -r --arg id "$1" '.releases[] | select(.id == $id) | .revisions[-1]'; }
+remote_git() { git -c 'credential.helper=!gh auth git-credential' "$@"; }
+
+# By its revision, since a squashed branch is no ancestor, and a branch may revise a release that is in the index.
+is_merged() {
+  local id=${1#refs/heads/release/} revision
+  is_released "$id" && remote_git fetch --quiet origin "$1" </dev/null || return 1
+  revision=$(git show "FETCH_HEAD:$INDEX" | newest_revision "$id")
+  jq -e --arg id "$id" --arg it "$revision" 'any(.releases[]; .id == $id and any(.revisions[]; . == $it))' "$INDEX" >/dev/null
+}
+
 # The month that is so many days and then so many months back.
 month_before() { date -u -d "$(date -u -d "$TODAY -$1 days" +%Y-%m-01) -$2 months" +%Y-%m; }
 
 # Every release changes the index, so a second pull request would conflict with the first.
-branches=$(git -c 'credential.helper=!gh auth git-credential' ls-remote --heads origin 'release/*')
+branches=$(remote_git ls-remote --heads origin 'release/*')
 while read -r _ branch; do
-  if [[ -n "$branch" ]] && ! is_released "${branch#refs/heads/release/}"; then
+  if [[ -n "$branch" ]] && ! is_merged "$branch"; then
     echo "${branch#refs/heads/} waits to be merged or deleted." >&2
     exit 0
   fi

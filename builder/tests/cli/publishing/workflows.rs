@@ -67,6 +67,22 @@ fn a_fork_without_secrets_proposes_the_quarter_that_is_due_once() {
 }
 
 #[test]
+fn an_unmerged_new_revision_holds_back_other_builds() {
+    let place = fork();
+    stand_in(&place, "gh", "true");
+    let propose = "build.sh veritas-2024-Q1; propose.sh main; git switch -q main";
+    shell(&place, &format!("{propose}; git merge -q release/veritas-2024-Q1; git branch -qD release/veritas-2024-Q1"))
+        .succeeds();
+    place.write("reviews.csv", reviews(62));
+    shell(&place, propose).succeeds();
+    assert_eq!(shell(&place, "TODAY=2024-07-20 due.sh").ends(0, &["waits to be merged"]).out, "");
+    assert_eq!(
+        shell(&place, "git merge -q release/veritas-2024-Q1; TODAY=2024-07-20 due.sh").succeeds().out,
+        "veritas-2024-Q2\n"
+    );
+}
+
+#[test]
 fn a_build_that_is_late_failed_or_undeclared_commits_nothing() {
     let place = fork();
     shell(&place, "build.sh 'veritas-2024-Q1; touch x'").ends(2, &["is named like"]);
