@@ -27,6 +27,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// With glibc's allocator, a fifth of a build's or an audit's time goes on allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// An error that is not the input's fault: a check failed, or work is left for another try. The exit status is 1.
 #[derive(Debug)]
 struct Unfinished(String);

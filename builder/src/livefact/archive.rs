@@ -2,6 +2,7 @@
 //!
 //! A word's weight always comes from a span of days, so what is collected later changes nothing earlier.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
@@ -28,6 +29,8 @@ pub struct Archive {
     vocabulary: HashMap<String, Term>,
     /// For each term, the entries that hold it.
     postings: Vec<Vec<usize>>,
+    /// The span that was last weighed, and each term's uses in it. The next is usually the same but for a day or two.
+    uses: RefCell<(Range<usize>, Vec<u32>)>,
 }
 
 pub struct Entry {
@@ -92,7 +95,7 @@ impl Archive {
                 entry.terms.iter().for_each(|&term| postings[term].push(position));
             }
         }
-        Self { entries, vocabulary, postings }
+        Self { entries, vocabulary, uses: RefCell::new((0..0, vec![0; postings.len()])), postings }
     }
 
     pub fn span(&self, first: NaiveDate, last: NaiveDate) -> Range<usize> {
@@ -106,15 +109,21 @@ impl Archive {
 
     pub fn weights(&self, span: &Range<usize>) -> Weights {
         let weight = |uses: usize| ((span.len() as f32 + PRIOR_HEADLINES) / (uses as f32 + PRIOR_USES)).ln();
-        // Only the span's own terms are visited, as the vocabulary grows with the whole archive.
-        let indexed = self.entries[span.clone()].iter().filter(|entry| entry.is_indexed);
-        let (mut uses, mut used) = (vec![0_u32; self.postings.len()], Vec::new());
-        for &term in indexed.flat_map(|entry| &entry.terms) {
-            used.extend((uses[term] == 0).then_some(term));
-            uses[term] += 1;
-        }
-        let mut known = vec![weight(0); uses.len()];
-        used.into_iter().for_each(|term| known[term] = weight(uses[term] as usize));
+        let (counted, uses) = &mut *self.uses.borrow_mut();
+        let terms = |entries: Range<usize>| {
+            self.entries[entries.start..entries.end.max(entries.start)]
+                .iter()
+                .filter(|it| it.is_indexed)
+                .flat_map(|it| &it.terms)
+        };
+        let outside = |of: &Range<usize>, other: &Range<usize>| {
+            terms(of.start..of.end.min(other.start)).chain(terms(of.start.max(other.end)..of.end))
+        };
+        outside(span, counted).for_each(|&term| uses[term] += 1);
+        outside(counted, span).for_each(|&term| uses[term] -= 1);
+        *counted = span.clone();
+        let by_uses = Vec::from_iter((0..=uses.iter().copied().max().unwrap_or(0) as usize).map(weight));
+        let known = uses.iter().map(|&uses| by_uses[uses as usize]).collect();
         Weights { known, unknown: weight(0) }
     }
 
@@ -227,6 +236,26 @@ mod tests {
     use claimbench_core::scoring::draw::Random;
 
     use super::*;
+
+    #[test]
+    fn a_spans_weights_do_not_depend_on_the_spans_before_it() {
+        let mut random = Random::new(1, 0);
+        let headline = |number: i64| {
+            let words = [(); 5].map(|()| random.below(12).to_string()).join(" ");
+            Headline {
+                text: words,
+                published: chrono::DateTime::from_timestamp(number * 20_000, 0).unwrap(),
+                ..Headline::default()
+            }
+        };
+        let archive = Archive::new((0..60).map(headline).collect());
+        for _ in 0..200 {
+            let [one, other] = [(); 2].map(|()| random.below(61));
+            let span = one.min(other)..one.max(other);
+            let expected = |term| ((span.len() + 1000) as f32 / (archive.holding(term, &span).len() + 3) as f32).ln();
+            assert_eq!(archive.weights(&span).known, Vec::from_iter((0..12).map(expected)), "{span:?}");
+        }
+    }
 
     #[test]
     fn indexed_cosines_are_those_of_the_whole_vectors() {
