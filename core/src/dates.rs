@@ -112,10 +112,10 @@ impl OrderEvidence {
     }
 
     pub fn order(self) -> Option<DayOrder> {
-        // Days vary more than years.
-        let [firsts, lasts] = self.ends.map(u32::count_ones);
+        // Days lie further apart than a benchmark's years.
+        let [firsts, lasts] = self.ends.map(|seen| Some(seen.checked_ilog2()? - seen.trailing_zeros()));
         match (self.day_first, self.month_first) {
-            (true, false) if firsts > 0 && firsts <= lasts => None,
+            (true, false) if firsts.is_some() && firsts <= lasts.max(Some(10)) => None,
             (true, false) => Some(DayOrder::DayFirst),
             (false, true) => Some(DayOrder::MonthFirst),
             _ => None,
@@ -279,6 +279,7 @@ mod tests {
         };
         assert_eq!(parse_date("24-01-15", None), Err(DateFault::Ambiguous));
         assert_eq!(order_of(["24-01-15", "24-03-02", "25-01-30"]), None);
+        assert_eq!(order_of(["22-06-01", "23-06-01", "24-06-01"]), None);
         assert_eq!(order_of(["15-01-24", "02-03-24", "30-01-25"]), Some(DayOrder::DayFirst));
         assert_eq!(order_of(["01-15-24", "03-02-24", "01-30-25"]), Some(DayOrder::MonthFirst));
     }

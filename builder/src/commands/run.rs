@@ -170,7 +170,11 @@ fn holds_other_subset(path: &Path, plan: &Plan) -> bool {
         .flatten()
         .and_then(|file| BufReader::new(file).lines().next()?.ok());
     let earlier = line.and_then(|line| serde_json::from_str::<FirstLine>(&line).ok());
-    earlier.is_some_and(|FirstLine { run }| run.filters != plan.filters || run.limit.is_some() && run.seed != plan.seed)
+    earlier.is_some_and(|FirstLine { run }| {
+        // A sample holds the smaller ones of its seed.
+        let holds_it = |limit| run.seed == plan.seed && run.limit.is_some_and(|earlier| earlier <= limit);
+        run.filters != plan.filters || !plan.limit.is_none_or(holds_it)
+    })
 }
 
 fn summary(written: Option<&Path>, record: &Record, results: &Results, bill: &Bill, has_search: bool) -> String {

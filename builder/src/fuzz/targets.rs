@@ -98,12 +98,18 @@ pub fn dates(bytes: &[u8]) -> bool {
                 assert!([day_first, month_first].iter().flatten().all(|other| *other == day));
                 assert_eq!(parse_date(&day.to_string(), None), read);
             }
-            Err(DateFault::Ambiguous) => assert!(day_first != month_first || text.matches('-').count() >= 2),
+            Err(DateFault::Ambiguous) => {
+                assert!(day_first.is_ok() && day_first != month_first || starts_with_short_date(text))
+            }
             Err(DateFault::Unreadable) => assert!(day_first.is_err() && month_first.is_err()),
         }
         read.is_ok()
     };
     String::from_utf8_lossy(bytes).lines().filter(|line| check(line)).count() > 0
+}
+
+fn starts_with_short_date(text: &str) -> bool {
+    text.split_whitespace().next().is_some_and(|word| word.split('-').map(str::len).eq([2; 3]))
 }
 
 /// A reply is one answer's affair, and a label in brackets at its end wins over all that it said before.

@@ -236,3 +236,17 @@ fn a_list_counts_the_same_however_it_is_wrapped() {
         assert_eq!((&discovery["in"], &discovery["dropped"]), (&json!(2), &json!({"not_a_claim_review": 1})), "{json}");
     }
 }
+
+#[test]
+fn joined_tables_may_repeat_their_header_in_another_order() {
+    let place = Place::new();
+    let halves = [
+        "claim,claimant,rating,date,url\nGloamford has bought a second tram,The mayor,True,2024-02-01,https://desk.example/1\n",
+        "claimant,claim,rating,date,url\nThe ferryman,Ostmere has sold its only ferry,False,2024-02-02,https://desk.example/2\n",
+    ];
+    place.write("reviews.csv", halves.concat());
+    place.build("reviews.csv --all").succeeds();
+    let mut texts = Vec::from_iter(place.claims("out").iter().map(|claim| claim["text"].as_str().unwrap().to_owned()));
+    texts.sort();
+    assert_eq!(texts, ["Gloamford has bought a second tram", "Ostmere has sold its only ferry"]);
+}

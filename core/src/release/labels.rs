@@ -9,7 +9,7 @@ use super::open::{each_claim, text_of, unusable};
 use super::{Claim, Contents, Detail, Gold, Release, census, ids};
 use crate::dates::{DayOrder, OrderEvidence, parse_date};
 use crate::input::Place;
-use crate::input::records::{Expectations, KEY_COLUMN, read_records};
+use crate::input::records::{Cells, Expectations, KEY_COLUMN, read_records};
 use crate::input::spelling::{number, squeezed, undecorated};
 use crate::input::table::{Look, column_key};
 use crate::phrases::{Examples, quoted, some_of};
@@ -25,6 +25,7 @@ const MOST_SLICE_VALUES: usize = 200;
 /// How R, pandas and spreadsheets write an empty cell.
 const NO_VALUE: [&str; 8] = ["NA", "<NA>", "#N/A", "nan", "NaN", "NaT", "null", "NULL"];
 
+const LONGEST_NAME: usize = 20;
 const ID: &[&str] = &["claimid", "id", "uid", "sampleid", "exampleid"];
 const TEXT: &[&str] = &["claim", "claimtext", "text", "statement"];
 const LABEL: &[&str] = &["goldlabel", "gold", "groundtruth", "label", "verdict", "class", "target"];
@@ -85,6 +86,13 @@ impl Expectations for GoldTable {
     }
 }
 
+fn is_header(cells: &Cells) -> bool {
+    let holds = |names: &[&str]| {
+        cells.iter().any(|(_, text)| text.len() <= LONGEST_NAME && names.contains(&column_key(text).as_str()))
+    };
+    [ID, TEXT, LABEL].into_iter().all(holds)
+}
+
 type Row = (Place, BTreeMap<String, String>);
 
 pub fn read_table(file: &Input) -> Result<Contents> {
@@ -92,6 +100,10 @@ pub fn read_table(file: &Input) -> Result<Contents> {
     let remarks = read_records(file, &GoldTable, &mut |record| {
         if let Some(fault) = record.fault {
             return Err(unusable(fault).at(record.place));
+        }
+        if is_header(&record.cells) {
+            let error = Error::new("it is a second header, with other columns than the first");
+            return Err(error.at(record.place).remedy("Put all rows under one header."));
         }
         file.named(|| {
             census::check_ahead(table.len(), |report| read_records(file, &GoldTable, &mut |_| report()).map(drop))

@@ -31,7 +31,7 @@ impl Report {
         let is_of_release = |warning: &String| self.release.notices.contains(warning);
         let warnings = Part::Warnings(frame.warnings.into_iter().filter(|it| !is_of_release(it)).collect());
         outline.add("Coverage", [Part::Table(tables::coverage(self)), warnings, Part::Table(tables::properties(self))]);
-        // These hold most of the cells, and nobody can open one before the final outline replaces it.
+        // These hold most of the cells, and are closed at first, so they wait for the final outline.
         let folded = |title: &str, table: fn(&Self) -> Table| {
             let content = if is_final { Part::Table(table(self)) } else { Part::Text("This is on its way.".into()) };
             Part::Folded(title.into(), vec![content])

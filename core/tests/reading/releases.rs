@@ -261,6 +261,7 @@ fn a_table_that_cannot_be_trusted_is_refused() {
         ("id,claim,label\nc1,\"We,Real\nc2,B,Fake\nc3,Say \"no\",Fake\n", ["gold.csv, line 2", "quote"]),
         ("id,claim,label\nc1,\"We,Real\nc2,B,Fake\nc3,A 5\" nail,Fake\n", ["gold.csv, line 2", "quote"]),
         ("id,claim,label\nc1,A,Real\nid,claim,label,lang\nc2,B,Fake,en\n", ["gold.csv, line 3", "4 cells"]),
+        ("id,claim,label,\nc1,A,Real,\nid,claim,label,lang\nc2,B,Fake,en\n", ["gold.csv, line 3", "second header"]),
         ("id,claim,label,date\nc1,A,Real,24-01-15\nc2,B,Fake,24-02-20\n", ["line 2", "2024-12-31"]),
         ("id,claim,label,date\nc1,A,Real,01/02/2024\n", ["line 2", "2024-12-31"]),
         ("id,claim,label\nc1,A,Real\nc1,A,Fake\n", ["\"c1\"", "different gold"]),

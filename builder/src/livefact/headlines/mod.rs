@@ -133,8 +133,8 @@ pub fn losses(name: &str, items: &[(String, Admitted)], is_zone_set: bool) -> Ve
         undated.sentence("headline", "dropped for want of a date"),
         about(
             ambiguous,
-            "dropped, as nothing tells whether a date like 01/02/2025 has the day or the month first. Set date_order \
-             under [livefact].",
+            "dropped, as a date like 01/02/2025 may have the day or the month first. Set date_order under [livefact], \
+             and write any year that comes first in full.",
         ),
         about(
             without_zone,

@@ -135,7 +135,7 @@ impl Search<'_, '_, '_> {
         if losses.ambiguous > 0 {
             self.intake.warn(format!(
                 "{name}: {} will be dropped, as a date like 01/02/2024 may have the day or the month first. \
-                 Set date_order in claimbench.toml.",
+                 Set date_order in claimbench.toml, and write any year that comes first in full.",
                 count(losses.ambiguous, "record")
             ));
         }

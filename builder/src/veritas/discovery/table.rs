@@ -134,11 +134,12 @@ fn order_evidence(file: &Input) -> Result<OrderEvidence> {
 
 fn each_row(file: &Input, visit: Visit) -> Result<Remarks> {
     let look = |row: &[String]| Look::Names(Columns::of(row).0.iter().filter(|columns| !columns.is_empty()).count());
-    let mut known = None;
+    let mut known: Option<(Vec<String>, Columns)> = None;
     let table = read_table(file, &look, &mut |row| {
-        let columns = match &known {
-            Some(columns) => columns,
-            None => known.insert(Columns::find(row.columns)?),
+        // Joined files may repeat their header in another order.
+        let (_, columns) = match &known {
+            Some(same) if same.0 == row.columns => same,
+            _ => known.insert((row.columns.to_vec(), Columns::find(row.columns)?)),
         };
         let fault = row.fault.map(|cause| Reason::UnreadableRecord.because(cause));
         visit(&row.place, Found { fault, ..columns.review(row.cells) })

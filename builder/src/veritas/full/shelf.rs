@@ -92,7 +92,11 @@ impl<'a> Shelf<'a> {
                 .into_iter()
                 .any(|claimant| same_claim_key(&clean_claim(&found.text, claimant)) == wanted)
         };
-        Some(self.admission.review(sound().find(is_match)?.clone(), source).0)
+        let mut found = sound().find(is_match)?.clone();
+        if sound().filter(is_match).any(|other| other.rating != found.rating) {
+            found.rating.clear();
+        }
+        Some(self.admission.review(found, source).0)
     }
 
     pub async fn post(&self, appearance: &Appearance) -> Result<Post, Halt> {

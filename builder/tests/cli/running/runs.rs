@@ -181,6 +181,7 @@ fn a_run_that_replaces_another_subset_says_so() {
     write_quarter(&place, 4);
     let warns = |class: &str| place.run(&format!("run quarter --model owl --where class={class}")).succeeds().err;
     assert_eq!(["Intact", "Intact", "Compromised"].map(|it| warns(it).contains("other claims")), [false, false, true]);
+    assert_eq!([1, 2].map(|it| warns(&format!("Compromised --limit {it}")).contains("other claims")), [true, false]);
 }
 
 #[test]
