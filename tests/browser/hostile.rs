@@ -1,6 +1,6 @@
 //! What a release or a run may not do to the page.
 
-use std::io::Write;
+use std::io::{Cursor, Write};
 
 use serde_json::json;
 
@@ -65,8 +65,13 @@ async fn bombs_are_refused_by_name_and_the_worker_goes_on() {
     visit.write("cell.csv.gz", [packed(b"id,prediction\n1,"), packed(&vec![b'x'; 1 << 20]).repeat(5000)].concat());
     visit
         .write("deep.json", format!("[{{\"id\": 1, \"prediction\": {}{}}}]", "[".repeat(100_000), "]".repeat(100_000)));
+    // The size that a zip states is what counts, since a member that turns out larger is damaged.
+    let mut zip = zipped(&[("run.csv", "id,prediction\n".repeat(100_000).as_bytes())]);
+    let listing = zip.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    zip[listing + 24..listing + 28].copy_from_slice(&4_000_000_000_u32.to_le_bytes());
+    visit.write("run.zip", zip);
     visit.open("#/score").await;
-    for file in ["deep.json", "cell.csv.gz"] {
+    for file in ["deep.json", "cell.csv.gz", "run.zip"] {
         visit.choose("predictions", &[file]).await;
         let message = visit.find(".runs .error").await.text().await.unwrap();
         assert!(message.contains("limit"), "{message}");
@@ -74,5 +79,51 @@ async fn bombs_are_refused_by_name_and_the_worker_goes_on() {
     }
     visit.click("[name=sample]").await;
     visit.find("[data-metric=mse]").await;
+    visit.end().await;
+}
+
+fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[tokio::test]
+async fn an_image_past_the_limit_or_outside_its_release_is_not_shown() {
+    let visit = Visit::with_demo().await;
+    // One pixel on a canvas of any size.
+    let gif = |side: u16| {
+        let rest = b"\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0;";
+        [&b"GIF89a"[..], &side.to_le_bytes(), &side.to_le_bytes(), rest].concat()
+    };
+    let claims = [(1, "images/1.gif"), (2, "images/2.gif"), (3, "../icon.svg")].map(|(id, path)| {
+        json!({"id": id, "text": "A tram", "media": [{"type": "image", "id": id, "file_path": path}], "integrity": -1})
+    });
+    let claims = json!({"claims": claims}).to_string();
+    let members = [("claims.json", claims.as_bytes()), ("images/1.gif", &gif(9)), ("images/2.gif", &gif(20_000))];
+    visit.write("official.zip", zipped(&members));
+    visit.open("#/score").await;
+    visit.choose("release", &["official.zip"]).await;
+    visit.wait_for_text("imported-veritas").await;
+    visit.click("nav a[href^='#/browse']").await;
+    visit.wait_for_text("20,000 × 20,000 pixels, and the limit is 50 megapixels").await;
+    visit.wait_for_text("not among the opened files").await;
+    assert_eq!(visit.count(".claim img:not([hidden])").await, 1);
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn an_index_cannot_send_the_page_out_of_its_folder() {
+    let visit = Visit::with_demo().await;
+    let mut index: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(visit.path("releases/index.json")).unwrap()).unwrap();
+    index["releases"][0]["revisions"] = json!(["../../elsewhere"]);
+    visit.write("releases/index.json", index.to_string());
+    visit.open("#/").await;
+    visit.wait_for_text("../../elsewhere").await;
+    assert!(visit.requests().iter().all(|path| !path.contains("elsewhere")));
     visit.end().await;
 }

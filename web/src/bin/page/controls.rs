@@ -1,5 +1,8 @@
 //! Small pieces that several pages use.
 
+use std::ops::Range;
+use std::time::Duration;
+
 use claimbench_core::phrases::grouped;
 use claimbench_core::progress::CANCELLED;
 use claimbench_core::release::manifest::Counts;
@@ -50,6 +53,17 @@ where
 
 fn wait(text: &'static str) -> AnyView {
     view! { <p class="waiting" role="status">{text}</p> }.into_any()
+}
+
+/// Shows the parts from 0 to `parts.end`: those before `parts.start` at once, and each other after a pause.
+pub fn in_turns(parts: Range<usize>, pause: Duration, part: Box<dyn Fn(usize) -> AnyView + Send + Sync>) -> AnyView {
+    let (shown, part) = (RwSignal::new(parts.start), StoredValue::new(part));
+    Effect::new(move || {
+        if shown.get() < parts.end {
+            set_timeout(move || _ = shown.try_update(|shown| *shown += 1), pause);
+        }
+    });
+    view! { <For each=move || 0..shown.get() key=|at| *at children=move |at| part.read_value()(at)/> }.into_any()
 }
 
 pub fn failure(message: String) -> AnyView {

@@ -11,6 +11,7 @@ mod home;
 mod leaderboard;
 mod outline;
 mod picker;
+mod picture;
 mod prompts;
 mod results;
 mod review;

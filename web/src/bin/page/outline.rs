@@ -1,5 +1,7 @@
 //! Shows an outline: the sections of a report, a leaderboard or a data card.
 
+use std::time::Duration;
+
 use claimbench_core::charts::Chart;
 use claimbench_core::report::behind::Behind;
 use claimbench_core::report::outline::{Frame, Outline, Part, Section, Verdict};
@@ -28,6 +30,16 @@ pub fn all(setting: Setting, sections: Vec<Section>) -> AnyView {
         section(title, shown)
     });
     sections.collect_view().into_any()
+}
+
+/// While the worker is busy too, a section at a time, so that the page keeps answering.
+pub fn in_turns(setting: Setting, sections: Vec<Section>) -> AnyView {
+    let (count, sections) = (sections.len(), StoredValue::new(sections));
+    controls::in_turns(
+        0..count,
+        Duration::ZERO,
+        Box::new(move |at| all(setting, vec![sections.read_value()[at].clone()])),
+    )
 }
 
 pub fn section(title: String, body: AnyView) -> AnyView {

@@ -49,7 +49,7 @@ pub fn all(site: Site, job: Memo<Option<Job>>, opened: RwSignal<Option<Behind>>,
         {elsewhere}
         <div id="results" aria-busy=is_interim.to_string()>
             <p class="note" role="status">{site.gold_notice().map(|notice| view! { <strong>{notice}</strong>" " })}{hint}</p>
-            {outline::all(setting, sections)}
+            {if is_interim { outline::in_turns(setting, sections) } else { outline::all(setting, sections) }}
             {outline::section(DOWNLOAD.into(), downloads.into_any())}
         </div>
     }

@@ -96,7 +96,7 @@ fn keep_in_view(site: Site, scored: RwSignal<Load<Scored>>, results: NodeRef<lep
     Effect::new(move || {
         let Some(element) = results.get() else { return };
         let style = web_sys::HtmlElement::style(&element);
-        let Load::Ready(Scored { results: shown, problems, .. }) = &*scored.read() else {
+        let Load::Ready(Scored { results: shown, problems, is_interim, .. }) = &*scored.read() else {
             let held = if site.uploads.read_untracked().is_empty() { 0.0 } else { height.get_value() };
             return drop(style.set_property("min-height", &format!("{held}px")));
         };
@@ -106,9 +106,12 @@ fn keep_in_view(site: Site, scored: RwSignal<Load<Scored>>, results: NodeRef<lep
         if is_new {
             newest_shown.set_value(newest);
         }
+        let is_whole = !*is_interim;
         request_animation_frame(move || {
-            drop(style.remove_property("min-height"));
-            height.try_set_value(element.get_bounding_client_rect().height());
+            if is_whole {
+                drop(style.remove_property("min-height"));
+                height.try_set_value(element.get_bounding_client_rect().height());
+            }
             if is_new {
                 element.scroll_into_view();
             }

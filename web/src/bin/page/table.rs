@@ -8,6 +8,7 @@ use claimbench_core::report::document::{Cell, Table, Tone};
 use claimbench_web::Request;
 use leptos::prelude::*;
 
+use crate::controls;
 use crate::outline::Setting;
 
 const EXPORTS: [(&str, Format, &str); 3] =
@@ -74,12 +75,7 @@ fn compare(one: &Cell, other: &Cell, descends: bool) -> Ordering {
 }
 
 fn rows(setting: Setting, table: StoredValue<Table>) -> AnyView {
-    let (parts, shown) = (table.read_value().rows.len().div_ceil(ROWS_AT_ONCE), RwSignal::new(1));
-    Effect::new(move || {
-        if shown.get() < parts {
-            set_timeout(move || _ = shown.try_update(|shown| *shown += 1), Duration::from_millis(30));
-        }
-    });
+    let parts = table.read_value().rows.len().div_ceil(ROWS_AT_ONCE);
     let rows = move |part: usize| {
         let table = table.read_value();
         let rows = table.rows.iter().enumerate().skip(part * ROWS_AT_ONCE).take(ROWS_AT_ONCE).map(|(number, row)| {
@@ -89,9 +85,9 @@ fn rows(setting: Setting, table: StoredValue<Table>) -> AnyView {
             let cells = row.iter().map(|own| cell(setting, own.clone(), own.explanation.is_some() && is_new(own)));
             view! { <tr>{cells.collect_view()}</tr> }
         });
-        rows.collect_view()
+        rows.collect_view().into_any()
     };
-    view! { <For each=move || 0..shown.get() key=|part| *part children=rows/> }.into_any()
+    controls::in_turns(1..parts, Duration::from_millis(30), Box::new(rows))
 }
 
 fn cell(setting: Setting, cell: Cell, explains: bool) -> AnyView {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use web_sys::Url;
 
 use crate::client::{self, Load};
-use crate::controls;
+use crate::{controls, picture};
 
 pub fn all(detail: &Detail, release: &str, is_hidden: Memo<bool>) -> AnyView {
     let local = detail.media_paths.iter().filter(|_| release == LOCAL_RELEASE);
@@ -61,7 +61,7 @@ fn shown(reference: String, request: Request, is_video: bool) -> AnyView {
         }
         (Load::Waiting, _) => view! { <p class="waiting">"Reading…"</p> }.into_any(),
         (Load::Ready(url), _) if is_video => view! { <video controls src=url></video> }.into_any(),
-        (Load::Ready(url), _) => view! { <img src=url alt=format!("The claim's {reference}")/> }.into_any(),
+        (Load::Ready(url), _) => picture::guarded(url, format!("The claim's {reference}"), false),
         (Load::Failed(message), _) => view! { <p class="note">{message}</p> }.into_any(),
     };
     shown.into_any()

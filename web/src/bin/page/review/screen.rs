@@ -15,7 +15,7 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use super::sitting::Sitting;
 use super::{saved, wording};
 use crate::site::Site;
-use crate::{claim, client, controls};
+use crate::{claim, client, controls, picture};
 
 const UNKEPT: &str = "This browser cannot keep your answers. Save your decisions before you leave or reload the page.";
 
@@ -156,7 +156,7 @@ fn media(item: &Item, step: Memo<Option<Step>>) -> AnyView {
     let figures = item.media.iter().enumerate().map(|(position, medium)| {
         let is_asked = move || matches!(step.get(), Some(Step { question: Question::Rating(_, Some(at)), .. }) if at == position);
         let name = if medium.reference.starts_with("video") { "Frames of a video" } else { "An image" };
-        let pictures = medium.jpegs.iter().map(|jpeg| view! { <img src=format!("data:image/jpeg;base64,{jpeg}") alt=name tabindex="0"/> });
+        let pictures = medium.jpegs.iter().map(|jpeg| picture::guarded(format!("data:image/jpeg;base64,{jpeg}"), name.to_owned(), true));
         view! { <figure class:marked=is_asked><div>{pictures.collect_view()}</div><figcaption>{name}". Click to enlarge."</figcaption></figure> }
     });
     view! {
