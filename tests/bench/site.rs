@@ -6,8 +6,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, setting};
-use crate::process::{median_by, typical};
+use crate::bench::{Bench, Sample, setting};
+use crate::process::{measure, median_by, typical};
 use crate::row::Row;
 use crate::scoring::{SAMPLES, score};
 use crate::visit::Visit;
@@ -17,11 +17,11 @@ const FIRST_VISIT: [&str; 6] = ["index.html", "style.css", "icon.svg", "start-pa
 
 /// Waits for the next change of a control, and then for two things to show. Also notes the longest task meanwhile.
 const STOPWATCH: &str = "window.lap = new Promise(done => addEventListener('change', ({timeStamp}) => {
-    const old = document.querySelector('[data-metric]'), times = [];
+    const values = '[data-title=Results] [data-metric]', old = document.querySelector(values), times = [];
     let longest = 0;
     new PerformanceObserver(tasks => tasks.getEntries().forEach(it => longest = Math.max(longest, it.duration)))
         .observe({type: 'longtask'});
-    const signs = ['[data-metric]', '#results[aria-busy=false] [data-metric]'];
+    const signs = [values, '#results[aria-busy=false] ' + values];
     const look = () => {
         const shown = document.querySelector(signs[times.length]);
         if (!shown || shown == old) return requestAnimationFrame(look);
@@ -80,7 +80,17 @@ pub fn drop_to_table(bench: &Bench) -> Vec<Row> {
             intervals / native
         );
         let work = format!("From drop to a table with intervals in Chromium, {what}");
-        [Row::new(work, figure, "at most 3 times native", intervals <= 3.0 * native), longest_task(&laps)]
+        let imported = Sample { release: format!("{}-imported", sample.release), run: sample.run };
+        measure(&bench.claimbench(&["import", &sample.release, "--out", &imported.release]));
+        let loaded = 1000.0 * typical((0..ROUNDS).map(|_| score(bench, &imported))).seconds;
+        [
+            Row::new(work, figure, "at most 3 times native", intervals <= 3.0 * native),
+            Row::without_target(
+                "The same, against a native run on the imported release",
+                format!("{:.1} times ({loaded:.0} ms)", intervals / loaded),
+            ),
+            longest_task(&laps),
+        ]
     });
     rows.collect()
 }
@@ -101,9 +111,11 @@ pub fn filter(bench: &Bench) -> Vec<Row> {
             format!("{period}.csv")
         });
         lap(&visit, visit.choose("predictions", &names.each_ref().map(String::as_str))).await;
-        let mut laps = Vec::new();
+        let value = async || visit.find("[data-metric=mse]").await.attr("data-value").await.unwrap();
+        let (mut laps, of_all) = (Vec::new(), value().await);
         for language in ["en", "", "es", "", "hi", ""] {
             laps.push(lap(&visit, visit.select("where-language", language)).await);
+            assert_eq!(value().await == of_all, language.is_empty());
         }
         assert_eq!(visit.count("[data-title=Coverage] tbody tr").await, json!(5));
         laps
