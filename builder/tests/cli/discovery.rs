@@ -224,6 +224,18 @@ fn a_rating_with_opposite_names_gives_no_label() {
 }
 
 #[test]
+fn a_worded_rating_is_not_given_to_a_claim_that_has_only_a_number() {
+    let (place, mut review) = (Place::new(), schema_review(CLAIM));
+    review["claimReviewed"] = json!([CLAIM, "Gloamford has sold its only ferry"]);
+    review["reviewRating"] = json!([{"alternateName": "False"}, {"ratingValue": 5}]);
+    let row = json!({"claim": CLAIM, "rating": "False", "date": "2024-03-30", "url": URL, "claims": []});
+    place.write("reviews.json", json!([review, row]).to_string());
+    let built = place.build("reviews.json").succeeds();
+    assert_eq!(built.stage("discovery")["dropped"], json!({"unreadable_record": 1}));
+    assert_eq!(place.claims("out").len(), 1);
+}
+
+#[test]
 fn a_list_counts_the_same_however_it_is_wrapped() {
     let rows = json!([
         {"claim": CLAIM, "rating": "False", "date": "2024-03-30", "url": URL},

@@ -59,6 +59,7 @@ fn record(value: &Value, found: &mut Vec<Found>) {
     if let Value::Array(elements) = value {
         return elements.iter().for_each(|element| record(element, found));
     }
+    let before = found.len();
     if let Some(members) =
         value.as_object().filter(|it| LISTS.iter().any(|key| it.contains_key(*key)) && !schema::is_review(value))
     {
@@ -69,9 +70,9 @@ fn record(value: &Value, found: &mut Vec<Found>) {
                 search(member, "", found)
             }
         }
-        return;
+        // A row may have an empty column of that name.
+        return found.extend(flat_review(value).filter(|_| found.len() == before));
     }
-    let before = found.len();
     search(value, "", found);
     if found.len() == before {
         found.extend(without_review(value));

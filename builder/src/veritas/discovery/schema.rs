@@ -72,7 +72,9 @@ pub fn reviews(review: &Value, outer_url: &str) -> Vec<Found> {
     };
     let claims = distinct(each(&review["claimReviewed"]).iter().map(text));
     let ratings = distinct(each(&review["reviewRating"]).iter().flat_map(rating_words));
-    if claims.len() > 1 && ratings.len() > 1 {
+    let given = each(&review["reviewRating"]);
+    let is_partly_worded = !ratings[0].is_empty() && given.iter().any(|rating| rating_words(rating).is_empty());
+    if claims.len() > 1 && (ratings.len() > 1 || is_partly_worded) {
         let fault =
             Reason::UnreadableRecord.because("it has several claims and several ratings, with nothing to pair them");
         return vec![Found { fault: Some(fault), text: claims[0].clone(), ..found }];
