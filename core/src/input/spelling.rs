@@ -1,5 +1,7 @@
 //! What does not matter in a label or a number, whether it is an answer or gold.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Without the quotes, Markdown emphasis and full stop around it.
 pub fn undecorated(text: &str) -> &str {
     let is_decoration = |c: char| c.is_whitespace() || "*_`\"'“”‘’«»„\u{200b}\u{feff}\0".contains(c);
@@ -23,7 +25,9 @@ pub fn number(text: &str) -> Option<f64> {
 
 /// Lower case, without what only separates words. Signs and question marks stay, since they change the meaning.
 pub fn squeezed(text: &str) -> String {
-    let mut squeezed = String::with_capacity(text.len());
+    // A Mac may write an accent as a character of its own.
+    let composed = (!text.is_ascii()).then(|| String::from_iter(text.nfc()));
+    let (text, mut squeezed) = (composed.as_deref().unwrap_or(text), String::with_capacity(text.len()));
     let mut chars = text.chars().map(plain).peekable();
     while let Some(c) = chars.next() {
         let joins_words = c == '-' && !squeezed.is_empty() && chars.peek().is_some_and(|next| !next.is_numeric());

@@ -216,7 +216,7 @@ fn label_key(label: &str) -> String {
 fn lookalikes<'a>(column: &str, values: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut by_word: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
     for value in BTreeSet::from_iter(values) {
-        by_word.entry(value.trim_end_matches('.').to_lowercase()).or_default().insert(value);
+        by_word.entry(squeezed(value.trim_end_matches('.'))).or_default().insert(value);
     }
     let alike = Vec::from_iter(by_word.into_values().filter(|spellings| spellings.len() > 1).flatten());
     (!alike.is_empty()).then(|| {

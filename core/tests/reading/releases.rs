@@ -248,6 +248,12 @@ fn a_label_that_only_one_of_many_claims_has_is_named() {
 }
 
 #[test]
+fn an_accent_is_the_same_however_it_is_encoded() {
+    let release = open(&[("gold.csv", "id,claim,label\nc1,A,Avéré\nc2,B,Ave\u{301}re\u{301}\nc3,C,Faux\n")]);
+    run(&release, "id,prediction\nc1,ave\u{301}re\u{301}\nc2,Avéré\nc3,Faux\n").has("macro_f1", 1.0);
+}
+
+#[test]
 fn slices_that_differ_only_in_spelling_are_named() {
     let table = |last: &str| format!("id,claim,label,topic\n1,A,Real,Health\n2,B,Fake,Health\n3,C,Fake,{last}\n");
     assert_eq!(notices(&open(&[("gold.csv", table("Sport"))])), "");
