@@ -117,7 +117,8 @@ mod tests {
         });
         let some_of = |file: &mut dyn Read| {
             let mut bytes = Vec::new();
-            file.take(CHUNK_BYTES / 3).read_to_end(&mut bytes).map(|_| bytes).unwrap()
+            assert!(file.take(CHUNK_BYTES / 3).read_to_end(&mut bytes).is_ok());
+            bytes
         };
         for _ in 0..300 {
             let (ours, reference) = &mut files[random.below(2)];
