@@ -70,8 +70,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let spending = Spending { budget: arguments.budget, is_dry_run: arguments.dry_run, is_offline: false };
     let models = Models::new(config.models(), &store, spending)?.with_batch(arguments.batch.as_deref())?;
     let tasks = Tasks::new(&models)?;
-    models.check_ready(&tasks.models(), true)?;
-    models.probe_first(&tasks.models(), false);
+    models.check_ready(&tasks.models_of("shift"), true)?;
+    models.probe_first(&tasks.models_of("shift"), false);
 
     let (mut unshifted, mut examples) = (BTreeMap::new(), Examples::default());
     for (event, halt) in models.billing(|| livefact::shift::add_to(&mut contents, &tasks))? {
@@ -117,7 +117,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn describe(contents: &mut Contents, tasks: &Tasks) {
-    let models = BTreeSet::from_iter(tasks.models().into_iter().map(|model| model.id.as_str()));
+    let models = BTreeSet::from_iter(tasks.models_of("shift").into_iter().map(|model| model.id.as_str()));
     let mut notice = format!(
         "{NOTICE} the entity-shifted set is claimbench's, with names from {}, and no part of the official release.",
         Vec::from_iter(models).join(" and ")

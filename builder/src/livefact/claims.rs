@@ -1,102 +1,38 @@
-//! A model writes each event's claims and its context.
+//! Gives each event its claims and its context, and fits its evidence to them.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-use claimbench_core::base::phrases::{count, quoted};
+use anyhow::{Context, Result};
 use claimbench_core::model::{Window, ids};
-use serde::Deserialize;
-use serde_json::json;
 
-use super::{Claim, Estimator, Event, Item, Label, REASONING, SENTENCE, Task, Tasks, context, tasks, words};
+use super::drafts::{self, Draft, FACTS};
+use super::lookup::Lookup;
+use super::{Archive, Claim, Estimator, Event, Item, Label, REASONING, SENTENCE, Task, Tasks, context, screen};
 use crate::pipeline::AsyncStage;
-use crate::services::models::schema;
-use crate::sources::text::plain_text;
-use crate::store::Halt;
+use crate::store::{Halt, Reason};
 
-const WORDS: std::ops::RangeInclusive<usize> = 5..=60;
-/// They tell a claim's label by its tone. A claim may hold one that its headlines do.
-const TELLTALES: [&str; 15] = [
-    "allegedly",
-    "ambiguous",
-    "fake",
-    "falsely",
-    "headline",
-    "headlines",
-    "leaked",
-    "possibly",
-    "purportedly",
-    "reportedly",
-    "rumored",
-    "rumoured",
-    "secretly",
-    "unconfirmed",
-    "unverified",
-];
+/// How many more headlines of each outer window the writer sees. One becomes evidence if a claim rests on it.
+const LEADS: usize = 8;
+/// How many more headlines an Ambiguous claim is judged on.
+const FOUND: usize = 15;
 
 pub struct Claims<'a> {
     pub tasks: &'a Tasks<'a>,
     pub per_label: usize,
-}
-
-#[derive(Deserialize)]
-struct WrittenClaims {
-    real: Vec<Written>,
-    fake: Vec<Written>,
-    ambiguous: Vec<Written>,
-}
-
-#[derive(Deserialize)]
-struct Written {
-    evidence: Vec<i64>,
-    claim: String,
-}
-
-struct Draft {
-    text: String,
-    label: Label,
-    rests_on: Vec<String>,
-}
-
-fn accept(reply: WrittenClaims, items: &[&Item], per_label: usize) -> Result<Vec<Draft>, String> {
-    let in_headlines: BTreeSet<String> = items.iter().flat_map(|item| words::lower(&item.title)).collect();
-    let (mut drafts, mut keys) = (Vec::new(), BTreeSet::new());
-    for (label, written) in Label::ALL.into_iter().zip([reply.real, reply.fake, reply.ambiguous]) {
-        if written.len() < per_label {
-            return Err(format!("\"{}\" must hold {}", label.name().to_lowercase(), count(per_label, "claim")));
-        }
-        for Written { evidence, claim } in written.into_iter().take(per_label) {
-            let (text, rests_on) = (plain_text(&claim), tasks::cited(&evidence, items)?);
-            let (own_words, key) = (words::lower(&text), words::key(&text));
-            let telltale = own_words.iter().find(|it| TELLTALES.contains(&it.as_str()) && !in_headlines.contains(*it));
-            let fault = if !WORDS.contains(&text.split_whitespace().count()) {
-                format!("must have {} to {} words", WORDS.start(), WORDS.end())
-            } else if let Some(word) = telltale {
-                format!("must be stated as a fact, without the word {}", quoted(word))
-            } else if items.iter().any(|item| words::key(&item.title) == key) {
-                "copies a headline; use your own words".to_owned()
-            } else if rests_on.is_empty() && label != Label::Ambiguous {
-                "must cite the headlines that it rests on".to_owned()
-            } else if !keys.insert(key) {
-                "is there twice".to_owned()
-            } else {
-                drafts.push(Draft { text, label, rests_on });
-                continue;
-            };
-            return Err(format!("the claim {} {fault}", quoted(&text)));
-        }
-    }
-    Ok(drafts)
+    /// With its digest. The evidence stage leaves it.
+    pub archive: &'a OnceCell<(Archive, u64)>,
 }
 
 impl AsyncStage for Claims<'_> {
     type In = Event;
     type Out = Claim;
     const NAME: &'static str = "claims";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 
     fn settings(&self) -> Vec<String> {
-        vec![format!("{} {}", self.per_label, self.tasks.recipe(&[Task::Claims, Task::Context, Task::ContextCheck]))]
+        let recipe = self.tasks.recipe(&[Task::Claims, Task::Screen, Task::Context, Task::ContextCheck]);
+        vec![format!("{} {} {recipe}", self.per_label, self.archive.get().map_or(0, |&(_, digest)| digest))]
     }
 
     fn concurrency(&self) -> usize {
@@ -104,39 +40,58 @@ impl AsyncStage for Claims<'_> {
     }
 
     async fn decide(&self, event: Event) -> Result<Vec<Claim>, Halt> {
-        let items: Vec<&Item> = event.items(Window::After).collect();
-        let data = json!({
-            "event": event.title, "date": event.day, "per_label": self.per_label, "headlines": tasks::numbered(&items),
-        });
-        let claim =
-            schema::object([("evidence", schema::numbers(items.len(), 1..=items.len())), ("claim", schema::text())]);
-        let list = || schema::list_of(claim.clone(), self.per_label..=self.per_label);
-        let shape = schema::object([("real", list()), ("fake", list()), ("ambiguous", list())]);
-        self.tasks.ask_ahead(context::draft(self.tasks, &event, None)).await?;
-        let drafts = self.tasks.ask(Task::Claims, data, shape, |reply| accept(reply, &items, self.per_label)).await?;
-        // In order of text, which tells no label.
-        let all_claims = Vec::from_iter(BTreeSet::from_iter(drafts.iter().map(|draft| draft.text.clone())));
-        let context = context::write(self.tasks, &event, &all_claims).await?;
-        let event = Event { headlines: Vec::new(), ..event };
-        let claim = |Draft { text, label, rests_on }| Claim {
+        let (archive, _) = self.archive.get().context("the claims stage is listed before the evidence stage")?;
+        let (tasks, lookup) = (self.tasks, Lookup::new(archive, &event));
+        let leads = [Window::Before, Window::After].map(|it| lookup.closest(&event, &event.headlines, &[it], LEADS));
+        let leads = leads.concat();
+        let mut items: Vec<&Item> = event.evidence.iter().chain(&leads).collect();
+        items.sort_by_key(|item| item.time);
+        tasks.ask_ahead(context::draft(tasks, &event, None)).await?;
+        let (drafts, off_topic) = drafts::write(tasks, &event, &items, self.per_label).await?;
+        tasks.ask_ahead(context::write(tasks, &event, &drafts, |_, _| Some(()))).await?;
+        let ratings = screen::rate(tasks, &event, &drafts).await?;
+        let choose = |context: &str, hinted: &BTreeSet<usize>| {
+            Some(screen::choose(&drafts, &ratings, context, hinted)).filter(|chosen| !chosen.is_empty())
+        };
+        if choose("", &BTreeSet::new()).is_none() {
+            let detail = "without the drafts that need no news or clash with another, no set has one of each label";
+            return Err(Reason::Guessable.because(detail).into());
+        }
+        let (context, chosen) = context::write(tasks, &event, &drafts, choose).await?;
+        let chosen = Vec::from_iter(chosen.into_iter().map(|at| &drafts[at]));
+
+        let is_cited = |item: &Item| chosen.iter().any(|draft| draft.rests_on.contains(&item.id));
+        let is_kept = |item: &&Item| is_cited(item) || !(off_topic.contains(&item.id) || leads.contains(item));
+        let evidence = items.into_iter().filter(is_kept).cloned().collect();
+        let event = Event { headlines: Vec::new(), evidence, ..event };
+        let all_claims = Vec::from_iter(BTreeSet::from_iter(chosen.iter().map(|draft| draft.text.clone())));
+        let claim = |Draft { text, label, set, rests_on, .. }: &Draft| Claim {
             id: ids::make(&format!("{} {text}", event.id)),
-            text,
-            label,
+            text: text.clone(),
+            label: *label,
+            set: *set,
             inference: [Label::Ambiguous; 3],
-            rests_on,
+            rests_on: rests_on.clone(),
+            found: match label {
+                Label::Ambiguous => lookup.closest(&event, std::slice::from_ref(text), &Window::ALL, FOUND),
+                _ => Vec::new(),
+            },
+            guess: None,
             reviewers: None,
             context: context.clone(),
             all_claims: all_claims.clone(),
             event: event.clone(),
             shifted: None,
         };
-        Ok(drafts.into_iter().map(claim).collect())
+        Ok(chosen.into_iter().map(claim).collect())
     }
 }
 
-pub fn estimate(&Estimator { tasks, claims, per_event, titles, headlines, all_texts, .. }: &Estimator) {
-    let events = claims / per_event as f64;
-    tasks.add_estimate(Task::Claims, events, headlines, per_event * SENTENCE);
+pub fn estimate(&Estimator { tasks, claims, per_event, titles, headlines, .. }: &Estimator) {
+    let (events, facts) = (claims / per_event as f64, per_event / 3 * FACTS as u64);
+    let drafts = 2 * facts * SENTENCE;
+    tasks.add_estimate(Task::Claims, events, headlines + 2 * LEADS as u64 * SENTENCE, 3 * facts * SENTENCE);
+    tasks.add_estimate(Task::Screen, events, drafts, drafts);
     tasks.add_estimate(Task::Context, events, titles / 4 + SENTENCE, 2 * SENTENCE);
-    tasks.add_estimate(Task::ContextCheck, events, all_texts, REASONING);
+    tasks.add_estimate(Task::ContextCheck, events, titles + drafts + SENTENCE, REASONING);
 }

@@ -1,11 +1,15 @@
 //! An event's context. It is shown in every window, so it may tell neither a label nor anything after the first.
 
+use std::collections::BTreeSet;
+
+use chrono::Datelike;
 use claimbench_core::base::phrases::{excerpt, quoted};
 use claimbench_core::model::Window;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Event, Task, Tasks, words};
+use super::drafts::Draft;
+use super::{Event, Task, Tasks, screen, words};
 use crate::services::models::schema;
 use crate::sources::text::plain_text;
 use crate::store::{Halt, Reason};
@@ -25,7 +29,7 @@ struct Note {
 #[derive(Deserialize)]
 struct Check {
     reasoning: String,
-    settles_a_claim: bool,
+    hinted: Vec<usize>,
     reveals_later_news: bool,
 }
 
@@ -41,19 +45,33 @@ pub async fn draft(tasks: &Tasks<'_>, event: &Event, rejected: Option<&Value>) -
     tasks.ask(Task::Context, data, schema::object([("context", schema::text())]), accept).await
 }
 
-pub async fn write(tasks: &Tasks<'_>, event: &Event, claims: &[String]) -> Result<String, Halt> {
-    let (earlier, mut later) = (titles(event, true), titles(event, false));
-    later.extend(Some(event.title.as_str()).filter(|title| !later.contains(title) && !earlier.contains(title)));
+/// `choose` gets a context and the positions of the drafts that it hints at, and gives nothing if too few are left.
+pub async fn write<T>(
+    tasks: &Tasks<'_>,
+    event: &Event,
+    drafts: &[Draft],
+    choose: impl Fn(&str, &BTreeSet<usize>) -> Option<T>,
+) -> Result<(String, T), Halt> {
+    let (mut known, mut later) = (titles(event, true), titles(event, false));
+    later.extend(Some(event.title.as_str()).filter(|title| !later.contains(title) && !known.contains(title)));
+    let year = event.day.year().to_string();
+    known.push(&year);
     let (mut rejected, mut detail) = (None, String::new());
     for _ in 0..TRIES {
         let context = draft(tasks, event, rejected.as_ref()).await?;
-        let hidden = later.iter().copied().chain(claims.iter().map(String::as_str));
-        let (fault, remark) = match echo(&context, &earlier, hidden) {
+        let (fault, remark) = match echo(&context, &known, later.iter().copied()) {
             Some(echo) => ("it repeats words or a figure from the event's news", quoted(&echo)),
-            None => match check(tasks, &context, claims, &later).await? {
-                Check { settles_a_claim: true, reasoning, .. } => ("it tells whether a claim is true", reasoning),
+            None => match check(tasks, &context, drafts, &later).await? {
                 Check { reveals_later_news: true, reasoning, .. } => ("it reveals the event's news", reasoning),
-                _ => return Ok(context),
+                Check { hinted, reasoning, .. } => {
+                    let is_echoed =
+                        |at: usize| echo(&context, &known, [drafts[at].text.as_str()].into_iter()).is_some();
+                    let hinted = (0..drafts.len()).filter(|&at| hinted.contains(&(at + 1)) || is_echoed(at)).collect();
+                    if let Some(chosen) = choose(&context, &hinted) {
+                        return Ok((context, chosen));
+                    }
+                    ("it tells whether a claim is true", reasoning)
+                }
             },
         };
         detail = format!("{fault} ({}): {context}", excerpt(&remark, 150));
@@ -66,16 +84,16 @@ pub async fn write(tasks: &Tasks<'_>, event: &Event, claims: &[String]) -> Resul
 fn accept(Note { context }: Note) -> Result<String, String> {
     let context = plain_text(&context);
     let fits = (3..=MOST_WORDS).contains(&context.split_whitespace().count());
-    fits.then_some(context).ok_or_else(|| "the context must be one to three sentences, of at most 80 words".to_owned())
+    fits.then_some(context).ok_or_else(|| "the context must be one or two sentences, of at most 50 words".to_owned())
 }
 
-async fn check(tasks: &Tasks<'_>, context: &str, claims: &[String], later: &[&str]) -> Result<Check, Halt> {
+async fn check(tasks: &Tasks<'_>, context: &str, drafts: &[Draft], later: &[&str]) -> Result<Check, Halt> {
     let shape = schema::object([
         ("reasoning", schema::text()),
-        ("settles_a_claim", schema::flag()),
+        ("hinted", schema::numbers(drafts.len(), 0..=drafts.len())),
         ("reveals_later_news", schema::flag()),
     ]);
-    let data = json!({"context": context, "claims": claims, "later_headlines": later});
+    let data = json!({"context": context, "claims": screen::numbered(drafts), "later_headlines": later});
     tasks.ask(Task::ContextCheck, data, shape, Ok).await
 }
 

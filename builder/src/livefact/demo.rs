@@ -79,16 +79,25 @@ impl Month {
         };
         Some(match task {
             Task::Context => json!({"context": of_event()?.context}),
-            Task::ContextCheck => json!({"reasoning": "", "settles_a_claim": false, "reveals_later_news": false}),
+            Task::ContextCheck => json!({"reasoning": "", "hinted": [], "reveals_later_news": false}),
             Task::Claims => {
                 let story = of_event()?;
-                let written =
-                    |(position, text): &(usize, String)| json!({"evidence": number(story, *position), "claim": text});
-                let [real, fake] =
-                    [&story.real, &story.fake].map(|claims| Value::from_iter(claims.iter().map(written)));
-                let open = story.ambiguous.iter().map(|text| json!({"evidence": [], "claim": text}));
-                json!({"real": real, "fake": fake, "ambiguous": Value::from_iter(open)})
+                // Code draws which of a set's two facts is Real, so each offers both of the story's claims.
+                let sets = story.real.iter().zip(&story.fake).zip(&story.ambiguous).map(
+                    |(((one, real), (other, fake)), open)| {
+                        let evidence = [number(story, *one), number(story, *other)].concat();
+                        let fact = json!({"evidence": evidence, "true": real, "false": fake, "open": open});
+                        json!({"facts": [fact, fact]})
+                    },
+                );
+                json!({"off_topic": [], "sets": Value::from_iter(sets)})
             }
+            Task::Screen => {
+                let rating = |claim: &Value| json!({"number": claim["number"], "needs_no_news": false, "clashes_with": [], "real": 33, "fake": 33, "ambiguous": 33});
+                json!({"claims": Value::from_iter(data["claims"].as_array()?.iter().map(rating))})
+            }
+            // No model guesses, so the data card gives no figure.
+            Task::Blind => json!({"guess": "Ambiguous"}),
             Task::Verdict => {
                 let lists = self.event.iter().flat_map(|it| [(it, &it.real, VERDICTS[0]), (it, &it.fake, VERDICTS[1])]);
                 let settled = lists.into_iter().find_map(|(story, claims, verdict)| {

@@ -27,16 +27,28 @@ pub struct Evidence<'a> {
     searched: Results,
     settings: &'a Settings,
     today: NaiveDate,
+    /// Of all the headlines.
+    digest: u64,
     weights: RefCell<Option<(NaiveDate, Rc<Weights>)>>,
 }
 
 pub fn run(build: &Build, runner: &mut Runner, input: (Archive, Batch<Event>)) -> Result<Option<Batch<Event>>> {
     let (Build { plan, store, .. }, (archive, events)) = (build, &input);
     let (searched, today) = (search::results(plan, store, archive, &build.events.borrow())?, plan.now.date_naive());
-    let stage = Evidence { archive, searched, settings: plan.settings, today, weights: RefCell::default() };
+    let digest = digest_of(archive, &searched);
+    let stage = Evidence { archive, searched, settings: plan.settings, today, digest, weights: RefCell::default() };
     let events = runner.run_async(&stage, events)?;
     build.events.replace(events.load(store)?);
+    build.archive.get_or_init(|| (input.0, digest));
     Ok(Some(events))
+}
+
+fn digest_of(archive: &Archive, searched: &Results) -> u64 {
+    let found = searched.values().flatten().flatten();
+    digest::number_of_parts(archive.entries.iter().map(|entry| &entry.headline).chain(found).map(|it| {
+        let Headline { published, known, text, outlet, source, .. } = it;
+        format!("{} {} {text}\n{}\n{source}", published.timestamp(), known.timestamp(), outlet.name)
+    }))
 }
 
 impl Evidence<'_> {
@@ -92,14 +104,8 @@ impl Evidence<'_> {
         let mut items = Vec::new();
         for (window, mut headlines) in by_window {
             headlines.sort_by_key(|(closeness, _)| Reverse(closeness.to_bits()));
-            items.extend(headlines.into_iter().take(self.settings.evidence_per_window).map(|(_, headline)| Item {
-                window,
-                time: headline.known,
-                title: headline.text.clone(),
-                outlet: headline.outlet.name.clone(),
-                id: headline.article_id(),
-                source: headline.source.clone(),
-            }));
+            let closest = headlines.into_iter().take(self.settings.evidence_per_window);
+            items.extend(closest.map(|(_, headline)| Item::new(window, headline)));
         }
         items.sort_by(|a, b| (a.time, &a.id).cmp(&(b.time, &b.id)));
         items
@@ -124,13 +130,7 @@ impl AsyncStage for Evidence<'_> {
 
     fn settings(&self) -> Vec<String> {
         let Settings { related, evidence_per_window, .. } = self.settings;
-        let found = self.searched.values().flatten().flatten();
-        let headlines = self.archive.entries.iter().map(|entry| &entry.headline).chain(found).map(|it| {
-            let Headline { published, known, text, outlet, source, .. } = it;
-            format!("{} {} {text}\n{}\n{source}", published.timestamp(), known.timestamp(), outlet.name)
-        });
-        let digest = digest::number_of_parts(headlines);
-        vec![format!("{related} {evidence_per_window} {} {digest}", self.searched.is_empty())]
+        vec![format!("{related} {evidence_per_window} {} {}", self.searched.is_empty(), self.digest)]
     }
 
     async fn decide(&self, event: Event) -> Result<Vec<Event>, Halt> {

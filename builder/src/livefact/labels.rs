@@ -1,5 +1,6 @@
 //! Checks each claim's label against its evidence, and finds its INF gold window by window.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -28,10 +29,13 @@ struct Judgement {
 
 impl Labels<'_> {
     /// The judge sees the claim and one window: no label, title, context or other claim, which could all be later.
-    async fn judge(&self, claim: &Claim, window: Window) -> Result<(Label, String), Halt> {
-        let items: Vec<&Item> = claim.event.items(window).collect();
+    /// It gives the label that the headlines bear out, its reasons, and the ids of those that decide.
+    async fn judge(&self, claim: &Claim, window: Window) -> Result<(Label, String, Vec<String>), Halt> {
+        let found = claim.found.iter().filter(|item| item.window <= window);
+        let mut items: Vec<&Item> = claim.event.items(window).chain(found).collect();
+        items.sort_by_key(|item| item.time);
         if items.is_empty() {
-            return Ok((Label::Ambiguous, String::new()));
+            return Ok((Label::Ambiguous, String::new(), Vec::new()));
         }
         let shape = schema::object([
             ("reasoning", schema::text()),
@@ -40,10 +44,11 @@ impl Labels<'_> {
         ]);
         let accept = |Judgement { reasoning, evidence, verdict }| {
             let label = VERDICTS.iter().position(|it| *it == verdict).map_or(Label::Ambiguous, |at| Label::ALL[at]);
-            if label != Label::Ambiguous && tasks::cited(&evidence, &items)?.is_empty() {
+            let cited = if label == Label::Ambiguous { Vec::new() } else { tasks::cited(&evidence, &items)? };
+            if label != Label::Ambiguous && cited.is_empty() {
                 return Err(format!("a claim is {verdict} only by headlines, so list their numbers in \"evidence\""));
             }
-            Ok((label, reasoning))
+            Ok((label, reasoning, cited))
         };
         let data = json!({"claim": claim.text, "headlines": tasks::numbered(&items)});
         self.0.ask(Task::Verdict, data, shape, accept).await
@@ -54,7 +59,7 @@ impl AsyncStage for Labels<'_> {
     type In = Claim;
     type Out = Claim;
     const NAME: &'static str = "labels";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<String> {
         vec![self.0.recipe(&[Task::Verdict])]
@@ -70,7 +75,7 @@ impl AsyncStage for Labels<'_> {
             self.0.ask_ahead(earlier()).await?;
         }
         // The writer knew no more than the last window holds, so a label that it does not bear out has no ground.
-        let (found, reasoning) = self.judge(&claim, Window::After).await?;
+        let (found, reasoning, rests_on) = self.judge(&claim, Window::After).await?;
         if found != claim.label {
             let (label, verdict) = (claim.label.name(), VERDICTS[found as usize]);
             let detail = format!("it was written as {label}, and judged {verdict}: {}", excerpt(&reasoning, 300));
@@ -82,7 +87,7 @@ impl AsyncStage for Labels<'_> {
             let gold = |at: usize| if verdicts[at].0 == found { found } else { Label::Ambiguous };
             claim.inference = [gold(0), gold(1), found];
         }
-        Ok(vec![claim])
+        Ok(vec![Claim { rests_on, found: Vec::new(), ..claim }])
     }
 }
 
@@ -102,9 +107,13 @@ pub fn balance(build: &Build, claims: Vec<Loaded<Claim>>) -> Result<Decided<Clai
         let scarce = Label::ALL.into_iter().min_by_key(|&it| by_label[it as usize].len()).unwrap_or(Label::Real);
         let room = by_label[scarce as usize].len();
         let surplus = Reason::Surplus.because(format!("its event has only {room} {} left", scarce.name()));
+        let sets = Vec::from_iter(by_label.iter().flatten().map(|it| it.record.set));
+        // A whole set goes first, since its three claims were written to look alike.
+        let size = |set: usize| Reverse(sets.iter().filter(|&&other| other == set).count());
         for mut claims in by_label {
             let rank = |id: &String| digest::number_of_parts([&build.plan.seed.to_string(), id]);
-            claims.sort_by_key(|it| (!build.plan.corrections.by_id.contains_key(&it.record.id), rank(&it.record.id)));
+            let is_corrected = |id: &String| build.plan.corrections.by_id.contains_key(id);
+            claims.sort_by_key(|it| (!is_corrected(&it.record.id), size(it.record.set), rank(&it.record.id)));
             decided.extend(claims.drain(room..).map(|it| (Err(surplus.clone().into()), it)));
             decided.extend(all_kept(claims));
         }

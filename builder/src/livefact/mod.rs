@@ -1,19 +1,23 @@
 //! The LiveFact pipeline: headlines in, monthly releases out.
 
 mod archive;
+mod blind;
 mod claims;
 mod clusters;
 mod context;
 mod corrections;
 pub mod demo;
+mod drafts;
 mod estimate;
 mod events;
 mod evidence;
 pub mod headlines;
 mod labels;
+mod lookup;
 mod package;
 mod records;
 mod release;
+mod screen;
 mod search;
 mod settings;
 pub mod shift;
@@ -21,7 +25,7 @@ mod simulated;
 mod tasks;
 mod words;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, anyhow};
@@ -67,6 +71,7 @@ pub struct Build<'a> {
     tasks: Option<&'a Tasks<'a>>,
     provenance: RefCell<Provenance>,
     events: RefCell<Vec<Event>>,
+    archive: OnceCell<(Archive, u64)>,
 }
 
 impl<'a> Build<'a> {
@@ -81,7 +86,8 @@ pub fn stages<'a>() -> Stages<'a, Build<'a>, Estimate, (), Batch<Claim>> {
         .custom(Events::NAME, events::run)
         .custom(evidence::Evidence::NAME, evidence::run)
         .asynchronous(|build| {
-            Ok(claims::Claims { tasks: build.tasks()?, per_label: build.plan.settings.claims_per_label })
+            let per_label = build.plan.settings.claims_per_label;
+            Ok(claims::Claims { tasks: build.tasks()?, per_label, archive: &build.archive })
         })
         .estimate(claims::estimate)
         .asynchronous(|build| build.tasks().map(labels::Labels))
@@ -90,6 +96,8 @@ pub fn stages<'a>() -> Stages<'a, Build<'a>, Estimate, (), Batch<Claim>> {
         .part_of("balance")
         .filter("balance", labels::balance)
         .set(|build| Ok(release::Annotation(Annotations::load(build.store)?, &build.plan.corrections)))
+        .asynchronous(|build| build.tasks().map(blind::Blind))
+        .estimate(blind::estimate)
         .asynchronous(|build| build.tasks().map(shift::Shift))
         .estimate(shift::estimate)
         .filter(RELEASE, release::without_repeats)
@@ -114,7 +122,7 @@ pub fn build(plan: &Plan, store: &Store, models: &Models) -> Result<Outcome> {
 fn run(plan: &Plan, store: &Store, models: Option<&Models>, tasks: Option<&Tasks>) -> Result<Outcome> {
     let names = tasks.into_iter().flat_map(Tasks::models).map(|model| model.id.clone()).collect();
     let provenance = Provenance { origin: plan.origin, sources: BTreeSet::new(), models: names, last_day: None }.into();
-    let build = Build { plan, store, models, tasks, provenance, events: RefCell::default() };
+    let build = Build { plan, store, models, tasks, provenance, events: RefCell::default(), archive: OnceCell::new() };
     let (reach, mut runner) = (Reach::new(stages().entries, plan.until)?, Runner::new(store, "livefact")?);
     let released = stages().prepare(&build, &reach)?(&mut runner, ())?;
     let released = released.map_or(Ok(Vec::new()), |released| released.load(store))?;
@@ -122,7 +130,7 @@ fn run(plan: &Plan, store: &Store, models: Option<&Models>, tasks: Option<&Tasks
     if let Some(tasks) = tasks.filter(|_| is_dry_run) {
         estimate::add(tasks, plan, &reach, runner.funnel(), &events);
     }
-    let package = |funnel: &_| package::revisions(&build.provenance.borrow(), funnel, released);
+    let package = |funnel: &_| package::revisions(&build.provenance.borrow(), tasks, funnel, released);
     let funnel = runner.finish(is_dry_run)?;
     let built = Built::new(funnel, models.map(Models::final_bill).transpose()?, plan.allows_pending, package)?;
     Ok((built, reach.includes(Events::NAME).then_some(events)))

@@ -10,7 +10,7 @@ use claimbench_core::model::{
     self, Contents, Gold, LIVEFACT_LABELS, LabelSource, LivefactGold, Origin, Protocol, Source, Window,
 };
 
-use super::{Claim, simulated};
+use super::{Claim, Tasks, blind, simulated};
 use crate::pipeline::{Funnel, package};
 use crate::sources::headlines::Month;
 
@@ -24,19 +24,33 @@ pub struct Provenance {
     pub last_day: Option<NaiveDate>,
 }
 
-pub fn revisions(provenance: &Provenance, funnel: &Funnel, released: Vec<Claim>) -> Result<Vec<Revision>> {
+pub fn revisions(
+    provenance: &Provenance,
+    tasks: Option<&Tasks>,
+    funnel: &Funnel,
+    released: Vec<Claim>,
+) -> Result<Vec<Revision>> {
     let (mut months, mut ids) = (BTreeMap::<Month, Vec<Claim>>::new(), BTreeSet::new());
     for claim in released {
         let id = &claim.id;
         ensure!(ids.insert(id.clone()), "two different claims hash to the id {id}. `claimbench explain` shows both.");
         months.entry(Month::of(claim.event.day)).or_default().push(claim);
     }
-    months.into_iter().map(|(month, claims)| revision(provenance, funnel, &month.to_string(), &claims)).collect()
+    months.into_iter().map(|(month, claims)| revision(provenance, tasks, funnel, &month.to_string(), &claims)).collect()
 }
 
-fn revision(provenance: &Provenance, funnel: &Funnel, period: &str, claims: &[Claim]) -> Result<Revision> {
+fn revision(
+    provenance: &Provenance,
+    tasks: Option<&Tasks>,
+    funnel: &Funnel,
+    period: &str,
+    claims: &[Claim],
+) -> Result<Revision> {
     let is_demo = provenance.origin == Origin::Demo;
-    let labels_from = label_source(provenance, claims);
+    let mut labels_from = label_source(provenance, claims);
+    if let Some(check) = tasks.and_then(|tasks| blind::statement(tasks, claims)) {
+        labels_from.statement += &format!(" {check}");
+    }
     let mut manifest = package::manifest(Protocol::Livefact, period, provenance.origin, labels_from, funnel);
     let needed = claims.iter().map(|claim| claim.event.last_day(Window::After)).max();
     if let Some(last) = provenance.last_day.filter(|&last| Some(last) < needed) {

@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, SecondsFormat, TimeDelta, Utc};
 use claimbench_core::model::{Detail, Evidence, LIVEFACT_LABELS, Shifted, Window};
 use serde::{Deserialize, Serialize};
 
-use crate::sources::headlines::Month;
+use crate::sources::headlines::{Headline, Month};
 use crate::store::Record;
 
 /// How many days before and after T the outer windows end.
@@ -36,6 +36,19 @@ pub struct Item {
     pub outlet: String,
     pub id: String,
     pub source: String,
+}
+
+impl Item {
+    pub fn new(window: Window, headline: &Headline) -> Self {
+        Self {
+            window,
+            time: headline.known,
+            title: headline.text.clone(),
+            outlet: headline.outlet.name.clone(),
+            id: headline.article_id(),
+            source: headline.source.clone(),
+        }
+    }
 }
 
 impl Event {
@@ -95,9 +108,18 @@ pub struct Claim {
     pub text: String,
     /// Its CLS gold.
     pub label: Label,
+    /// Which of its event's sets of one claim of each label it was written in.
+    #[serde(default)]
+    pub set: usize,
     /// Its INF gold, by window.
     pub inference: [Label; 3],
     pub rests_on: Vec<String>,
+    /// What the archive holds on an Ambiguous claim besides the evidence, until it is judged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<Item>,
+    /// A model's guess at its label without evidence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guess: Option<Label>,
     pub reviewers: Option<u32>,
     pub context: String,
     /// All that were written for its event, so that the event's shift is the same whichever of them are dropped.

@@ -13,17 +13,21 @@ pub enum Task {
     Context,
     ContextCheck,
     Claims,
+    Screen,
     Verdict,
+    Blind,
     Names,
     Leftovers,
 }
 
 /// In the order of [`Task`]: the prompt's name and text, the stage that pays, and the role that answers.
-const TASKS: [(&str, &str, &str, Role); 6] = [
+const TASKS: [(&str, &str, &str, Role); 8] = [
     ("livefact/context", include_str!("../../data/prompts/livefact/context.md"), "claims", Role::Strong),
     ("livefact/context-check", include_str!("../../data/prompts/livefact/context-check.md"), "claims", Role::Cheap),
     ("livefact/claims", include_str!("../../data/prompts/livefact/claims.md"), "claims", Role::Strong),
-    ("livefact/verdict", include_str!("../../data/prompts/livefact/verdict.md"), "labels", Role::Strong),
+    ("livefact/screen", include_str!("../../data/prompts/livefact/screen.md"), "claims", Role::Cheap),
+    ("livefact/verdict", include_str!("../../data/prompts/livefact/verdict.md"), "labels", Role::Verifier),
+    ("livefact/blind", include_str!("../../data/prompts/livefact/blind.md"), "blind", Role::Verifier),
     ("livefact/names", include_str!("../../data/prompts/livefact/names.md"), "shift", Role::Strong),
     ("livefact/leftovers", include_str!("../../data/prompts/livefact/leftovers.md"), "shift", Role::Cheap),
 ];
@@ -49,6 +53,15 @@ impl<'a> Tasks<'a> {
             Self::Models(_, assigned) => assigned.iter().map(|&(model, _)| model).collect(),
             Self::Prepared(..) => Vec::new(),
         }
+    }
+
+    /// Those that a stage asks.
+    pub fn models_of(&self, stage: &str) -> Vec<&'a Model> {
+        self.models().into_iter().zip(TASKS).filter(|(_, task)| task.2 == stage).map(|(model, _)| model).collect()
+    }
+
+    pub fn model(&self, task: Task) -> Option<&'a Model> {
+        self.models().get(task as usize).copied()
     }
 
     /// What the replies to these tasks depend on.

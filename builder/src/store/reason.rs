@@ -80,6 +80,8 @@ pub enum Reason {
     NoEvidence,
     /// The event's context gives away a label, or something from a later window
     LeakyContext,
+    /// Too many of the claims drafted for the event need no news to judge, or give each other away
+    Guessable,
     /// Judged on all its evidence, the claim does not have the label that it was written for
     DisputedLabel,
     /// The event's names could not be replaced cleanly

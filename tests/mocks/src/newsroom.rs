@@ -120,15 +120,23 @@ pub fn answer(asked: &Asked) -> Value {
     match asked.task.as_str() {
         "livefact/context" => json!({"context": format!("{} is the mayor of {}, a town.", story.person, story.place)}),
         "livefact/context-check" => {
-            json!({"reasoning": "Lasting facts.", "settles_a_claim": false, "reveals_later_news": false})
+            json!({"reasoning": "Lasting facts.", "hinted": [], "reveals_later_news": false})
         }
         "livefact/claims" => {
-            let mut reply = json!({"real": [], "fake": [], "ambiguous": []});
-            for (label, word, text) in story.claims() {
-                reply[label].as_array_mut().unwrap().push(json!({"evidence": holding(word), "claim": text}));
-            }
-            reply
+            // The builder draws which of a set's two facts is Real, so each offers the same sentences.
+            let claims = story.claims();
+            let sets = [0, 1].map(|set| {
+                let [real, fake, open] = [0, 2, 4].map(|label| &claims[label + set].2);
+                let fact = json!({"evidence": holding(claims[set].1), "true": real, "false": fake, "open": open});
+                json!({"facts": [fact, fact]})
+            });
+            json!({"off_topic": [], "sets": sets})
         }
+        "livefact/screen" => {
+            let rating = |claim: &Value| json!({"number": claim["number"], "needs_no_news": false, "clashes_with": [], "real": 33, "fake": 33, "ambiguous": 33});
+            json!({"claims": Value::from_iter(asked.data["claims"].as_array().unwrap().iter().map(rating))})
+        }
+        "livefact/blind" => json!({"guess": "Real"}),
         "livefact/verdict" => {
             let (label, word, _) = story.claims().into_iter().find(|(.., text)| text == asked.field("claim")).unwrap();
             let verdict = match (label, holding(word).is_empty()) {

@@ -104,7 +104,7 @@ impl Check<'_> {
         let writes = roles.cheap.as_ref() == name || roles.strong.as_ref() == name;
         let in_quarter = self.covers(Work::Veritas) && (writes || roles.raters.contains(&model.name));
         let (image, mut probes) = (model.settings.images, Vec::new());
-        if in_quarter || writes && self.covers(Work::Livefact) {
+        if in_quarter || (writes || roles.verifier.as_ref() == name) && self.covers(Work::Livefact) {
             probes.push(Probe::Schema { image: image && in_quarter && veritas.rules.most_media > 0 });
         }
         if roles.embedding.as_ref() == name {

@@ -63,6 +63,7 @@ pub struct Spending {
 pub enum Role {
     Cheap,
     Strong,
+    Verifier,
 }
 
 pub struct Models<'a> {
@@ -145,12 +146,13 @@ impl<'a> Models<'a> {
         })
     }
 
-    /// If only one of the two roles is filled, its model has both.
+    /// If only one of `cheap` and `strong` is filled, its model has both. Without a verifier, the strong one verifies.
     pub fn role(&self, role: Role) -> Result<&Model> {
-        let Roles { cheap, strong, .. } = &self.roles;
+        let Roles { cheap, strong, verifier, .. } = &self.roles;
         let name = match role {
             Role::Cheap => cheap.as_ref().or(strong.as_ref()),
             Role::Strong => strong.as_ref().or(cheap.as_ref()),
+            Role::Verifier => verifier.as_ref().or(strong.as_ref()).or(cheap.as_ref()),
         };
         let remedy = "Name one as `cheap` or `strong` under [roles], as `claimbench init` shows.";
         self.named(name.with_context(|| format!("{}: this needs a model. {remedy}", self.settings_file))?)

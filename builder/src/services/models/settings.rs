@@ -74,6 +74,7 @@ pub struct ModelSettings {
 pub struct Roles {
     pub cheap: Option<String>,
     pub strong: Option<String>,
+    pub verifier: Option<String>,
     pub raters: Vec<String>,
     pub embedding: Option<String>,
     /// A folder of files that stand in for built-in prompts.
@@ -106,14 +107,23 @@ impl Default for ProviderSettings {
 
 impl Default for Roles {
     fn default() -> Self {
-        Self { cheap: None, strong: None, raters: Vec::new(), embedding: None, prompts: None, asks: 3, budget: None }
+        Self {
+            cheap: None,
+            strong: None,
+            verifier: None,
+            raters: Vec::new(),
+            embedding: None,
+            prompts: None,
+            asks: 3,
+            budget: None,
+        }
     }
 }
 
 impl Roles {
     /// Every model that has a role.
     pub fn names(&self) -> impl Iterator<Item = &String> {
-        self.cheap.iter().chain(&self.strong).chain(&self.raters).chain(&self.embedding)
+        self.cheap.iter().chain(&self.strong).chain(&self.verifier).chain(&self.raters).chain(&self.embedding)
     }
 }
 

@@ -10,7 +10,10 @@ use super::month::gold;
 use super::*;
 
 /// The newsroom, with `change` applied to its replies about the first story.
-fn with_changed(task: &'static str, change: impl Fn(&Asked, &mut Value) + Send + Sync + 'static) -> (Place, Server) {
+pub fn with_changed(
+    task: &'static str,
+    change: impl Fn(&Asked, &mut Value) + Send + Sync + 'static,
+) -> (Place, Server) {
     newsroom_with(move |asked| {
         let mut reply = newsroom::answer(asked);
         if asked.task == format!("livefact/{task}") && newsroom::story(asked).unwrap().day == STORIES[0].day {
@@ -23,12 +26,13 @@ fn with_changed(task: &'static str, change: impl Fn(&Asked, &mut Value) + Send +
 #[test]
 fn claims_that_break_a_rule_are_asked_for_again_and_at_last_dropped() {
     let faults = [
-        ("/real", json!([]), "must hold 2 claims"),
-        ("/real/0/evidence", json!([99]), "no headline with the number 99"),
-        ("/fake/0/evidence", json!([]), "must cite"),
-        ("/real/0/claim", json!("Ostlund opens harbour bridge in Veldoria."), "copies a headline"),
-        ("/ambiguous/0/claim", json!("The harbour bridge was reportedly paid for by a loan."), "reportedly"),
-        ("/fake/0/claim", json!(STORIES[0].claims()[0].2), "is there twice"),
+        ("/sets", json!([]), "must hold 2 sets"),
+        ("/sets/1/facts", json!([]), "at least 2 facts"),
+        ("/sets/0/facts/0/evidence", json!([99]), "no headline with the number 99"),
+        ("/sets/0/facts/0/evidence", json!([]), "must cite"),
+        ("/sets/0/facts/0/true", json!("Ostlund opens harbour bridge in Veldoria."), "copies a headline"),
+        ("/sets/0/facts/0/open", json!("The harbour bridge was reportedly paid for by a loan."), "reportedly"),
+        ("/sets/0/facts/0/false", json!(STORIES[0].claims()[0].2), "is there twice"),
     ];
     for (pointer, value, said) in faults {
         let (place, server) =
@@ -52,8 +56,8 @@ fn a_leaky_context_is_rewritten_once_and_then_costs_its_event() {
     let built = build(&place, "news.jsonl").succeeds();
     let shard = released(&place, &built, "claims/000.json").to_string();
     assert!(built.stage("release")["kept"] == 24 && !shard.contains("guests"));
-    for flag in ["settles_a_claim", "reveals_later_news"] {
-        let (place, _server) = with_changed("context-check", move |_, reply| reply[flag] = json!(true));
+    for (field, value) in [("hinted", json!(Vec::from_iter(1..=8))), ("reveals_later_news", json!(true))] {
+        let (place, _server) = with_changed("context-check", move |_, reply| reply[field] = value.clone());
         assert_eq!(build(&place, "news.jsonl").succeeds().stage("claims")["dropped"], json!({"leaky_context": 1}));
     }
 }
@@ -121,7 +125,8 @@ fn a_build_that_a_provider_broke_off_resumes_and_ends_as_an_unbroken_one() {
     build(&place, "news.jsonl").succeeds();
     let (unbroken, _server) = newsroom_with(newsroom::reply);
     build(&unbroken, "news.jsonl").succeeds();
-    assert_eq!((server.requests().len(), place.tree("out")), (calls + 1, unbroken.tree("out")));
+    // The verdict, and the blind guesses at the set that waited for it.
+    assert_eq!((server.requests().len(), place.tree("out")), (calls + 4, unbroken.tree("out")));
 }
 
 #[test]

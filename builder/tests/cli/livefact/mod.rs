@@ -1,6 +1,7 @@
 //! `build livefact`, `collect` and `shift`.
 
 mod batches;
+mod choosing;
 mod collecting;
 mod events;
 mod faults;
