@@ -1,4 +1,4 @@
-//! Searches the archive beyond an event's evidence: for what came before and after it, and for what might settle a claim.
+//! Searches the archive beyond an event's evidence: for its earlier and later news, and for what might settle a claim.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
