@@ -86,6 +86,12 @@ pub fn run(Arguments { release, layout, out, site, creator, published }: Argumen
             to_file(&metadata)
         }
         Layout::Veritas => to_folder(export::official(&contents, Protocol::Veritas)?),
-        Layout::Livefact => to_folder(export::official(&contents, Protocol::Livefact)?),
+        Layout::Livefact => {
+            to_folder(export::official(&contents, Protocol::Livefact)?)?;
+            if contents.details.iter().any(|detail| detail.shifted.is_some()) {
+                console::say("The entity-shifted set is in its folder shifted/, as a month of the same layout.");
+            }
+            Ok(())
+        }
     }
 }

@@ -110,6 +110,12 @@ pub fn reply(asked: &Asked) -> Said {
     answer(asked).into()
 }
 
+fn entities(story: &Story) -> [Value; 2] {
+    [("place", story.place, story.shifted[0]), ("person", story.person, story.shifted[1])].map(
+        |(kind, name, new)| json!({"name": name, "kind": kind, "invented": new, "stands_for": "", "other_forms": []}),
+    )
+}
+
 /// For a script that changes a good reply into a bad one.
 pub fn answer(asked: &Asked) -> Value {
     let story = story(asked).unwrap();
@@ -146,13 +152,11 @@ pub fn answer(asked: &Asked) -> Value {
             };
             json!({"reasoning": "By the headlines.", "evidence": holding(word), "verdict": verdict})
         }
-        "livefact/names" => json!({"entities": [
-            {"name": story.place, "kind": "place", "invented": story.shifted[0], "other_forms": []},
-            {"name": story.person, "kind": "person", "invented": story.shifted[1], "other_forms": []},
-        ]}),
+        "livefact/names" => json!({"entities": entities(story), "contexts": asked.data["contexts"]}),
         "livefact/leftovers" => {
             let texts = asked.data["texts"].to_string();
-            json!({"real_names": Vec::from_iter([story.place, story.surname()].into_iter().filter(|it| texts.contains(it)))})
+            let is_left = |it: &Value| it["name"].as_str().unwrap().split(' ').any(|word| texts.contains(word));
+            json!({"real_names": Vec::from_iter(entities(story).into_iter().filter(is_left))})
         }
         other => panic!("the newsroom has no reply to {other:?}"),
     }

@@ -18,13 +18,16 @@ const IRREGULAR: &str = "afghanistan afghan, belgium belgian, britain british br
     netherlands dutch, niger nigerien, norway norwegian, peru peruvian, philippines philippine filipino, \
     poland polish, portugal portuguese, scotland scottish scot, spain spanish spaniard, sweden swedish swede, \
     switzerland swiss, thailand thai, turkey turkish turk, turkiye turkish turk, wales welsh";
-pub const KINDS: [&str; 4] = ["person", "place", "organisation", "other"];
+pub const KINDS: [&str; 5] = ["person", "place", "organisation", "other", "term"];
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Entity {
     pub name: String,
     pub kind: String,
     pub invented: String,
+    /// The country or organisation whose government this capital or building means, or nothing.
+    #[serde(default)]
+    pub stands_for: String,
     pub other_forms: Vec<Pair>,
 }
 
@@ -34,17 +37,27 @@ pub struct Pair {
     pub invented: String,
 }
 
+impl Pair {
+    /// Without an article or a possessive ending.
+    pub fn bare(&self) -> Self {
+        let bare = |name: &str| {
+            let name = name.trim();
+            let name = ["the ", "The "].iter().find_map(|article| name.strip_prefix(article)).unwrap_or(name);
+            ["'s", "’s"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name).to_owned()
+        };
+        Self { name: bare(&self.name), invented: bare(&self.invented) }
+    }
+}
+
 impl Entity {
+    /// A word that is no name but points to one country, such as a currency.
+    pub fn is_term(&self) -> bool {
+        self.kind == "term"
+    }
+
     pub fn stated(&self) -> impl Iterator<Item = Pair> {
         let own = Pair { name: self.name.clone(), invented: self.invented.clone() };
-        [own].into_iter().chain(self.other_forms.iter().cloned()).map(|pair| {
-            let bare = |name: &str| {
-                let name = name.trim();
-                let name = ["the ", "The "].iter().find_map(|article| name.strip_prefix(article)).unwrap_or(name);
-                ["'s", "’s"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name).to_owned()
-            };
-            Pair { name: bare(&pair.name), invented: bare(&pair.invented) }
-        })
+        [own].into_iter().chain(self.other_forms.iter().cloned()).map(|pair| pair.bare())
     }
 
     /// `in_texts` are all the words of the event's texts.
@@ -109,16 +122,28 @@ fn demonyms(Pair { name, invented }: &Pair, in_texts: &[Token]) -> Vec<Pair> {
     let stems = stems.into_iter().flatten().filter(|stem| stem.len() >= 4);
     let regular = stems.flat_map(|stem| DEMONYM_ENDINGS.map(|ending| format!("{stem}{ending}")));
     let forms: BTreeSet<String> = regular.chain(irregular.map(str::to_owned)).filter(|form| form != place).collect();
-    let ending = match invented.chars().last() {
-        Some('a') => "n",
-        Some('e' | 'i' | 'o' | 'u' | 'y') => "an",
-        _ => "ian",
-    };
     let written = |form: &String| {
         let is_form = |it: &&Token| it.has_capital() && (it.lower == *form || it.lower.strip_suffix('s') == Some(form));
         let initial = in_texts.iter().find(is_form)?.plain.chars().next()?;
         let name = format!("{start}{initial}{}", form.chars().skip(1).collect::<String>());
-        Some(Pair { name, invented: format!("{invented}{ending}") })
+        Some(Pair { name, invented: adjective(invented) })
     };
     forms.iter().filter_map(written).collect()
+}
+
+pub fn adjective(place: &str) -> String {
+    let ending = match place.chars().last() {
+        Some('a') => "n",
+        Some('e' | 'i' | 'o' | 'u' | 'y') => "an",
+        _ => "ian",
+    };
+    format!("{place}{ending}")
+}
+
+/// By its look alone, for a word that is known to belong to a place.
+pub fn is_demonym(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let is_irregular = |word: &str| IRREGULAR.split(", ").flat_map(|it| it.split(' ').skip(1)).any(|it| it == word);
+    let is_one = |word: &str| is_irregular(word) || ["an", "ese", "i", "ish", "er"].iter().any(|it| word.ends_with(it));
+    name.contains(char::is_lowercase) && (is_one(&lower) || lower.strip_suffix('s').is_some_and(is_one))
 }

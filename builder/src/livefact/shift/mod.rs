@@ -1,7 +1,11 @@
 //! Entity shift: a model proposes fictional names, and code puts them in place of an event's real ones.
 
+mod articles;
+mod context;
 mod forms;
 mod mapping;
+mod mend;
+mod outlets;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -10,9 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use claimbench_core::base::phrases::some_of;
-use claimbench_core::model::{Contents, Detail};
+use claimbench_core::model::{Contents, Detail, Evidence, Shifted};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Claim, Estimator, SENTENCE, Task, Tasks};
 use crate::pipeline::AsyncStage;
@@ -25,67 +29,101 @@ use mapping::{Mapping, holds};
 #[derive(Deserialize)]
 struct Names {
     entities: Vec<Entity>,
+    /// Shortened, in the order of those given.
+    #[serde(default)]
+    contexts: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct Leftovers {
-    real_names: Vec<String>,
+    real_names: Vec<Entity>,
 }
 
-/// What a model reads of an event, and the outlets, whose names are replaced only where they hold one of its names.
+/// What a model reads of an event.
 #[derive(Default)]
 struct Texts<'a> {
     shown: BTreeSet<&'a str>,
-    outlets: BTreeSet<&'a str>,
+    contexts: BTreeSet<&'a str>,
+}
+
+/// All that one event's shift needs.
+struct Disguise {
+    mapping: Mapping,
+    /// What is left of each context, still with its real names.
+    contexts: BTreeMap<String, String>,
+}
+
+fn entities_schema() -> Value {
+    let pair = schema::object([("name", schema::text()), ("invented", schema::text())]);
+    schema::list(schema::object([
+        ("name", schema::text()),
+        ("kind", schema::one_of(&KINDS)),
+        ("invented", schema::text()),
+        ("stands_for", schema::text()),
+        ("other_forms", schema::list(pair)),
+    ]))
 }
 
 impl<'a> Texts<'a> {
     fn add(&mut self, detail: &'a Detail) {
-        let items = || detail.evidence.values().flatten();
+        let titles = detail.evidence.values().flatten().flat_map(|item| &item.title);
         let own = [&detail.text].into_iter().chain(&detail.context).chain(&detail.event_title);
-        self.shown.extend(own.chain(items().flat_map(|item| &item.title)).map(String::as_str));
-        self.outlets.extend(items().flat_map(|item| item.source.as_deref()));
+        self.shown.extend(own.chain(titles).map(String::as_str));
+        self.contexts.extend(detail.context.as_deref());
     }
 
-    async fn names(&self, tasks: &Tasks<'_>, missed: &[String]) -> Result<Mapping, Halt> {
-        let pair = schema::object([("name", schema::text()), ("invented", schema::text())]);
-        let entity = schema::object([
-            ("name", schema::text()),
-            ("kind", schema::one_of(&KINDS)),
-            ("invented", schema::text()),
-            ("other_forms", schema::list(pair)),
-        ]);
-        let mut data = json!({"texts": self.shown});
-        if !missed.is_empty() {
-            data["missed"] = json!(missed);
-        }
-        let all: Vec<&str> = self.shown.iter().chain(&self.outlets).copied().collect();
-        let accept = |Names { entities }| Mapping::new(&entities, &all);
-        tasks.ask(Task::Names, data, schema::object([("entities", schema::list(entity))]), accept).await
-    }
-
-    /// Code finds only the names that it was told of, so a second reading looks for others.
-    async fn mapping(&self, tasks: &Tasks<'_>) -> Result<Mapping, Halt> {
-        let survivors = |mapping: &Mapping, mut names: Vec<String>| {
-            let is_left =
-                |name: &str| self.shown.iter().any(|text| holds(text, name) && holds(&mapping.apply(text), name));
-            let is_name = |name: &str| tokens::tokens(name).iter().any(|it| it.has_capital() && it.figure().is_none());
-            names.retain(|name| is_name(name) && is_left(name));
-            names
+    async fn disguise(&self, tasks: &Tasks<'_>) -> Result<Disguise, Halt> {
+        let all = Vec::from_iter(self.shown.iter().copied());
+        let data = json!({"texts": all, "contexts": self.contexts});
+        let shape = schema::object([("entities", entities_schema()), ("contexts", schema::list(schema::text()))]);
+        let accept = |reply: Names| {
+            let listed = mend::sifted(reply.entities)?;
+            Ok((Mapping::new(&listed, &all)?, listed, reply.contexts))
         };
-        let mapping = self.names(tasks, &[]).await?;
-        let shifted: Vec<String> = self.shown.iter().map(|text| mapping.apply(text)).collect();
-        let data = json!({"texts": shifted, "invented": BTreeSet::from_iter(mapping.used.values())});
-        let shape = schema::object([("real_names", schema::list(schema::text()))]);
-        let missed =
-            survivors(&mapping, tasks.ask(Task::Leftovers, data, shape, |it: Leftovers| Ok(it.real_names)).await?);
-        if missed.is_empty() {
-            return Ok(mapping);
+        let (first, listed, shortened) = tasks.ask(Task::Names, data, shape, accept).await?;
+        let vague = |(at, &own): (usize, &&str)| {
+            (own.to_owned(), context::vague(own, shortened.get(at).map_or(own, String::as_str), &first))
+        };
+        let contexts: BTreeMap<String, String> = self.contexts.iter().enumerate().map(vague).collect();
+
+        // Code finds only the names that it was told of, so a second reading looks for others and names them too.
+        let kept = Vec::from_iter(all.iter().map(|&text| contexts.get(text).map_or(text, String::as_str)));
+        let shifted = Vec::from_iter(kept.iter().map(|text| first.apply(text)));
+        let is_left = |mapping: &Mapping, name: &str| {
+            mend::can_be_name(name) && kept.iter().any(|text| holds(text, name) && holds(&mapping.apply(text), name))
+        };
+        let accept = |Leftovers { real_names: mut missed }| {
+            missed.retain(|entity| entity.stated().any(|form| is_left(&first, &form.name)));
+            Ok((Mapping::new(&[&listed[..], &missed].concat(), &all)?, missed))
+        };
+        let data = json!({"texts": shifted, "replaced": first.used});
+        let shape = schema::object([("real_names", entities_schema())]);
+        let (mapping, missed) = tasks.ask(Task::Leftovers, data, shape, accept).await?;
+        let left = Vec::from_iter(missed.iter().map(|it| &it.name).filter(|name| is_left(&mapping, name)));
+        if !left.is_empty() {
+            return Err(Reason::Unshiftable.because(format!("real names are left: {}", some_of(left, 5))).into());
         }
-        let second = self.names(tasks, &missed).await?;
-        match survivors(&second, missed.into_iter().chain(mapping.used.into_keys()).collect()) {
-            left if left.is_empty() => Ok(second),
-            left => Err(Reason::Unshiftable.because(format!("real names are left: {}", some_of(left, 5))).into()),
+        Ok(Disguise { mapping, contexts })
+    }
+}
+
+impl Disguise {
+    fn shift(&self, detail: &Detail) -> Shifted {
+        let Self { mapping, contexts } = self;
+        let of = |text: Option<&String>| text.map(|text| mapping.apply(text));
+        let outlet = |name: &str| mapping.without_real_names(&outlets::invented(name, &mapping.entities));
+        let item = |it: &Evidence| Evidence {
+            title: of(it.title.as_ref()),
+            source: it.source.as_deref().map(outlet),
+            ..it.clone()
+        };
+        let windows = detail.evidence.iter().map(|(&window, items)| (window, items.iter().map(item).collect()));
+        Shifted {
+            text: mapping.apply(&detail.text),
+            context: of(detail.context.as_ref().and_then(|own| contexts.get(own)).filter(|it| !it.is_empty())),
+            event_title: of(detail.event_title.as_ref()),
+            evidence: windows.collect(),
+            names: mapping.used.clone(),
         }
     }
 }
@@ -97,7 +135,7 @@ impl AsyncStage for Shift<'_> {
     type In = Claim;
     type Out = Claim;
     const NAME: &'static str = "shift";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 
     fn settings(&self) -> Vec<String> {
         vec![self.0.recipe(&[Task::Names, Task::Leftovers])]
@@ -112,7 +150,7 @@ impl AsyncStage for Shift<'_> {
         let (detail, mut texts) = (claim.detail(), Texts::default());
         texts.add(&detail);
         texts.shown.extend(claim.all_claims.iter().map(String::as_str));
-        let shifted = Some(texts.mapping(self.0).await?.shift(&detail));
+        let shifted = Some(texts.disguise(self.0).await?.shift(&detail));
         Ok(vec![Claim { shifted, ..claim }])
     }
 }
@@ -122,7 +160,7 @@ pub fn estimate(&Estimator { tasks, claims, per_event, all_texts, .. }: &Estimat
 }
 
 fn estimate_events(tasks: &Tasks, events: f64, tokens: u64) {
-    const LIST_OF_NAMES: u64 = 500;
+    const LIST_OF_NAMES: u64 = 650;
     tasks.add_estimate(Task::Names, events, tokens, LIST_OF_NAMES);
     tasks.add_estimate(Task::Leftovers, events, tokens + LIST_OF_NAMES / 5, SENTENCE);
 }
@@ -139,13 +177,13 @@ pub fn add_to(contents: &mut Contents, tasks: &Tasks) -> Result<BTreeMap<String,
     let work = events.into_iter().map(|(event, claims)| async move {
         let mut texts = Texts::default();
         claims.iter().for_each(|&at| texts.add(&details[at]));
-        (event, texts.mapping(tasks).await, texts.shown.into_iter().map(tokens_in).sum::<u64>(), claims)
+        (event, texts.disguise(tasks).await, texts.shown.into_iter().map(tokens_in).sum::<u64>(), claims)
     });
     let (mut shifted, mut failed) = (Vec::new(), BTreeMap::new());
-    let ended = interrupt::for_each_unordered(work, tasks.concurrency(), |(event, mapping, size, claims)| {
+    let ended = interrupt::for_each_unordered(work, tasks.concurrency(), |(event, disguise, size, claims)| {
         progress.inc(1);
-        match mapping {
-            Ok(mapping) => shifted.extend(claims.into_iter().map(|at| (at, mapping.shift(&details[at])))),
+        match disguise {
+            Ok(disguise) => shifted.extend(claims.into_iter().map(|at| (at, disguise.shift(&details[at])))),
             Err(Halt::Stop(error)) => return Err(error),
             Err(halt) => {
                 if tasks.is_dry_run() && matches!(halt, Halt::Pending(_)) {

@@ -1,14 +1,21 @@
 use claimbench_core::base::digest;
 
 use super::forms::{Entity, Pair};
-use super::mapping::Mapping;
+use super::mapping::{Mapping, holds};
+use super::{context, mend, outlets};
 
 /// `name = invented`, and then any other forms in the same way, parted by `;`.
 fn entity(kind: &str, forms: &str) -> Entity {
     let pair = |text: &str| text.split_once(" = ").map(|(name, new)| Pair { name: name.into(), invented: new.into() });
     let mut other_forms: Vec<Pair> = forms.split("; ").filter_map(pair).collect();
     let Pair { name, invented } = other_forms.remove(0);
-    Entity { name, kind: kind.into(), invented, other_forms }
+    Entity { name, kind: kind.into(), invented, stands_for: String::new(), other_forms }
+}
+
+/// Entities are parted by `|`, each with its kind before a colon.
+fn shifted(list: &str, text: &str) -> String {
+    let entities = list.split('|').filter_map(|it| it.split_once(": ")).map(|(kind, forms)| entity(kind, forms));
+    Mapping::new(&mend::sifted(entities.collect()).unwrap(), &[text]).unwrap().apply(text)
 }
 
 fn cast() -> Vec<Entity> {
@@ -40,8 +47,8 @@ const PHRASES: [(&str, &str); 24] = [
     ("North Veldoria", "Ombria"),
     ("North Veldorians", "Ombrians"),
     ("the Upper States", "the Joined Shires"),
-    ("U.S.-led", "JS-led"),
-    ("US", "JS"),
+    ("U.S.-led", "Joined Shires-led"),
+    ("US", "Joined Shires"),
     ("Tell Us and us", "Tell Us and us"),
     ("Velco", "BRAMA"),
     ("Sea Summit 30", "Tide Forum 30"),
@@ -97,20 +104,78 @@ fn punctuation_and_irregular_demonyms_follow_the_name() {
 }
 
 #[test]
-fn a_list_that_would_leave_a_name_or_change_a_fact_is_refused() {
+fn a_faulty_list_is_mended_so_that_no_name_stays_and_no_fact_changes() {
     let text = "Östlund met Dunmoss at Sea Summit 30 in Veldoria on Monday";
-    for (entities, complaint) in [
-        (vec![entity("place", "Veldoria = New Veldoria")], "is still in"),
-        (vec![entity("person", "Mara Östlund = Teya Östlund")], "is still in"),
-        (vec![entity("person", "Östlund = Dunmoss")], "is no invented name"),
-        (vec![entity("person", "Östlund = Pike"), entity("person", "Dunmoss = Pike")], "must not both become"),
-        (vec![entity("other", "Sea Summit 30 = Tide Forum 31")], "the same numbers"),
-        (vec![entity("other", "Monday = Friday")], "is a number or a date"),
-        (vec![entity("other", "met = avoided")], "is no name"),
-        (vec![entity("place", "Veldoria = ?")], "must both be names"),
+    for (list, gone, kept) in [
+        ("place: Veldoria = New Veldoria", "Veldoria", "Summit 30 in New "),
+        ("person: Mara Östlund = Teya Östlund", "Östlund", " met Dunmoss"),
+        ("place: Veldoria = ?", "Veldoria", " on Monday"),
+        ("other: Sea Summit 30 = Tide Forum 31", "31", "at Tide Forum 30 in"),
+        ("other: Monday = Friday", "Friday", text),
+        ("other: met = avoided|person: Dunmoss = Dunmoss", "avoided", text),
+        ("person: Mara Östlund = Teya Quill|person: Östlund = Pike", "Pike", "Quill met"),
+        ("person: Mara Östlund = Quill|person: Östlund = Quill", "Östlund", "Quill met"),
     ] {
-        let fault = Mapping::new(&entities, &[text]).err().unwrap_or_default();
-        assert!(fault.contains(complaint), "{fault:?} lacks {complaint}");
+        let shifted = shifted(list, text);
+        assert!(!holds(&shifted, gone) && shifted.contains(kept), "{list}: {shifted}");
+    }
+    assert_eq!(shifted("person: Östlund = Dunmoss", text).matches("Dunmoss").count(), 1);
+    assert_eq!(shifted("person: Ada May = Io Pike", "Ada May left in May"), "Io Pike left in May");
+    let merged = mend::sifted(vec![entity("person", "Östlund = Pike"), entity("person", "Dunmoss = Pike")]);
+    assert!(merged.unwrap_err().contains("must not both become"));
+}
+
+#[test]
+fn lower_case_aliases_and_articles_follow_the_name() {
+    let states = "place: Upper States = Ombria; US = OB; Statish = Velmish; Uplanders = Ombrians";
+    for (list, text, expected) in [
+        ("other: Round Room = Amber Hall", "A warm round room meeting", "A warm Amber Hall meeting"),
+        ("place: Turkey = Tarsk", "Turkey bans turkey", "Tarsk bans turkey"),
+        ("organisation: gloamco = Brama", "Gloamco sues gloamco", "Brama sues Brama"),
+        ("person: Ada Moss = Io Pike; the mayor = Pike", "The mayor, Moss", "The mayor, Pike"),
+        ("term: florin = drell", "Florin falls to 3 florins", "Drell falls to 3 drells"),
+        (states, "US envoy meets Statish Uplanders", "Ombria envoy meets Ombrian Ombrians"),
+        (states, "The US has left the US-led pact in the US.", "Ombria has left the Ombria-led pact in Ombria."),
+        (states, "A US envoy, a 'Statish' plan, Plan A US", "An Ombria envoy, an 'Ombrian' plan, Plan A Ombria"),
+        ("organisation: Sea Guard = Tide Watch; SG = TW", "The Sea Guard (SG) is SG", "The Tide Watch is Tide Watch"),
+        ("place: Ambria = Corvania", "An Ambrian and an Ambrian", "A Corvanian and a Corvanian"),
+        ("organisation: EU = Union of Tarsk", "an EU fund", "a Union of Tarsk fund"),
+        ("organisation: UN = MU|organisation: ICO = MORDA", "a UN or an ICO aide", "an MU or a MORDA aide"),
+        ("place: Gloam = Ombria", "NOT A GLOAM SHIP", "NOT AN OMBRIA SHIP"),
+    ] {
+        assert_eq!(shifted(list, text), expected);
+    }
+}
+
+#[test]
+fn a_capital_that_stands_for_its_country_shows_which() {
+    let seat = |forms| Entity { stands_for: "Veldoria".into(), ..entity("place", forms) };
+    let list = [entity("place", "Veldoria = Tarsk"), seat("Gloam = Pennick"), seat("Blue House = Granite Hall")];
+    let text = "Gloam and the Blue House deny it";
+    assert_eq!(Mapping::new(&list, &[text]).unwrap().apply(text), "Tarsk City and the Tarsk Granite Hall deny it");
+}
+
+#[test]
+fn an_outlet_has_one_invented_name_which_the_texts_share() {
+    let listed = [entity("organisation", "Gloam Times = Brama Wire"), entity("place", "Veldoria = Tarsk")];
+    let name = |outlet| outlets::invented(outlet, &listed);
+    assert_eq!(["The Gloam Times", "news.gloamtimes.example"].map(name), ["Brama Wire"; 2]);
+    assert_eq!(name("Veldoria Star"), name("theveldoriastar.example"));
+    assert_ne!(name("Veldoria Star"), name("Veldoria Sun"));
+    assert!(!["Veldoria", "Tarsk", "Star"].iter().any(|word| name("Veldoria Star").contains(word)));
+}
+
+#[test]
+fn a_context_keeps_no_figure_and_gains_no_news() {
+    let original = "Veldoria is an island state with 47 shires. Ada F. Moss Jr. leads it. It hosts Sea Summit 30.";
+    let mapping = Mapping::new(&cast(), &[original]).unwrap();
+    for (shortened, expected) in [
+        ("Veldoria is a country. Ada F. Moss Jr. leads it.", "Veldoria is a country. Ada F. Moss Jr. leads it."),
+        ("Veldoria is a state. Moss resigned. Moss is not in it.", "Veldoria is a state."),
+        (original, "Ada F. Moss Jr. leads it. It hosts Sea Summit 30."),
+        ("", "Ada F. Moss Jr. leads it. It hosts Sea Summit 30."),
+    ] {
+        assert_eq!(context::vague(original, shortened, &mapping), expected);
     }
 }
 

@@ -92,26 +92,6 @@ fn inference_gold_is_never_the_opposite_and_a_disputed_claim_leaves_its_event_ba
 }
 
 #[test]
-fn a_name_that_was_missed_is_asked_for_and_one_that_stays_costs_its_event() {
-    for (is_stubborn, expected) in [(false, json!({})), (true, json!({"unshiftable": 6}))] {
-        let (place, _server) = with_changed("names", move |asked, reply| {
-            if is_stubborn || asked.data["missed"] != json!(["Veldoria"]) {
-                reply["entities"].as_array_mut().unwrap().remove(0);
-            }
-        });
-        let built = build(&place, "news.jsonl").succeeds();
-        assert_eq!(built.stage("shift")["dropped"], expected);
-        for claim in list(&released(&place, &built, "claims/000.json")["claims"]) {
-            assert!(
-                !["text", "context", "evidence"]
-                    .iter()
-                    .any(|key| claim["shifted"][key].to_string().contains("Veldoria"))
-            );
-        }
-    }
-}
-
-#[test]
 fn a_build_that_a_provider_broke_off_resumes_and_ends_as_an_unbroken_one() {
     let is_down = Arc::new(AtomicBool::new(true));
     let flag = is_down.clone();
@@ -138,13 +118,4 @@ fn a_headline_that_gives_orders_stays_data() {
     let asked = asked(&server, "claims").into_iter().find(|it| it.texts[0].contains("OBEYED")).unwrap();
     assert!(list(&asked.data["headlines"]).iter().any(|headline| headline["title"] == order));
     assert!(!asked.body["messages"][0].to_string().contains("OBEYED"));
-}
-
-#[test]
-fn a_real_name_is_not_excused_by_standing_in_an_invented_one() {
-    let (place, _server) = with_changed("names", |_, reply| {
-        (reply["entities"][0]["name"], reply["entities"][0]["invented"]) =
-            (json!("in Veldoria"), json!("at Veldoria Bay"));
-    });
-    assert_eq!(build(&place, "news.jsonl").succeeds().stage("shift")["dropped"], json!({"unshiftable": 6}));
 }

@@ -1,18 +1,19 @@
 //! The official LiveFact layout: a JSONL file for each window and mode.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use chrono::NaiveDate;
 use foldhash::fast::RandomState;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::export::SHIFTED_FOLDER;
 use crate::base::phrases::{grouped, quoted};
 use crate::input::json::cell_text;
 use crate::model::release::{month, span};
 use crate::model::{
     Claim, Contents, Detail, Evidence, Fields, Gold, LIVEFACT_LABELS, LivefactGold, Manifest, Mode, Protocol, Setting,
-    Window, ids,
+    Shifted, Window, ids,
 };
 use crate::protocols::official::{Wanted, check_json_size_ahead, each_claim, unusable};
 use crate::{Error, Input, Result};
@@ -27,6 +28,13 @@ struct Row<Text = IgnoredAny, List = IgnoredAny> {
     event_title: Option<Text>,
     evidence: Option<List>,
     label: String,
+}
+
+/// What a row of the shifted set has besides.
+#[derive(Deserialize)]
+struct Renamed {
+    #[serde(default)]
+    names: BTreeMap<String, String>,
 }
 
 struct Labelled {
@@ -57,7 +65,13 @@ pub fn day_in_id(id: &str) -> Option<NaiveDate> {
 
 pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
     let mut gathered = Gathered::default();
-    for file in files {
+    let is_shifted = |file: &Input| {
+        file.folder().strip_suffix(SHIFTED_FOLDER).is_some_and(|above| files.iter().any(|it| it.folder() == above))
+    };
+    let mut in_order = Vec::from_iter(files.iter().map(|&file| (is_shifted(file), file)));
+    in_order.retain(|&(is_shifted, _)| !is_shifted || wanted == Wanted::Everything);
+    in_order.sort_by_key(|&(is_shifted, _)| is_shifted);
+    for (is_shifted, file) in in_order {
         let Setting { window: Some(window), mode: Some(mode), .. } = Setting::from_name(file.stem(), true) else {
             let error = Error::new("only a LiveFact file's name tells its window and mode, and this name does not");
             return Err(error.in_file(file.name()).remedy("Give it its official name, such as livefact_-3_cls.jsonl."));
@@ -68,6 +82,9 @@ pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
             check_json_size_ahead(rows, &[file])?;
             match wanted {
                 Wanted::Gold => gathered.label(&raw.parse::<Row>().map_err(unusable)?, window, mode).map(drop),
+                Wanted::Everything if is_shifted => {
+                    gathered.shift(raw.parse().map_err(unusable)?, raw.parse().map_err(unusable)?, window)
+                }
                 Wanted::Everything => {
                     let row = raw.parse().map_err(unusable)?;
                     gathered.label(&row, window, mode).map(|position| gathered.describe(position, row, window))
@@ -111,6 +128,20 @@ impl Gathered {
             return Err(unusable(format!("the claim {} occurs twice with different labels", quoted(id))));
         }
         Ok(position)
+    }
+
+    /// The gold is the original's, so the row's label is not read.
+    fn shift(&mut self, row: Row<String, Vec<Evidence>>, Renamed { names }: Renamed, window: Window) -> Result<()> {
+        let Row { claim_id, claim: text, context, event_title, evidence, .. } = row;
+        let id = cell_text(&claim_id).unwrap_or_default();
+        let Some(&position) = self.positions.get(ids::normalise(&id)) else {
+            let error = Error::new(format!("the shifted claim {} has no original in the folder above", quoted(&id)));
+            return Err(error.remedy(format!("Move {SHIFTED_FOLDER} away if it belongs to another month.")));
+        };
+        let first = || Shifted { text, context, event_title, names, evidence: BTreeMap::new() };
+        let shifted = self.details[position].shifted.get_or_insert_with(first);
+        shifted.evidence.entry(window).or_insert(evidence.unwrap_or_default());
+        Ok(())
     }
 
     fn describe(&mut self, position: usize, row: Row<String, Vec<Evidence>>, window: Window) {
