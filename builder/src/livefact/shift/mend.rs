@@ -105,7 +105,10 @@ fn surname(entity: &Entity, all: &[Entity]) -> Option<String> {
 fn seat(entity: &Entity, all: &[Entity]) -> Option<String> {
     let stands_for = Pair { name: entity.stands_for.clone(), invented: String::new() }.bare().name;
     let owner = all.iter().find(|it| it.stated().any(|form| form.name.eq_ignore_ascii_case(&stands_for)))?;
-    let is_town = entity.kind == "place" && !entity.invented.contains(' ');
+    // Only one of a country's seats can be its City.
+    let can_be_town =
+        |it: &&Entity| it.stands_for == entity.stands_for && it.kind == "place" && !it.invented.contains(' ');
+    let is_town = all.iter().find(can_be_town).is_some_and(|it| it.name == entity.name);
     (!are_related(&entity.invented, &owner.invented)).then(|| {
         if is_town { format!("{} City", owner.invented) } else { format!("{} {}", owner.invented, entity.invented) }
     })
