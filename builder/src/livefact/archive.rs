@@ -203,6 +203,10 @@ impl Profiles {
         self.all.push(profile);
     }
 
+    pub fn get(&self, at: usize) -> &Profile {
+        &self.all[at]
+    }
+
     pub fn lengths(&self, first: usize, weights: &Weights) -> Vec<f32> {
         self.all[first..].iter().map(|profile| profile.length(weights)).collect()
     }

@@ -10,8 +10,9 @@ use claimbench_core::base::digest;
 use claimbench_core::base::phrases::{count, quoted};
 use claimbench_core::model::Correction;
 
-use super::archive::{Archive, LEAST_TERMS, NAMES_HELD, Profile, Profiles, Weights};
+use super::archive::{Archive, LEAST_TERMS, NAMES_HELD, Weights};
 use super::clusters::{self, OPEN_FOR, Similarity};
+use super::repeats::{self, Story};
 use super::{Build, Event, LOOK_BACK, REACH, Settings};
 use crate::pipeline::{Batch, Group, Runner, SetDecision, SetStage};
 use crate::services::models::Vector;
@@ -29,12 +30,6 @@ pub struct Events<'a> {
     pub corrections: &'a Corrections,
     /// The corrections that dropped an event, each after its month.
     pub applied: RefCell<Vec<(Month, Correction)>>,
-}
-
-struct Story {
-    day: NaiveDate,
-    outlets: usize,
-    members: Vec<usize>,
 }
 
 type Dropped = Vec<(Vec<usize>, Rejection)>;
@@ -136,7 +131,7 @@ impl Events<'_> {
             }
             let (busiest, outlets) = (days.into_iter().min_by_key(|&(_, headlines)| Reverse(headlines)), outlets.len());
             if let Some((day, _)) = busiest.filter(|_| outlets >= least) {
-                stories.push(Story { day, outlets, members });
+                stories.push(Story { day, outlets, headlines: self.titles(&members), members });
             } else {
                 let outlets = count(outlets, "independent outlet");
                 let detail = format!("its story has {outlets}, and an event needs {least}. It can still be evidence");
@@ -170,39 +165,36 @@ impl Events<'_> {
         members.iter().map(|&at| self.archive.entries[at].headline.text.clone()).collect()
     }
 
-    /// A story that runs on, or that was told in two ways, is one event: the first.
+    /// A story that runs on, or that was told in two ways, is one event until it takes a new turn.
     fn distinct(&self, stories: Vec<Story>, dropped: &mut Dropped) -> Vec<(Event, Vec<usize>)> {
-        let (archive, mut events, mut profiles) =
-            (self.archive, Vec::<(Event, Vec<usize>)>::new(), Profiles::default());
-        for stories in stories.chunk_by(|a, b| a.day == b.day) {
-            let day = stories[0].day;
+        let (archive, mut all) = (self.archive, Vec::new());
+        for same_day in stories.chunk_by(|a, b| a.day == b.day) {
+            let day = same_day[0].day;
             let weights = archive.weights(&archive.span(day - LOOK_BACK, day + REACH));
-            let earliest = events.partition_point(|(event, _)| event.day < day - LOOK_BACK);
-            let mut lengths = profiles.lengths(earliest, &weights);
-            for story in stories {
-                let headlines = self.titles(&story.members);
-                let profile = archive.profile(&headlines);
-                let cosines = profiles.cosines(&profile, &lengths, &weights);
-                if let Some(latest) = cosines.iter().rposition(|&cosine| cosine >= self.settings.repeated_event) {
-                    let (event, _) = &events[earliest + latest];
-                    let detail = format!("its story repeats {} of {}, {}", event.id, event.day, quoted(&event.title));
-                    dropped.push((story.members.clone(), Reason::RepeatedEvent.because(detail)));
-                    continue;
-                }
+            all.extend(same_day.iter().map(|story| {
                 let first = &archive.entries[story.members[0]];
                 let id = format!("e{}", digest::hex(&digest::of_parts([&first.key, &first.day.to_string()])[..6]));
-                let title = self.title(story, &profile, &weights);
-                let event = Event { id, day, title, outlets: story.outlets, headlines, evidence: Vec::new() };
-                events.push((event, story.members.clone()));
-                lengths.push(profile.length(&weights));
-                profiles.push(profile);
-            }
+                let (title, headlines) = (self.title(story, &weights), story.headlines.clone());
+                Event { id, day, title, outlets: story.outlets, headlines, evidence: Vec::new() }
+            }));
+        }
+        let (repeated, mut events) = (repeats::find(archive, self.settings, &stories), Vec::new());
+        for (at, Story { members, .. }) in stories.into_iter().enumerate() {
+            let Some(other) = repeated[at] else {
+                events.push((all[at].clone(), members));
+                continue;
+            };
+            let Event { id, day, title, .. } = &all[other];
+            let name = if repeated[other].is_none() { id } else { "another repeat" };
+            let detail = format!("its story repeats {name} of {day}, {}", quoted(title));
+            dropped.push((members, Reason::RepeatedEvent.because(detail)));
         }
         events
     }
 
     /// The most typical headline of day T, unless those may all have got their words after the last window.
-    fn title(&self, story: &Story, profile: &Profile, weights: &Weights) -> String {
+    fn title(&self, story: &Story, weights: &Weights) -> String {
+        let profile = self.archive.profile(&story.headlines);
         let best = story.members.iter().map(|&at| &self.archive.entries[at]).min_by_key(|it| {
             let (known, pull) = (it.headline.known.date_naive(), profile.pull(&it.terms, weights));
             (known > story.day + REACH, it.day != story.day, known > story.day, Reverse(pull.to_bits()))
@@ -212,6 +204,9 @@ impl Events<'_> {
 
     fn chosen(&self, mut events: Vec<(Event, Vec<usize>)>, dropped: &mut Dropped) -> Vec<(Event, Vec<usize>)> {
         events.sort_by_cached_key(|(event, _)| digest::number_of_parts([&self.seed.to_string(), &event.id]));
+        if self.settings.widest_first {
+            events.sort_by_key(|(event, _)| Reverse(event.outlets));
+        }
         let (mut kept, mut counts) = (Vec::new(), BTreeMap::<Month, usize>::new());
         for (event, members) in events {
             let month = Month::of(event.day);

@@ -18,6 +18,7 @@ mod package;
 mod records;
 mod release;
 mod screen;
+mod repeats;
 mod search;
 mod settings;
 pub mod shift;

@@ -49,7 +49,7 @@ impl Default for Rules {
             coverage_above_veracity: 0.0,
             rectify: true,
             lexical_similarity: claimbench_core::base::similarity::DEFAULT_THRESHOLD,
-            embedding_similarity: 0.9,
+            embedding_similarity: 0.85,
             most_claims: 3500,
             most_verdicts: 2500,
             longitudinal_claims: 100,

@@ -59,6 +59,67 @@ fn a_story_that_runs_on_is_one_event_and_later_days_change_nothing() {
     assert_eq!((first.len(), &first), (1, &events_of(&(again + &story(TIME)))));
 }
 
+/// The same news from so many outlets, each of which adds a word of its own.
+fn reports(title: &str, outlets: u8, day: u8) -> String {
+    let report = |at: u8| {
+        let own = format!("x{}{}", char::from(b'a' + at), char::from(b'a' + day));
+        line(&format!("{title} {own}"), &own, &format!("2025-11-{day:02}T12:00:00Z"))
+    };
+    (0..outlets).map(report).collect()
+}
+
+fn days_of(stories: &[(&str, u8, u8)]) -> Vec<String> {
+    let archive: String = stories.iter().map(|&(title, outlets, day)| reports(title, outlets, day)).collect();
+    events_of(&archive).iter().map(|event| event["day"].as_str().unwrap()[8..].to_owned()).collect()
+}
+
+#[test]
+fn a_development_is_a_new_event_and_its_aftermath_is_not() {
+    let vote = ("North Veldoria votes on president Orlith", 6, 10);
+    let coup = ("Army coup ousts North Veldoria president Orlith", 12, 14);
+    let explainer = ("Inside barracks politics: tracing the roots of North Veldoria coup", 6, 14);
+    let reaction = ("Neighbours condemn army coup in North Veldoria", 5, 17);
+    assert_eq!(days_of(&[vote, coup, explainer, reaction]), ["10", "14"]);
+    for alone in [explainer, reaction] {
+        assert_eq!(days_of(&[alone]).len(), 1);
+    }
+}
+
+#[test]
+fn a_wide_story_is_no_repeat_of_its_preview() {
+    let preview = ("Veldoria senate to pass harbour treaty", 5, 10);
+    assert_eq!(days_of(&[preview, ("Veldoria senate passes harbour treaty", 15, 13)]), ["10", "13"]);
+    assert_eq!(days_of(&[preview, ("Veldoria senate passes harbour treaty", 6, 13)]), ["10"]);
+}
+
+#[test]
+fn a_higher_toll_is_a_repeat_and_like_news_from_elsewhere_is_not() {
+    let flood = ("River floods kill 12 in Veldoria", 10, 10);
+    assert_eq!(days_of(&[flood, ("Rescuers search mud as river floods kill 90 in Veldoria", 10, 13)]), ["10"]);
+    assert_eq!(days_of(&[flood, ("River floods kill 90 in Corvania", 10, 13)]), ["10", "13"]);
+}
+
+#[test]
+fn first_reports_give_way_to_the_next_days_wider_ones() {
+    let first = ("Smoke seen, crews called, Gloam Tower fire kills 3", 5, 10);
+    let wider = ("Gloam Tower fire kills 40 residents trapped behind scaffolding netting", 9, 11);
+    let place = Place::new();
+    place.write("news.jsonl", [first, wider].map(|(title, outlets, day)| reports(title, outlets, day)).concat());
+    place.write("claimbench.toml", "[livefact]\nsame_event = 0.5\n");
+    assert_eq!(until_evidence(&place, "news.jsonl").succeeds().stage("events")["dropped"]["repeated_event"], 5);
+    assert_eq!(events(&place)[0]["outlets"], 9);
+}
+
+#[test]
+fn a_cap_can_take_the_most_widely_reported() {
+    let place = Place::new();
+    let wide = reports("Comet lights winter sky", 9, 12) + &reports("Chess champion retires unbeaten", 8, 20);
+    place.write("news.jsonl", newsroom::archive() + &wide);
+    place.write("claimbench.toml", "[livefact]\nmost_events = 2\nwidest_first = true\n");
+    until_evidence(&place, "news.jsonl").succeeds();
+    assert_eq!(Vec::from_iter(events(&place).iter().map(|event| event["outlets"].clone())), [9, 8]);
+}
+
 #[test]
 fn an_event_waits_until_its_last_window_has_closed() {
     let place = Place::new();
