@@ -1,10 +1,18 @@
 #!/usr/bin/env bash
-# Prints the ids of the releases that are due. Months are built only if LIVEFACT is true.
+# Prints the ids of the releases that are due. Months are built only if LIVEFACT is true. Without models a quarter alone
+# is too small, so veritas-pooled-to-<quarter> asks for the shortest sound span that ends with it.
 set -euo pipefail
 : "${TODAY:=$(date -u +%F)}"
 readonly INDEX=public/releases/index.json
 
-is_released() { [[ -e "$INDEX" ]] && jq -e --arg id "$1" 'any(.releases[]; .id == $id)' "$INDEX" >/dev/null; }
+is_released() {
+  [[ -e "$INDEX" ]] && jq -e --arg id "$1" \
+    'any(.releases[].id; . == $id or sub("pooled-[0-9]{4}-Q[1-4]"; "pooled") == $id)' "$INDEX" >/dev/null
+}
+
+has_models() {
+  [[ "${HAS_STORE:-}" == true ]] && grep -qsE '^[^#]*\b(cheap|strong|raters)"? *=' claimbench.toml
+}
 
 newest_revision() { jq -r --arg id "$1" '.releases[] | select(.id == $id) | .revisions[-1]'; }
 remote_git() { git -c 'credential.helper=!gh auth git-credential' "$@"; }
@@ -31,7 +39,8 @@ done <<<"$branches"
 
 # Fact-checks of a quarter's last claims take two weeks to appear, and a month's last windows close after three days.
 in_quarter=$(month_before 14 3)
-candidates=("veritas-${in_quarter%-*}-Q$(((10#${in_quarter#*-} + 2) / 3))")
+quarter="${in_quarter%-*}-Q$(((10#${in_quarter#*-} + 2) / 3))"
+if has_models; then candidates=("veritas-$quarter"); else candidates=("veritas-pooled-to-$quarter"); fi
 [[ "${LIVEFACT:-}" != true ]] || candidates+=("livefact-$(month_before 4 1)")
 for id in "${candidates[@]}"; do
   is_released "$id" || echo "$id"

@@ -7,7 +7,7 @@ on:
   workflow_dispatch:
     inputs:
       release:
-        description: A release such as veritas-2025-Q4 or livefact-2025-11. By default, what is due
+        description: A release such as veritas-2025-Q4, veritas-pooled-to-2025-Q4 or livefact-2025-11. By default, what is due
 
 permissions:
   contents: read

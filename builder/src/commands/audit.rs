@@ -101,8 +101,8 @@ fn neighbours(releases: &Path, index: &Index, audited: &[&Listing]) -> Vec<Conte
         let opened = releases::newest_files(releases, listing).and_then(|files| Ok(Contents::open(&files)?));
         opened.inspect_err(|error| console::warn(format!("{} is not compared with: {error}", listing.id))).ok()
     };
-    // The longitudinal split repeats the quarters' claims on purpose.
-    let is_split = audited.iter().any(|listing| listing.is_longitudinal_split());
-    let is_other = |listing: &&Listing| !audited.contains(listing) && !is_split && !listing.is_longitudinal_split();
+    // The longitudinal split and pooled releases repeat the quarters' claims on purpose.
+    let is_split = audited.iter().any(|listing| listing.spans_quarters());
+    let is_other = |listing: &&Listing| !audited.contains(listing) && !is_split && !listing.spans_quarters();
     index.releases.iter().filter(is_other).filter_map(open).collect()
 }

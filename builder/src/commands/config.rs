@@ -120,6 +120,7 @@ impl Config {
             reviews,
             publishers,
             period: None,
+            span: None,
             keeps_all: false,
             until: RELEASE,
             seed: self.seed,

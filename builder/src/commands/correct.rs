@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use claimbench_core::base::dates::Quarter;
 use claimbench_core::model::{Claim, Origin, Protocol};
 use clap::{ArgGroup, Args};
 
@@ -49,7 +48,7 @@ pub fn run(Arguments { id, label, reason, out, work, config, .. }: Arguments) ->
             work.display()
         );
     };
-    let protocol = match period.parse::<Quarter>() {
+    let protocol = match period.parse::<crate::veritas::Period>() {
         Ok(_) => all.integrity(&correction).map(|_| Protocol::Veritas)?,
         Err(_) => all.livefact_label(&correction).map(|_| Protocol::Livefact)?,
     };

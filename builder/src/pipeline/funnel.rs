@@ -76,13 +76,10 @@ impl Funnel {
     /// Counts only the records of one period, so that a release does not change when another period's input does.
     pub fn of_period(&self, period: &str) -> Vec<StageCount> {
         let is_shown = |Tally { all, .. }: &&Tally| {
-            !all.name.ends_with(CORRECTIONS) || self.corrections.iter().any(|it| it.0 == period && it.1 == all.name)
+            !all.name.ends_with(CORRECTIONS)
+                || self.corrections.iter().any(|it| covers(period, &it.0) && it.1 == all.name)
         };
-        self.stages
-            .iter()
-            .filter(is_shown)
-            .map(|tally| tally.shown(tally.by_period.get(period).cloned().unwrap_or_default()))
-            .collect()
+        self.stages.iter().filter(is_shown).map(|tally| tally.shown(tally.of_period(period))).collect()
     }
 
     pub fn pending(&self) -> usize {
@@ -99,7 +96,25 @@ impl Funnel {
     }
 }
 
+/// Whether `period` is a record's `own`, or a span such as `2023-Q1-to-2024-Q4` that holds it.
+pub(super) fn covers(period: &str, own: &str) -> bool {
+    let (first, last) = period.split_once("-to-").unwrap_or((period, period));
+    (first..=last).contains(&own)
+}
+
 impl Tally {
+    fn of_period(&self, period: &str) -> StageCount {
+        let mut sum = StageCount::default();
+        for (_, count) in self.by_period.iter().filter(|(own, _)| covers(period, own)) {
+            sum.entered += count.entered;
+            sum.kept += count.kept;
+            sum.pending += count.pending;
+            *sum.out.get_or_insert(0) += count.out.unwrap_or(0);
+            count.dropped.iter().for_each(|(reason, more)| *sum.dropped.entry(reason.clone()).or_default() += more);
+        }
+        sum
+    }
+
     /// `out` is given only by a stage that merges or multiplies records.
     fn shown(&self, count: StageCount) -> StageCount {
         let has_out = self.merges || count.out.unwrap_or(0) != count.kept;

@@ -23,7 +23,7 @@ pub fn manifest(
     let id = format!("{}{}-{period}", if origin == Origin::Demo { "demo-" } else { "" }, protocol.key());
     let mut manifest = Manifest::new(id, protocol, Some(period.to_owned()), origin, labels_from);
     manifest.funnel = funnel.of_period(period);
-    let corrections = funnel.corrections.iter().filter(|(own, ..)| own == period);
+    let corrections = funnel.corrections.iter().filter(|(own, ..)| super::funnel::covers(period, own));
     manifest.corrections = corrections.map(|(.., correction)| correction.clone()).collect();
     if manifest.corrections.iter().any(|correction| correction.label.is_some()) {
         manifest.notices.push("Corrected: the maintainer set some labels, which the data card lists.".to_owned());

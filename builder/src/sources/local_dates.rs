@@ -11,6 +11,7 @@ const LINKING_WORDS: &str = "a af alle as at de del den der di feira kl klo la l
 
 /// Folded, and with months from January on, twelve to each way of writing them.
 struct Names {
+    locale: &'static str,
     months: Vec<String>,
     weekdays: Vec<String>,
 }
@@ -19,7 +20,7 @@ macro_rules! names_in {
     ($($locale:ident)*) => {
         vec![$({
             use pure_rust_locales::$locale::LC_TIME::{ABDAY, ABMON, ALT_MON, DAY, MON};
-            Names::of(&[MON, ABMON, ALT_MON.unwrap_or_default()], &[DAY, ABDAY])
+            Names { locale: stringify!($locale), ..Names::of(&[MON, ABMON, ALT_MON.unwrap_or_default()], &[DAY, ABDAY]) }
         }),*]
     };
 }
@@ -40,12 +41,19 @@ static LANGUAGES: LazyLock<Vec<Names>> = LazyLock::new(|| {
 impl Names {
     fn of(months: &[&[&str]], weekdays: &[&[&str]]) -> Self {
         let keys = |lists: &[&[&str]]| lists.concat().iter().map(|name| words(name).concat()).collect();
-        Self { months: keys(months), weekdays: keys(weekdays) }
+        Self { locale: "", months: keys(months), weekdays: keys(weekdays) }
     }
 
     fn has_weekday(&self, word: &str) -> bool {
         self.weekdays.iter().any(|name| name == word || is_short_for(word, name, 2))
     }
+}
+
+/// The number of the month that a folded word names, in an ISO 639-1 language or else in English.
+pub fn month_number(word: &str, language: Option<&str>) -> Option<u32> {
+    let own = LANGUAGES.iter().filter(|names| names.locale.split('_').next() == language.or(Some("en")));
+    let mut months = own.flat_map(|names| names.months.iter().zip((1..=12).cycle()));
+    months.find(|(name, _)| !word.is_empty() && *name == word).map(|(_, number)| number)
 }
 
 fn is_short_for(word: &str, name: &str, least_letters: usize) -> bool {

@@ -2,7 +2,7 @@
 
 mod damaged_json;
 pub mod headlines;
-mod local_dates;
+pub mod local_dates;
 mod location;
 pub mod reviews;
 pub mod site;

@@ -54,6 +54,8 @@ pub enum Reason {
     NoAppearance,
     /// The claim has too many words
     TooLong,
+    /// The claim speaks of a day after its own date
+    LaterDay,
     /// A model refused the request, or never gave a valid reply
     NoUsableReply,
     /// Too few raters gave a valid reply

@@ -10,6 +10,7 @@ mod records;
 mod rules;
 mod settings;
 mod shared;
+mod span;
 pub mod with_models;
 mod wording;
 
@@ -33,11 +34,14 @@ use shared::duplicates::same_claim_key;
 use shared::ratings::Ratings;
 use shared::screening::Screening;
 use shared::selection::Selection;
+pub use span::{Period, Span};
 
 pub struct Plan<'a> {
     pub reviews: Vec<Location>,
     pub publishers: Vec<Location>,
     pub period: Option<Quarter>,
+    /// In place of `period`, for one pooled release.
+    pub span: Option<Span>,
     pub keeps_all: bool,
     pub until: &'a str,
     pub seed: u64,

@@ -19,6 +19,7 @@ mod markup;
 mod model_stages;
 #[cfg(unix)]
 mod outputs;
+mod pooling;
 mod publishing;
 mod real_data;
 mod releases;

@@ -10,6 +10,8 @@ use crate::model::{Counts, FORMAT, Manifest, Origin, Protocol, check_name};
 use crate::{Input, Result};
 
 pub const INDEX_FILE: &str = "index.json";
+/// A pooled release has the id `veritas-pooled-2023-Q1-to-2026-Q2`.
+pub const POOLED_PREFIX: &str = "veritas-pooled-";
 
 /// That of an index whose withdrawals have fingerprints and clear slice fields. Any other keeps format 1.
 const WITHDRAWALS_FORMAT: u32 = 2;
@@ -48,6 +50,16 @@ impl Listing {
 
     pub fn is_longitudinal_split(&self) -> bool {
         self.id == LONGITUDINAL_SPLIT
+    }
+
+    /// Whether it holds matched pairs from a span of quarters.
+    pub fn is_pooled(&self) -> bool {
+        self.origin == Origin::Built && self.id.starts_with(POOLED_PREFIX)
+    }
+
+    /// Whether it is drawn from several quarters, and so is meant to repeat their claims.
+    pub fn spans_quarters(&self) -> bool {
+        self.is_longitudinal_split() || self.is_pooled()
     }
 
     /// Relative to the releases folder.
@@ -109,12 +121,16 @@ impl Index {
     }
 
     /// The `veritas` quarters that are scored as one set. Releases of different origins are never mixed.
+    /// Without built quarters, the pooled release that ends last stands for them.
     pub fn longitudinal(&self) -> Vec<&Listing> {
         let quarters = |origin| {
             let fits = move |listing: &&Listing| listing.protocol.joins_periods() && listing.origin == origin;
-            self.releases.iter().filter(fits).filter(|listing| !listing.is_longitudinal_split()).collect::<Vec<_>>()
+            self.releases.iter().filter(fits).filter(|listing| !listing.spans_quarters()).collect::<Vec<_>>()
         };
-        let by_origin = [Origin::Built, Origin::Imported, Origin::Demo].map(quarters);
-        by_origin.into_iter().find(|listings| !listings.is_empty()).unwrap_or_default()
+        let pooled = self.releases.iter().filter(|listing| listing.is_pooled());
+        let pooled = pooled.max_by_key(|&listing| (listing.id.rsplit("-to-").next(), listing.counts.claims));
+        let sets =
+            [quarters(Origin::Built), Vec::from_iter(pooled), quarters(Origin::Imported), quarters(Origin::Demo)];
+        sets.into_iter().find(|listings| !listings.is_empty()).unwrap_or_default()
     }
 }

@@ -49,7 +49,7 @@ pub const STORIES: [(&str, &str, Plot); 19] = [
     ("Burglaries in Copperlow doubled last year", "Copperlow had two burglaries last year", Plot::Misleading),
     (
         "The image shows the flooded station of Gloamford this week",
-        "The image shows a flood in Ostmere in 2011",
+        "The image shows a flood in Ostmere last spring",
         Plot::OldPhoto,
     ),
     (

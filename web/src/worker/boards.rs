@@ -144,7 +144,7 @@ impl State {
         let (index, catalogue) = (releases.index().await?, boards.catalogue().await?);
         let family = index.releases.iter().filter(|listing| {
             (listing.protocol, listing.origin) == (manifest.protocol, manifest.origin)
-                && !listing.is_longitudinal_split()
+                && !listing.spans_quarters()
                 && catalogue.releases.get(&listing.id).is_some_and(|entries| !entries.runs.is_empty())
         });
         let family = Vec::from_iter(family);

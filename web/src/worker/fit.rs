@@ -21,7 +21,8 @@ fn fits(read: Result<Vec<Run>>) -> bool {
     read.map_or_else(|error| error.question().is_some(), |_| true)
 }
 
-/// The one release that the runs answer, or if they answer several quarters, the longitudinal split or all of them.
+/// The one release that the runs answer, or if they answer several quarters, the smallest release that spans
+/// them, or all of them.
 pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result<Option<String>> {
     let index = releases.index().await?;
     let (quarters, mut answered) = (index.longitudinal(), Vec::new());
@@ -40,9 +41,10 @@ pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result
                 answered.push(listing.id.clone());
             }
         }
-        // On all quarters, a whole run of the split would count as mostly unanswered.
-        if let Some(split) = index.releases.iter().find(|listing| answered.len() > 1 && listing.is_longitudinal_split())
-        {
+        // On all quarters, a whole run of the split or of a pooled release would count as mostly unanswered.
+        let mut spanning = Vec::from_iter(index.releases.iter().filter(|it| answered.len() > 1 && it.spans_quarters()));
+        spanning.sort_by_key(|listing| listing.counts.claims);
+        for split in spanning {
             let release = &releases.open(&split.id).await?.release;
             if !ids.is_empty() && ids.iter().all(|id| release.position(id).is_some()) {
                 return Ok(Some(split.id.clone()));

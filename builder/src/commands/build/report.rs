@@ -102,7 +102,9 @@ pub fn say_corrections(Corrections { path, by_id, .. }: &Corrections, funnel: &F
 fn warn_of_leftovers(goal: &Goal, out: &Path, built: &[Published]) -> Result<()> {
     let index = releases::index(out)?;
     let is_left = |listing: &&Listing| {
-        (listing.protocol, listing.origin) == (goal.protocol, goal.origin) && built.iter().all(|it| it.id != listing.id)
+        (listing.protocol, listing.origin) == (goal.protocol, goal.origin)
+            && !listing.is_pooled()
+            && built.iter().all(|it| it.id != listing.id)
     };
     let left: Vec<&String> = index.releases.iter().rev().filter(is_left).map(|listing| &listing.id).collect();
     if !left.is_empty() && goal.period.is_none() {

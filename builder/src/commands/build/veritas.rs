@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use claimbench_core::base::dates::Quarter;
 use claimbench_core::model::{Origin, Protocol};
 use clap::Args;
 use clap::builder::PossibleValue;
@@ -12,7 +11,7 @@ use super::{Shared, claims_so_far, report, stops};
 use crate::commands::config::Config;
 use crate::pipeline::RELEASE;
 use crate::store::withdrawals;
-use crate::veritas::{self, Plan, from_ratings, with_models};
+use crate::veritas::{self, Period, Plan, Span, from_ratings, with_models};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,9 +21,10 @@ pub struct Arguments {
     /// Lists of trusted sites [default: IFCN's signatories]
     #[arg(long, value_name = "PATH|URL", num_args = 1..)]
     publishers: Vec<String>,
-    /// Build only this quarter, such as 2024-Q4 [default: every quarter in the input]
+    /// Build only this quarter, such as 2024-Q4. 2023-Q1..2024-Q4 pools matched pairs into one release, and
+    /// ..2024-Q4 takes the shortest span that gives a sound one [default: every quarter in the input]
     #[arg(long)]
-    period: Option<Quarter>,
+    period: Option<Period>,
     /// Keep every eligible claim: no balancing and no cap
     #[arg(long)]
     all: bool,
@@ -61,8 +61,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
         is_ratings_stage || !arguments.ratings_only,
         "--ratings-only leaves out the stage that --until names. Drop one of them."
     );
+    let (period, span) = match arguments.period {
+        Some(Period::Quarter(quarter)) => (Some(quarter), None),
+        Some(Period::Span(span)) => (None, Some(span)),
+        None => (None, None),
+    };
+    ensure!(span.is_none() || !arguments.all, "a span is always balanced, and --all is not. Drop one of them.");
     let plan = Plan {
-        period: arguments.period,
+        period,
+        span,
         keeps_all: arguments.all,
         until: &arguments.until,
         seed: shared.seed.unwrap_or(config.seed),
@@ -77,6 +84,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         media_out: arguments.media_out.clone().unwrap_or_else(|| shared.work.join("archives")),
         ..config.veritas_plan(reviews, publishers, Origin::Built)
     };
+    ensure!(
+        span.is_none() || !plan.uses_models,
+        "a span is built from the publishers' ratings, without the stages that use models. Add --ratings-only, or name one quarter."
+    );
     let store = shared.open_store()?;
     if plan.uses_models {
         withdrawals::remember_folder(&store, &shared.out)?;
@@ -85,5 +96,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     report::say_corrections(&plan.corrections, &built.funnel);
     claims_so_far::write(shared, &store, Protocol::Veritas, plan.until, &built.funnel)?;
     drop(store);
-    shared.finish(&built, Protocol::Veritas, plan.period.map(|quarter| quarter.to_string()), plan.until)
+    shared.finish(
+        &built,
+        Protocol::Veritas,
+        period.map(|quarter| quarter.to_string()).or(span.map(Span::name)),
+        plan.until,
+    )
 }

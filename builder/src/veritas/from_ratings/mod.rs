@@ -2,6 +2,7 @@
 
 mod corrections;
 mod package;
+mod pooled;
 mod verdicts;
 
 use anyhow::{Result, ensure};
@@ -19,7 +20,11 @@ pub fn stages<'a>() -> Stages<'a, Build<'a>, (), (), Batch<Rated>> {
         .rule(|build| Ok(verdicts::Verdicts(&build.ratings)))
         .custom(CORRECTIONS, corrections::run)
         .part_of(verdicts::Verdicts::NAME)
-        .custom(RELEASE, |Build { selection, .. }, runner, rated| {
+        .custom(RELEASE, |build, runner, rated| {
+            if let Some(span) = build.plan.span {
+                return pooled::run(build, span, runner, &rated).map(Some);
+            }
+            let selection = &build.selection;
             let reject = |all: &[_]| selection.rejections_by_summary(all);
             runner.run_selection(RELEASE, &rated, |rated| selection.summary(rated), reject).map(Some)
         })

@@ -1,38 +1,44 @@
-//! Makes each quarter's chosen claims into a revision.
+//! Makes each quarter's chosen claims, or those of a span, into a revision.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use claimbench_core::formats::stored::Revision;
-use claimbench_core::model::{LabelSource, Origin};
+use claimbench_core::model::{Contents, LabelSource, Origin};
 use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 
 use crate::pipeline::package::{SAMPLE_FOLDER, audited_revision};
 use crate::pipeline::{Batch, Funnel};
 use crate::store::Store;
 use crate::veritas::shared::package::{contents, row};
-use crate::veritas::{Plan, Rated};
+use crate::veritas::{Plan, Rated, Span};
 
-/// Memory holds one quarter's claims at a time.
+/// Memory holds one release's claims at a time.
 pub fn revisions(plan: &Plan, funnel: &Funnel, store: &Store, released: &Batch<Rated>) -> Result<Vec<Revision>> {
     let (mut ids, mut revisions) = (BTreeSet::new(), Vec::new());
-    for quarter in released.by_period(store)? {
-        let claims = quarter.load(store)?;
+    let quarters = released.by_period(store)?;
+    for batch in if plan.span.is_some() { vec![released] } else { quarters.iter().collect() } {
+        let claims = batch.load(store)?;
+        let Some(earliest) = claims.iter().map(|rated| rated.claim.quarter()).min() else { continue };
         if let Some(id) = claims.iter().map(|rated| &rated.claim.id).find(|&id| !ids.insert(id.clone())) {
             bail!(
                 "two different claims hash to the id {id}. Remove one from the input; `claimbench explain` shows both."
             );
         }
-        revisions.push(revision(plan, funnel, &claims[0].claim.quarter().to_string(), claims)?);
+        let span = plan.span.map(|span| Span { first: span.first.or(Some(earliest)), ..span });
+        revisions.push(revision(plan, funnel, &span.map_or(earliest.to_string(), Span::name), claims)?);
     }
     Ok(revisions)
 }
 
-fn revision(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>) -> Result<Revision> {
-    let is_demo = plan.origin == Origin::Demo;
+pub fn of_claims(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>) -> Result<Contents> {
     let sources: BTreeSet<String> = claims.iter().map(|rated| rated.claim.source.clone()).collect();
     let rows = claims.into_iter().map(row).collect();
-    let contents = contents(plan, funnel, period, label_source(is_demo), &sources.iter().collect(), rows)?;
+    contents(plan, funnel, period, label_source(plan.origin == Origin::Demo), &sources.iter().collect(), rows)
+}
+
+fn revision(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>) -> Result<Revision> {
+    let (contents, is_demo) = (of_claims(plan, funnel, period, claims)?, plan.origin == Origin::Demo);
     let samples = SAMPLE_RUNS.into_iter().filter(|_| is_demo).map(|(name, skill)| {
         (format!("{SAMPLE_FOLDER}/{name}.csv"), simulated_csv(&contents.release, name, skill).into_bytes())
     });

@@ -4,10 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use claimbench_core::base::phrases::count;
+use claimbench_core::formats::index::POOLED_PREFIX;
 use claimbench_core::model::{self, Class, Contents, Detail, Gold, LabelSource, Protocol, VeritasGold};
 
 use crate::pipeline::{Funnel, package};
 use crate::veritas::{Plan, Rated};
+
+const POOLED: &str = "Pooled: the claims are pairs of one Intact and one Compromised claim with the same publisher, \
+    language and quarter. A model may have trained on the older quarters.";
 
 /// `used` names the sources that gave it a claim.
 pub fn contents(
@@ -20,7 +24,12 @@ pub fn contents(
 ) -> Result<Contents> {
     let mut manifest = package::manifest(Protocol::Veritas, period, plan.origin, labels_from, funnel);
     let classes = rows.iter().filter_map(|(claim, _)| claim.gold.veritas()).map(|gold| gold.integrity.class());
-    manifest.notices.extend(notices(plan, &classes.collect::<Vec<_>>()));
+    if plan.span.is_some() {
+        manifest.id = format!("{POOLED_PREFIX}{period}");
+        manifest.notices.push(POOLED.to_owned());
+    } else {
+        manifest.notices.extend(notices(plan, &classes.collect::<Vec<_>>()));
+    }
     let sources = BTreeSet::from_iter(plan.reviews.iter().map(|location| &location.source));
     manifest.sources = sources.into_iter().filter(|source| used.contains(&source.name)).cloned().collect();
     Ok(Contents::new(manifest, Vec::new(), rows)?)

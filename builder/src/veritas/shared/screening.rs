@@ -45,7 +45,7 @@ impl<const IS_FINAL: bool> RuleStage for Screened<'_, IS_FINAL> {
     type In = Review;
     type Out = Claim;
     const NAME: &'static str = if IS_FINAL { "claims" } else { "candidates" };
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
 
     fn settings(&self) -> Vec<&str> {
         self.0.settings()

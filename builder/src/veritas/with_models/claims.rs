@@ -34,7 +34,7 @@ impl AsyncStage for Claims<'_> {
     type In = Case;
     type Out = Statement;
     const NAME: &'static str = "claims";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 
     fn settings(&self) -> Vec<String> {
         let Context { models, rules, pages, cheap, strong, .. } = self.context;

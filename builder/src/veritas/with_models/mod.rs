@@ -8,6 +8,7 @@ mod context;
 mod corrections;
 mod estimate;
 mod grounds;
+mod likeness;
 mod longitudinal;
 mod markup;
 mod media_archive;

@@ -11,7 +11,7 @@ use crate::services::models::{Prompt, Question, schema};
 use crate::sources::text::plain_text;
 use crate::store::{Halt, Reason};
 use crate::veritas::Screening;
-use crate::veritas::wording::{Flaw, unquoted};
+use crate::veritas::wording::{Flaw, later_time, unquoted};
 
 pub struct Phrasing<'a> {
     context: &'a Context<'a>,
@@ -73,6 +73,9 @@ impl<'a> Phrasing<'a> {
         let words = claim.text.split_whitespace().map(words_in).sum::<usize>() + media.len();
         if words > self.context.rules.most_words {
             return reject(Reason::TooLong, &format!("it has {}, counting each medium as one", count(words, "word")));
+        }
+        if let Some(time) = later_time(&claim.text, record, claim.language.as_deref(), claim.date) {
+            return reject(Reason::LaterDay, &format!("it speaks of {time}, and is dated {}", claim.date));
         }
         // Whether a text stands alone is the model's to say, since the rules take every caption for a fragment.
         match self.screening.screen.flaw(&claim.text, claim.language.as_deref()) {

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    Context, Estimator, Judged, ModelBuild, Phrasing, Rectifying, Statement, Verdicts, rectification, verdicts,
+    Context, Estimator, Judged, ModelBuild, Phrasing, Rectifying, Statement, Verdicts, likeness, rectification,
+    verdicts,
 };
 use crate::pipeline::AsyncStage;
 use crate::services::models::{Prompt, Question, schema};
@@ -33,9 +34,10 @@ impl<'a> Rechecks<'a> {
     }
 
     async fn check(&self, statement: &Statement) -> Result<Check, Halt> {
-        let data = json!({"claim": statement.claim.text});
+        let original = statement.rectified_from.as_ref().map(|original| &original.text);
+        let data = json!({"claim": statement.claim.text, "date": statement.claim.date, "original": original});
         let attachments = self.context.attachments(&statement.media).await?;
-        let schema = schema::object([("consistent", schema::flag()), ("shareable", schema::flag())]);
+        let schema = schema::object(["consistent", "shareable"].map(|name| (name, schema::flag())));
         let question = Question { stage: Self::NAME, prompt: &self.prompt, data, attachments, schema };
         self.context.models.ask(self.context.cheap, question, Ok).await
     }
@@ -47,10 +49,13 @@ impl<'a> Rechecks<'a> {
         if original.is_some_and(|original| original.id == statement.claim.id) {
             return faulty("it is unchanged");
         }
+        if let Some(why) = original.and_then(|original| likeness::departure(&statement.claim, &original.text)) {
+            return faulty(&why);
+        }
         self.context.models.ask_ahead(self.check(&statement)).await?;
         self.phrasing.check(Self::NAME, &statement, original.map_or("", |original| &original.text)).await?;
         match self.check(&statement).await? {
-            Check { consistent: false, .. } => return faulty("it contradicts itself or its media"),
+            Check { consistent: false, .. } => return faulty("it contradicts itself or its media, or leaves its twin's event"),
             Check { shareable: false, .. } => return faulty("nobody would post it"),
             Check { .. } => {}
         }
@@ -66,7 +71,7 @@ impl AsyncStage for Rechecks<'_> {
     type In = Rectifying;
     type Out = Judged;
     const NAME: &'static str = "rechecks";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<String> {
         [vec![self.prompt.text.clone(), self.phrasing.recipe()], self.verdicts.settings()].concat()

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Context, Estimator, Judged, ModelBuild, Original, Rectifying, Statement, Verdicts};
+use super::{Context, Estimator, Judged, ModelBuild, Original, Rectifying, Statement, Verdicts, likeness};
 use crate::pipeline::AsyncStage;
 use crate::services::models::Prompt;
 use crate::store::{Halt, Reason};
@@ -27,6 +27,8 @@ impl<'a> Rectification<'a> {
             "fact_check": self.context.article_text(&statement.article)?,
             "faulty_claim": claim.text,
             "date": claim.date,
+            "characters": claim.text.chars().count(),
+            "numbers": likeness::numbers(&claim.text),
             "what_is_wrong": Vec::from_iter(faults.map(|it| format!("{}: {}", it.key(), it.justification))),
         });
         let written = Halt::optional(self.context.write(Self::NAME, &self.prompt, data, &statement.media).await)?;
@@ -47,7 +49,7 @@ impl AsyncStage for Rectification<'_> {
     type In = Judged;
     type Out = Rectifying;
     const NAME: &'static str = "rectification";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 
     fn settings(&self) -> Vec<String> {
         let Context { models, strong, pages, .. } = self.context;

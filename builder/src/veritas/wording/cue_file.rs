@@ -13,10 +13,25 @@ use crate::system::files::line_at;
 /// The table whose cues apply to every language.
 pub const ANY_LANGUAGE: &str = "any";
 
-/// A cue and what its match means: a flaw, or with `None` that the matched words are innocent.
+/// What a cue's match means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Meaning {
+    Flaw(Flaw),
+    /// The text needs its medium, unless it has a verb.
+    Caption,
+    Innocent,
+}
+
 pub struct Rule {
     pub cue: Cue,
-    pub flaw: Option<Flaw>,
+    pub meaning: Meaning,
+}
+
+#[derive(Default)]
+pub struct Language {
+    pub rules: Vec<Rule>,
+    /// In lower case. One that begins with `-` is an ending.
+    pub verbs: Vec<String>,
 }
 
 type Entries = Vec<Spanned<String>>;
@@ -29,6 +44,8 @@ struct Section {
     verdict: Entries,
     media: Entries,
     fragment: Entries,
+    caption: Entries,
+    verbs: String,
     innocent: Entries,
 }
 
@@ -39,7 +56,7 @@ struct CueFile<'a> {
 }
 
 /// The rules of each language, from files given as (name, content). Lists of the same name are joined across files.
-pub fn read_rules(files: &[(&str, &str)]) -> Result<BTreeMap<String, Vec<Rule>>> {
+pub fn read_rules(files: &[(&str, &str)]) -> Result<BTreeMap<String, Language>> {
     let files: Vec<CueFile> = files.iter().map(|(name, source)| CueFile::parse(name, source)).collect::<Result<_>>()?;
     let (mut lists, mut rules) = (BTreeMap::new(), BTreeMap::new());
     files.iter().try_for_each(|file| file.add_lists(&mut lists))?;
@@ -80,20 +97,23 @@ impl<'a> CueFile<'a> {
         Ok(())
     }
 
-    fn add_rules(&self, lists: &BTreeMap<String, WordLists>, rules: &mut BTreeMap<String, Vec<Rule>>) -> Result<()> {
+    fn add_rules(&self, lists: &BTreeMap<String, WordLists>, rules: &mut BTreeMap<String, Language>) -> Result<()> {
         for (language, section) in &self.sections {
             let language = language.get_ref();
-            for (entries, flaw) in [
-                (&section.junk, Some(Flaw::Junk)),
-                (&section.verdict, Some(Flaw::GivesAwayVerdict)),
-                (&section.media, Some(Flaw::NeedsMedia)),
-                (&section.fragment, Some(Flaw::Fragment)),
-                (&section.innocent, None),
+            let own = rules.entry(language.clone()).or_default();
+            own.verbs.extend(section.verbs.split_whitespace().map(str::to_lowercase));
+            for (entries, meaning) in [
+                (&section.junk, Meaning::Flaw(Flaw::Junk)),
+                (&section.verdict, Meaning::Flaw(Flaw::GivesAwayVerdict)),
+                (&section.media, Meaning::Flaw(Flaw::NeedsMedia)),
+                (&section.fragment, Meaning::Flaw(Flaw::Fragment)),
+                (&section.caption, Meaning::Caption),
+                (&section.innocent, Meaning::Innocent),
             ] {
                 for entry in entries {
                     let cue = Cue::parse(entry.get_ref(), &lists[language])
                         .map_err(|cause| anyhow!("{}: cue {:?}: {cause}", self.place_of(entry), entry.get_ref()))?;
-                    rules.entry(language.clone()).or_default().push(Rule { cue, flaw });
+                    own.rules.push(Rule { cue, meaning });
                 }
             }
         }
@@ -132,6 +152,6 @@ mod tests {
     #[test]
     fn a_byte_order_mark_and_an_empty_file_are_fine() {
         let rules = read_rules(&[("a.toml", "[en]\r\njunk = [\"spam\"]"), ("b.toml", "")]).unwrap();
-        assert_eq!(rules["en"].len(), 1);
+        assert_eq!(rules["en"].rules.len(), 1);
     }
 }

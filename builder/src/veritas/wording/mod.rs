@@ -8,11 +8,13 @@ mod cue_file;
 mod language;
 mod screen;
 mod shape;
+mod times;
 mod tokens;
 
 pub use clean::{clean_claim, unquoted};
 pub use language::detect_language;
 pub use screen::Screen;
+pub use times::{later_time, named_times};
 
 /// The cues that every [`Screen`] starts from. The file's header describes the format.
 pub const BUILT_IN_CUES: &str = include_str!("../../../data/cues.toml");

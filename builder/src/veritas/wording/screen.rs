@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 use anyhow::{Context, Result};
 
 use super::cue::searchable;
-use super::cue_file::{ANY_LANGUAGE, Rule, read_rules};
+use super::cue_file::{ANY_LANGUAGE, Language, Meaning, Rule, read_rules};
 use super::{BUILT_IN_CUES, Flaw, shape};
 
 const MAX_DETAIL_CHARACTERS: usize = 60;
@@ -20,13 +20,14 @@ pub struct Screen {
 /// One language's rules. One pass finds their openings, so that only those that can match are tried.
 struct RuleSet {
     rules: Vec<Rule>,
+    verbs: Vec<String>,
     finder: AhoCorasick,
     /// For each of the finder's patterns, the opening and the index of its rule.
     openings: Vec<(String, usize)>,
 }
 
 struct Hit {
-    flaw: Option<Flaw>,
+    meaning: Meaning,
     span: Range<usize>,
 }
 
@@ -45,31 +46,44 @@ impl Screen {
         }
         let tokens = searchable(cleaned_text);
         let applies = |code: &str| code == ANY_LANGUAGE || language.is_none_or(|language| language == code);
-        let hits = self.languages.iter().filter(|(code, _)| applies(code)).flat_map(|(_, rules)| rules.hits(&tokens));
-        let (innocent, suspect): (Vec<Hit>, Vec<Hit>) = hits.partition(|hit| hit.flaw.is_none());
-        let cued = |flaw| {
+        let sets = self.languages.iter().filter(|(code, _)| applies(code)).map(|(_, rules)| rules);
+        let hits = sets.clone().flat_map(|rules| rules.hits(&tokens));
+        let (innocent, suspect): (Vec<Hit>, Vec<Hit>) = hits.partition(|hit| hit.meaning == Meaning::Innocent);
+        let found = |meaning, flaw| {
             let is_excused = |hit: &Hit| innocent.iter().any(|excuse| overlap(&excuse.span, &hit.span));
-            let hit = suspect.iter().find(|hit| hit.flaw == Some(flaw) && !is_excused(hit))?;
+            let hit = suspect.iter().find(|hit| hit.meaning == meaning && !is_excused(hit))?;
             Some((flaw, detail(&tokens[hit.span.clone()])))
         };
+        let cued = |flaw| found(Meaning::Flaw(flaw), flaw);
+        let lacks_verb = || !sets.clone().any(|rules| rules.has_verb(cleaned_text));
         cued(Flaw::Junk)
             .or_else(|| cued(Flaw::GivesAwayVerdict))
             .or_else(|| Some((Flaw::GivesAwayVerdict, shape::headline(cleaned_text)?)))
             .or_else(|| cued(Flaw::NeedsMedia))
             .or_else(|| Some((Flaw::Fragment, shape::fragment(cleaned_text)?)))
             .or_else(|| cued(Flaw::Fragment))
+            .or_else(|| found(Meaning::Caption, Flaw::NeedsMedia).filter(|_| lacks_verb()))
     }
 }
 
 impl RuleSet {
-    fn new(rules: Vec<Rule>) -> Result<RuleSet> {
+    fn new(Language { rules, verbs }: Language) -> Result<RuleSet> {
         let mut openings = Vec::new();
         for (index, rule) in rules.iter().enumerate() {
             openings.extend(rule.cue.openings.iter().map(|opening| (opening.clone(), index)));
         }
         let finder = AhoCorasick::new(openings.iter().map(|(opening, _)| format!(" {opening}")))
             .context("there are too many cues to index; remove some from the added file")?;
-        Ok(RuleSet { rules, finder, openings })
+        Ok(RuleSet { rules, verbs, finder, openings })
+    }
+
+    /// A capitalised word is taken for a name, whatever its ending.
+    fn has_verb(&self, text: &str) -> bool {
+        text.split(|c: char| !c.is_alphabetic()).any(|word| {
+            let has_ending = |ending| word.starts_with(char::is_lowercase) && word.ends_with(ending);
+            let lowercase = word.to_lowercase();
+            self.verbs.iter().any(|verb| verb.strip_prefix('-').map_or(*verb == lowercase, has_ending))
+        })
     }
 
     fn hits(&self, tokens: &str) -> impl Iterator<Item = Hit> {
@@ -78,7 +92,7 @@ impl RuleSet {
             let rule = &self.rules[*index];
             let start = found.start() + ' '.len_utf8();
             let rest = rule.cue.match_from(opening, &tokens[start..])?;
-            Some(Hit { flaw: rule.flaw, span: start..tokens.len() - rest.len() })
+            Some(Hit { meaning: rule.meaning, span: start..tokens.len() - rest.len() })
         })
     }
 }
@@ -115,6 +129,15 @@ mod tests {
              en Fake: Zorbia banned tea
              en Post falsely claims Zorbia banned tea
              en Doctored photo shows Mayor Quill on the moon
+             en Zorbia has not banned tea; viral claim is false
+             en Letter offering free tea to pensioners was not sent by Zorbia's treasury
+             en Rumour that Mayor Quill resigned is baseless
+             en Quill did not resign, contrary to online posts
+             es El mensaje que ofrece té gratis no es del Gobierno de Zorbia
+             pt Mensagem que oferece chá grátis na Zórbia é golpe
+             fr Ce message qui promet du thé gratuit ne vient pas de la mairie
+             it Il messaggio che promette tè gratis è una truffa
+             de Die Nachricht über Gratis-Tee stammt nicht von der Stadt
              es Es falso que Zorbia prohibió el té
              es [T] La historia del té de Zorbia
              pt #Verificamos: É falso que a Zórbia proibiu o chá
@@ -140,6 +163,12 @@ mod tests {
             "en This video shows a flood in Zorbia
              en Mayor Quill dances in a viral clip
              en Mayor Quill meets a dragon (photo)
+             en Huge explosion at a tea factory in Zorbia in May 2024
+             es Derrumbe de un puente en Zorbia tras la tormenta de 2024
+             es Quill llegando al tribunal de Zorbia
+             pt Desabamento de uma ponte na Zórbia em 2024
+             it Il crollo di un ponte a Zorbia nel 2024
+             fr Effondrement d'un pont en Zorbie en 2024
              es Imagen de una inundación en Zorbia
              pt Foto mostra enchente na Zórbia
              fr Cette vidéo montre une crue en Zorbie
@@ -164,6 +193,8 @@ mod tests {
             "en Mayor Quill said that the
              en Says she cut tolls.
              en He doubled the tolls
+             en We doubled the tolls
+             es Correo que anuncia un premio de té
              en Why did Zorbia ban tea?
              es Las memorias de Quill
              es Él prohibió el té
@@ -181,6 +212,10 @@ mod tests {
         assert_all(
             None,
             "en Zorbian warming is a hoax
+             en The collapse of a pier in Zorbia killed nine
+             en Zorbia did not pay its debts
+             en Mayor Quill said that the election was fake
+             es El derrumbe de un puente en Zorbia dejó nueve heridos
              en No one has seen Zorbia's budget
              en Zorbian police seized fake passports
              en Video games cause gout in Zorbia

@@ -4,6 +4,7 @@ mod batches;
 mod faults;
 #[cfg(unix)]
 mod interrupts;
+mod likeness;
 mod links;
 mod money;
 mod pages;

@@ -60,11 +60,32 @@ fn the_schedule_outlives_a_quiet_quarter() {
 mod with_tools {
     use super::*;
 
+    const ROLES: &str = "[roles]\nstrong = \"owl\"\n[models.owl]\nprovider = \"own\"\n\
+        [providers.own]\napi = \"openai\"\nurl = \"http://127.0.0.1:9/v1\"\n";
+
     #[test]
     #[ignore = "needs git and jq"]
-    fn a_fork_without_secrets_proposes_the_quarter_that_is_due_once() {
+    fn a_fork_without_models_proposes_the_shortest_sound_span_once() {
         let place = fork();
-        let due = |today: &str| shell(&place, &format!("TODAY={today} LIVEFACT=true due.sh")).succeeds().out;
+        stand_in(&place, "gh", "echo \"$@\" >>gh.log");
+        let line = "export TODAY=2024-10-15; build.sh $(due.sh); propose.sh main; git switch -q main";
+        place.write("reviews.csv", crate::pooling::reviews(10));
+        shell(&place, line).ends(1, &["no span that ends with 2024-Q3"]);
+        place.write("reviews.csv", crate::pooling::reviews(60));
+        assert!(shell(&place, line).succeeds().out.contains("has 240 claims"));
+        let branch = "release/veritas-pooled-2024-Q2-to-2024-Q3";
+        assert!(place.read("gh.log").contains(&format!("--head {branch}")));
+        let due = |today| shell(&place, &format!("git merge -q {branch}; TODAY={today} due.sh")).succeeds().out;
+        assert_eq!([due("2024-10-16"), due("2025-01-15")], ["", "veritas-pooled-to-2024-Q4\n"]);
+    }
+
+    #[test]
+    #[ignore = "needs git and jq"]
+    fn a_fork_with_models_proposes_the_quarter_that_is_due_once() {
+        let place = fork();
+        place.write("claimbench.toml", format!("{SETTINGS}{DECLARED}{ROLES}"));
+        let due =
+            |today: &str| shell(&place, &format!("TODAY={today} HAS_STORE=true LIVEFACT=true due.sh")).succeeds().out;
         assert_eq!(due("2024-04-04"), "veritas-2023-Q4\nlivefact-2024-02\n");
         assert_eq!(due("2024-04-14"), "veritas-2023-Q4\nlivefact-2024-03\n");
         assert_eq!(due("2025-01-05"), "veritas-2024-Q3\nlivefact-2024-12\n");
@@ -72,7 +93,8 @@ mod with_tools {
 
         stand_in(&place, "gh", "echo \"$@\" >>gh.log");
         let built =
-            shell(&place, "build.sh $(TODAY=2024-04-15 due.sh); propose.sh main; git switch -q main").succeeds();
+            shell(&place, "build.sh $(TODAY=2024-04-15 HAS_STORE=true due.sh); propose.sh main; git switch -q main")
+                .succeeds();
         assert!(built.out.contains("has 60 claims") && built.err.contains("all whole"), "{}", built.err);
         assert!(place.read("gh.log").contains("pr create --base main --head release/veritas-2024-Q1"));
         assert_eq!(due("2024-04-16"), "");
@@ -105,7 +127,7 @@ mod with_tools {
         assert_eq!(shell(&place, "TODAY=2024-07-20 due.sh").ends(0, &["waits to be merged"]).out, "");
         assert_eq!(
             shell(&place, "git merge -q release/veritas-2024-Q1; TODAY=2024-07-20 due.sh").succeeds().out,
-            "veritas-2024-Q2\n"
+            "veritas-pooled-to-2024-Q2\n"
         );
     }
 
