@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use claimbench_core::analysis::audit;
 use claimbench_core::base::phrases::{count, quoted, some_of};
 use claimbench_core::input::stem;
 use claimbench_core::render::report::per_claim_csv;
@@ -95,7 +96,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let given = named(&arguments.runs).into_iter().map(|(name, path)| Ok((name, files::inputs(path)?)));
     let given: Vec<(String, Vec<Input>)> = given.collect::<Result<_>>()?;
     output::check([&arguments.out, &arguments.per_claim].into_iter().flatten())?;
-    let release = Release::open(&release_files)?;
+    let release = audit::open_graded(&release_files)?;
     let read = releases::read_runs(&release, &release_files, |release| arguments.read_runs(release, &given))?;
     let runs = arguments.with_cutoffs(read, &given)?;
     let names = Vec::from_iter(runs.iter().map(Run::name));

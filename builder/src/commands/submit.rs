@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use claimbench_core::analysis::leaderboard::{About, Board, Filter, Reported, Submission};
 use claimbench_core::base::phrases::{count, quoted, some_of};
 use claimbench_core::input::stem;
+use claimbench_core::model::Grade;
 use claimbench_core::{Error, Input, ReadOptions, Release, Run, ScoreOptions, Topic, read_predictions, score};
 use clap::Args;
 
@@ -122,6 +123,7 @@ fn add_reported(release: &Release, boards: &Path, paths: &[PathBuf], source: &st
     let tables = if let [path] = paths { files::inputs(path)? } else { Vec::new() };
     let [table] = &tables[..] else { bail!("--reported-by takes one table. Name one file.") };
     let reported = Reported::import(table, source)?;
+    release.manifest().grade.iter().filter_map(Grade::warning).for_each(console::warn);
     let mut untold = 0;
     for row in &reported.rows {
         match reported.check(row) {

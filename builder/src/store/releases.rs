@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use claimbench_core::analysis::audit;
 use claimbench_core::base::phrases::{count, grouped, quoted, some_of};
 use claimbench_core::formats::index::{INDEX_FILE, Index, Listing};
 use claimbench_core::formats::stored::{self, GOLD_FILE, MANIFEST_FILE, Revision};
@@ -100,6 +101,11 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
         });
     }
     drop(staging);
+    for listing in index.releases.iter_mut().filter(|listing| listing.grade.is_none()) {
+        // A release that does not open is a fault of its own, which `verify` reports.
+        let release = newest_files(folder, listing).ok().and_then(|files| audit::open_graded(&files).ok());
+        listing.grade = release.and_then(|release| release.manifest().grade.clone());
+    }
     if index.withdrawn == known {
         write_index(folder, &index)?;
     } else {

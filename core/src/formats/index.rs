@@ -6,7 +6,7 @@ use super::stored::damaged;
 use super::withdrawal::Withdrawal;
 use crate::base::json::{json_bytes, parse_versioned};
 use crate::input::text::Text;
-use crate::model::{Counts, FORMAT, Manifest, Origin, Protocol, check_name};
+use crate::model::{Counts, FORMAT, Grade, Manifest, Origin, Protocol, check_name};
 use crate::{Input, Result};
 
 pub const INDEX_FILE: &str = "index.json";
@@ -39,6 +39,8 @@ pub struct Listing {
     pub period: Option<String>,
     pub origin: Origin,
     pub counts: Counts,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
     /// Oldest first.
     pub revisions: Vec<String>,
 }
@@ -115,8 +117,8 @@ impl Index {
         let mut revisions = earlier.map(|position| self.releases.remove(position).revisions).unwrap_or_default();
         revisions.retain(|other| other != revision);
         revisions.push(revision.to_owned());
-        let Manifest { id, protocol, period, origin, counts, .. } = manifest.clone();
-        self.releases.push(Listing { id, protocol, period, origin, counts, revisions });
+        let Manifest { id, protocol, period, origin, counts, grade, .. } = manifest.clone();
+        self.releases.push(Listing { id, protocol, period, origin, counts, grade, revisions });
         self.releases.sort_by(|a, b| a.id.cmp(&b.id));
     }
 

@@ -12,7 +12,7 @@ use crate::input::text::Text;
 use crate::model::fields::Shared;
 use crate::model::gold_file::{GoldFile, gold_file};
 use crate::model::release::{check_size, quarter, span};
-use crate::model::{Claim, Contents, Detail, FORMAT, Gold, Manifest, Release, Setting, check_name, ids};
+use crate::model::{Claim, Contents, Detail, FORMAT, Gold, Grade, Manifest, Release, Setting, check_name, ids};
 use crate::{Error, Input, Result};
 
 pub const MANIFEST_FILE: &str = "manifest.json";
@@ -36,6 +36,11 @@ struct ShardRow {
     detail: Detail,
 }
 
+#[derive(Deserialize)]
+struct Audited {
+    grade: Option<Grade>,
+}
+
 /// A revision, ready to be written.
 pub struct Revision {
     pub name: String,
@@ -48,7 +53,7 @@ pub fn shard_path(shard: usize) -> String {
     format!("claims/{shard:03}.json")
 }
 
-/// `extra` files are hashed and written with the rest.
+/// `extra` files are hashed and written with the rest. An audit among them gives the manifest its grade.
 pub fn revision(contents: &Contents, extra: Vec<(String, Vec<u8>)>) -> Result<Revision> {
     let release = &contents.release;
     let mut manifest = release.manifest.clone();
@@ -63,6 +68,9 @@ pub fn revision(contents: &Contents, extra: Vec<(String, Vec<u8>)>) -> Result<Re
         let shard = Shard { format: FORMAT, canary: manifest.canary.clone(), claims: rows.collect() };
         files.push((shard_path(number), json_bytes(&shard, false)?));
     }
+    let audit = extra.iter().find(|(path, _)| path == AUDIT_FILE);
+    let audit = audit.map(|(_, bytes)| serde_json::from_slice::<Audited>(bytes)).transpose().map_err(damaged)?;
+    manifest.grade = audit.and_then(|audit| audit.grade);
     files.extend(extra);
     manifest.files = files.iter().map(|(path, bytes)| (path.clone(), sha256_hex(bytes))).collect();
     let manifest_bytes = json_bytes(&manifest, true)?;
@@ -222,6 +230,10 @@ pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
         many => format!("In {many} of {}: {notice}", count(parts.len(), "quarter")),
     });
     manifest.notices = notices.collect();
+    for part in parts.iter().map(|part| &part.release.manifest) {
+        let errors = part.grade.iter().flat_map(|grade| &grade.errors);
+        manifest.notices.extend(errors.map(|check| format!("The audit of {} found an error ({check}).", part.id)));
+    }
     let revisions = digest::of_parts(parts.iter().filter_map(|part| part.release.revision.as_ref()));
     let (mut claims, mut details) = (Vec::new(), Vec::new());
     for part in parts {

@@ -53,6 +53,9 @@ pub struct Manifest {
     pub period: Option<String>,
     pub origin: Origin,
     pub counts: Counts,
+    /// Its audit's, repeated here so that scoring reads no further file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade: Option<super::Grade>,
     pub labels_from: LabelSource,
     /// What must be said wherever the release is scored.
     pub notices: Vec<String>,
@@ -139,6 +142,7 @@ impl Manifest {
             labels_from,
             notices: Vec::new(),
             sources: Vec::new(),
+            grade: None,
             canary: None,
             funnel: Vec::new(),
             corrections: Vec::new(),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Cell, Document, Format, Part, Table};
 use crate::analysis::audit::{Audit, Finding, Severity, Shortcut, Subject};
 use crate::base::phrases::count;
+use crate::model::Grade;
 
 impl Audit {
     /// An audit has no CSV of its own, so that gives JSON.
@@ -21,6 +22,7 @@ impl Audit {
         let mut title = "Audit of a release that does not open".to_owned();
         if let Some(release @ Subject { id, protocol, claims, notices, .. }) = &self.release {
             title = format!("Audit of {id} ({}, {})", protocol.key(), count(*claims, "claim"));
+            facts.extend(self.grade.as_ref().map(Grade::describe));
             facts.extend(notices.iter().cloned());
             if self.shortcuts.is_empty() {
                 facts.push("Shortcuts were not looked for: that needs two labels and two clusters of claims.".into());
@@ -35,24 +37,30 @@ impl Audit {
     fn checks_table(&self) -> Table {
         let row = |check: &String| {
             let findings = || self.findings.iter().filter(|finding| finding.check == *check);
-            let result = match findings().map(|finding| finding.severity).min() {
-                Some(Severity::Error) => "error",
-                Some(Severity::Warning) => "warning",
-                None => "nothing found",
+            let could_miss = self.shortcuts.iter().find(|it| it.check == *check).and_then(|it| it.could_miss);
+            let result = match (findings().map(|finding| finding.severity).min(), could_miss) {
+                (Some(Severity::Error), _) => "error".to_owned(),
+                (Some(Severity::Warning), _) => "warning".to_owned(),
+                (None, Some(accuracy)) => format!("nothing found; could miss {:.0}%", accuracy * 100.0),
+                (None, None) => "nothing found".to_owned(),
             };
             let claims: BTreeSet<&String> = findings().flat_map(|finding| &finding.claims).collect();
             vec![Cell::text(check), Cell::text(result), Cell::count(claims.len())]
         };
-        let note = "A check that does not apply to this release is left out.";
+        let note = "A check that does not apply to this release is left out. At this size, a shortcut with up to the balanced \
+                    accuracy after \"could miss\" may well go unnoticed.";
         Table::new("Checks", note, ["Check", "Result", "Claims"], self.checks.iter().map(row).collect())
     }
 
     fn shortcuts_table(&self) -> Table {
-        let row = |Shortcut { check, rule, accuracy, chance, p }: &Shortcut| {
+        let row = |Shortcut { check, rule, accuracy, chance, p, .. }: &Shortcut| {
             let numbers = [Cell::percent(*accuracy), Cell::percent(*chance), Cell::p_value(Some(*p))];
             [Cell::text(check), Cell::text(rule)].into_iter().chain(numbers).collect()
         };
-        let note = "Accuracy is cross-validated by cluster, and chance is the commonest label's share.";
+        let note = match self.format {
+            1 => "Accuracy is cross-validated by cluster, and chance is the commonest label's share.",
+            _ => "Accuracy is balanced over the classes and cross-validated by cluster. p allows for all checks.",
+        };
         let header = ["Check", "Best rule", "Accuracy", "Chance", "p"];
         Table::new("Shortcuts", note, header, self.shortcuts.iter().map(row).collect())
     }

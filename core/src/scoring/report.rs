@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Missing;
 use crate::base::json;
-use crate::model::{ColumnsUsed, Coverage, Exposure, LabelSource, Origin, Property, Protocol, Release};
+use crate::model::{ColumnsUsed, Coverage, Exposure, Grade, LabelSource, Origin, Property, Protocol, Release};
 use crate::protocols::Behaviour;
 use crate::protocols::metric::{Metrics, Scoped};
 use crate::stats::{Estimate, SIGNIFICANCE_LEVEL};
@@ -84,9 +84,16 @@ pub(crate) struct ReleaseSummary {
     pub origin: Origin,
     pub labels_from: LabelSource,
     pub notices: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
 }
 
 impl ReleaseSummary {
+    /// Its notices, and its grade if that is poor.
+    pub fn warnings(&self) -> Vec<String> {
+        self.notices.iter().cloned().chain(self.grade.as_ref().and_then(Grade::warning)).collect()
+    }
+
     pub fn of(release: &Release) -> Self {
         let manifest = &release.manifest;
         Self {
@@ -97,6 +104,7 @@ impl ReleaseSummary {
             origin: manifest.origin,
             labels_from: manifest.labels_from.clone(),
             notices: manifest.notices.clone(),
+            grade: manifest.grade.clone(),
         }
     }
 }

@@ -6,7 +6,9 @@
 mod content;
 mod fact_checkers;
 mod files;
+mod grade;
 mod media_origin;
+mod power;
 mod shortcuts;
 mod similarity;
 mod support;

@@ -13,15 +13,14 @@ fn of_events(rows: &[Value]) -> Audit {
 }
 
 #[test]
-fn a_clean_release_has_no_shortcut_and_chance_is_the_commonest_share() {
+fn a_clean_release_has_no_shortcut_and_chance_is_one_over_the_classes() {
     let claims = claims(400, 0.5, 1);
     let audit = audited(&claims);
     let predicting = ["length", "language", "publisher", "wording"].map(|what| format!("{what}_predicts_label"));
     assert_clean(&audit, &predicting.each_ref().map(String::as_str));
     assert_clean(&audit, &["id_leaks_label", "order_leaks_label", "class_balance", "broken_files"]);
-    let intact = claims.iter().filter(|claim| is_intact(claim)).count();
     for shortcut in &audit.shortcuts {
-        assert_eq!(shortcut.chance, intact.max(400 - intact) as f64 / 400.0);
+        assert_eq!(shortcut.chance, 0.5);
         assert!((shortcut.accuracy - 0.5).abs() < 0.1, "{shortcut:?}");
     }
 }
@@ -82,7 +81,7 @@ fn a_certain_leak_of_under_ten_points_is_only_a_warning() {
     }
     let audit = audited(&claims);
     only(&audit, "id_leaks_label", Warning);
-    assert!(shortcut(&audit, "id_leaks_label").p < 1e-6);
+    assert!(shortcut(&audit, "id_leaks_label").strict_p.unwrap() < 1e-6);
 }
 
 #[test]
@@ -104,12 +103,15 @@ fn events_whose_claims_share_a_label_are_not_taken_for_a_sorted_file() {
 }
 
 #[test]
-fn no_clean_release_gets_a_shortcut_whatever_its_size_or_balance() {
+fn few_clean_releases_get_a_shortcut_and_none_an_error_whatever_their_size_or_balance() {
+    let mut warned = 0;
     for seed in 0..150 {
         let (size, share) = ([1, 2, 5, 20, 60, 300][seed % 6], [0.5, 0.2, 0.03, 0.0, 0.9][seed % 5]);
         let audit = audited(&claims(size, share, seed as u64));
-        assert!(found(&audit).iter().all(|&finding| finding == ("class_balance", Warning)), "{seed}: {audit:?}");
+        assert_eq!(audit.errors().count(), 0, "{seed}: {audit:?}");
+        warned += usize::from(found(&audit).iter().any(|&finding| finding != ("class_balance", Warning)));
     }
+    assert!(warned <= 150 / 20, "{warned}");
 }
 
 #[test]
@@ -151,7 +153,9 @@ fn length_is_a_warning() {
 fn wording_is_a_warning_in_any_script() {
     for words in [[" openly", " slyly"], ["公开地", "秘密地"]] {
         let audit = planted(|claim, is_intact| append(claim, words[usize::from(is_intact)]));
-        only(&audit, "wording_predicts_label", Warning);
+        assert_eq!(found(&audit), [("word_predicts_label", Warning), ("wording_predicts_label", Warning)]);
+        let named = |word: &str| audit.findings[0].message.contains(word);
+        assert!(named("openly") && named("slyly") || named("公") && named("密"), "{}", audit.findings[0].message);
         assert!(shortcut(&audit, "wording_predicts_label").accuracy > 0.9);
     }
 }

@@ -87,11 +87,16 @@ fn row(listing: &Listing) -> AnyView {
         Protocol::Labels => "Labelled claims",
     };
     let links = [Page::Browse, Page::Score, Page::Leaderboard].map(|page| link(page, &listing.id, page.title()));
+    let grade = listing.grade.as_ref().map(|grade| {
+        let (name, reasons) = (grade.level.name(), grade.describe());
+        view! { <div class="note" title=reasons>{name}</div> }
+    });
     view! {
         <tr>
             <td>
                 {link(Page::Release, &listing.id, &listing.id)}
                 {(listing.origin == Origin::Demo).then(|| view! { " "<span class="tag plain">"demo"</span> })}
+                {grade}
             </td>
             <td class="optional">{kind}</td>
             <td class="number">{grouped(listing.counts.claims)}</td>

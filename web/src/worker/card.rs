@@ -56,6 +56,7 @@ pub async fn document(releases: &mut Releases, key: &str) -> Result<Document> {
     let name = release.revision().map_or(manifest.id.clone(), |revision| format!("{}@{revision}", manifest.id));
     let facts = vec![manifest.labels_from.statement.clone()];
     let mut document = Document { facts, warnings: manifest.notices.clone(), ..Document::new(name.clone()) };
+    document.add("Grade", manifest.grade.as_ref().map(|grade| Part::Text(grade.describe())));
     document.add("Labels", labels(manifest));
     document.add("Composition", [composition(release)]);
     document.add("Media", media::origins(release));

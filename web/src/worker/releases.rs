@@ -4,10 +4,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use claimbench_core::analysis::audit::{self, Audit};
 use claimbench_core::base::phrases::quoted;
 use claimbench_core::base::progress;
 use claimbench_core::formats::index::Index;
-use claimbench_core::formats::stored::{self, GOLD_FILE, MANIFEST_FILE};
+use claimbench_core::formats::stored::{self, AUDIT_FILE, GOLD_FILE, MANIFEST_FILE};
 use claimbench_core::input::unpack;
 use claimbench_core::model::{Contents, Detail};
 use claimbench_core::{Error, Input, Release, Result};
@@ -56,7 +57,11 @@ impl Releases {
         // A manifest and its gold are enough for scoring, even without the texts.
         let contents = Contents::open(files)
             .or_else(|error| Ok(Contents { release: Release::open(files).map_err(|_| error)?, details: Vec::new() }));
-        let opened = contents.map(|Contents { release, details }| Opened::new(release, Texts::Held(details)));
+        let opened = contents.map(|Contents { release, details }| {
+            let lacks_grade = release.revision().is_some() && release.manifest().grade.is_none();
+            let release = if lacks_grade { audit::open_graded(files).unwrap_or(release) } else { release };
+            Opened::new(release, Texts::Held(details))
+        });
         self.local = Some(progress::check().map_err(|error| error.remedy("Open the release again.")).and(opened));
     }
 
@@ -100,7 +105,7 @@ impl Releases {
         }
         let index = self.index().await?;
         if key != ALL_QUARTERS {
-            return Ok(self.revisions(&[folder_of(&index, key)?]).await?.remove(0));
+            return self.graded(folder_of(&index, key)?).await;
         }
         if let Some(whole) = self.opened.get(key) {
             return Ok(whole.clone());
@@ -108,9 +113,25 @@ impl Releases {
         let folders: Vec<String> = index.longitudinal().iter().map(|listing| listing.newest_path()).collect();
         let parts = self.revisions(&folders).await?;
         let golds = parts.iter().map(|part| Contents { release: part.release.clone(), details: Vec::new() });
-        let whole = Opened::new(stored::longitudinal(golds.collect())?.release, Texts::Parts(parts));
+        let release = audit::graded(stored::longitudinal(golds.collect())?.release, None, None);
+        let whole = Opened::new(release, Texts::Parts(parts));
         self.opened.insert(key.to_owned(), whole.clone());
         Ok(whole)
+    }
+
+    /// A revision that came without a grade gets the one that the command line gives it.
+    async fn graded(&mut self, folder: String) -> Result<Rc<Opened>> {
+        let opened = self.revisions(std::slice::from_ref(&folder)).await?.remove(0);
+        if opened.release.manifest().grade.is_some() {
+            return Ok(opened);
+        }
+        let contents = if audit::needs_texts(&opened.release) { opened.contents().await.ok() } else { None };
+        let earlier = opened.file(AUDIT_FILE).await.and_then(|bytes| Audit::read(&bytes)).ok();
+        let release = audit::graded(opened.release.clone(), contents.as_ref(), earlier.as_ref());
+        progress::check()?;
+        let graded = Opened::new(release, Texts::Shards { folder: folder.clone(), fetched: RefCell::default() });
+        self.opened.insert(folder, graded.clone());
+        Ok(graded)
     }
 
     async fn revisions(&mut self, folders: &[String]) -> Result<Vec<Rc<Opened>>> {

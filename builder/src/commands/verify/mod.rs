@@ -195,7 +195,9 @@ fn checked_manifest(path: &Path, listing: Option<&Listing>, withdrawals: Option<
     if let Some(listing) = listing {
         let mut expected = Index::default();
         expected.add(manifest, &name);
-        let expected = Listing { revisions: listing.revisions.clone(), ..expected.releases.remove(0) };
+        // The index also grades a revision whose manifest is older than grades.
+        let grade = manifest.grade.clone().or_else(|| listing.grade.clone());
+        let expected = Listing { revisions: listing.revisions.clone(), grade, ..expected.releases.remove(0) };
         if expected.id != listing.id || listing.newest() == name && expected != *listing {
             return Err(damaged(path, &format!("{INDEX_FILE} describes it otherwise than its manifest does")));
         }

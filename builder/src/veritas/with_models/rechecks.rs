@@ -55,7 +55,9 @@ impl<'a> Rechecks<'a> {
         self.context.models.ask_ahead(self.check(&statement)).await?;
         self.phrasing.check(Self::NAME, &statement, original.map_or("", |original| &original.text)).await?;
         match self.check(&statement).await? {
-            Check { consistent: false, .. } => return faulty("it contradicts itself or its media, or leaves its twin's event"),
+            Check { consistent: false, .. } => {
+                return faulty("it contradicts itself or its media, or leaves its twin's event");
+            }
             Check { shareable: false, .. } => return faulty("nobody would post it"),
             Check { .. } => {}
         }

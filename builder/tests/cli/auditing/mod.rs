@@ -1,5 +1,7 @@
 //! `audit`, and the audit that a build ships.
 
+mod grades;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -57,7 +59,7 @@ fn an_error_exits_with_1_in_every_format_and_is_not_hidden_in_a_folder() {
     place.write("gold.csv", leaking_table());
     for format in ["text", "json", "md", "html"] {
         let audited = place.run(&format!("audit gold.csv --format {format}")).ends(1, &["found 2 errors"]);
-        assert!(audited.out.contains("100.0% of the claims, where chance is 50.0%"), "{}", audited.out);
+        assert!(audited.out.contains("accuracy of 100.0%, where chance is 50.0%"), "{}", audited.out);
     }
     built(&place);
     place.run("audit out").succeeds();

@@ -4,7 +4,7 @@ use super::sample::{FOLDS, Sample};
 use crate::base::lists::Lists;
 use crate::base::progress;
 use crate::base::similarity::ranks::Ranks;
-use crate::base::similarity::words::{self, mix};
+use crate::base::similarity::words::{Word, mix};
 
 /// Rarer labels are never guessed, which bounds time and memory.
 const MOST_CLASSES: usize = 12;
@@ -15,13 +15,14 @@ const PASSES: usize = 2;
 
 /// Each claim's features, as numbers below `width`. The first is one that all have.
 pub struct Texts {
-    features: Lists<u32>,
+    pub features: Lists<u32>,
     width: usize,
 }
 
 impl Texts {
-    pub fn new(texts: &[&str]) -> Self {
-        let Ranks { of_texts, holders } = Ranks::of(&texts.iter().map(|text| features(text)).collect());
+    pub fn new(texts: &[&str], words: &[Vec<Word>]) -> Self {
+        let Ranks { of_texts, holders } =
+            Ranks::of(&texts.iter().zip(words).map(|(text, words)| features(text, words)).collect());
         // A feature of one text alone can teach nothing.
         let shared = of_texts.iter().map(|own| [0].into_iter().chain(own.iter().copied().filter(|&rank| rank > 0)));
         Self { features: shared.collect(), width: holders.len() }
@@ -65,8 +66,7 @@ impl Texts {
     }
 }
 
-fn features(text: &str) -> Vec<u64> {
-    let words = words::split(text);
+fn features(text: &str, words: &[Word]) -> Vec<u64> {
     let mut features: Vec<u64> = words.iter().map(|word| word.hash).collect();
     features.extend(words.windows(2).map(|pair| mix(pair[0].hash, pair[1].hash)));
     features.extend(text.chars().filter(|c| !c.is_alphanumeric() && *c != ' ').map(|c| mix(1, c.into())));
@@ -82,6 +82,8 @@ fn features(text: &str) -> Vec<u64> {
 struct Models {
     models: usize,
     classes: usize,
+    /// Of the classes that may be guessed. Taking these off the scores aims at balanced accuracy.
+    ln_shares: Vec<f32>,
     /// For each feature and model, a weight for each class and then the sum of its squared gradients.
     rows: Vec<f32>,
 }
@@ -89,7 +91,8 @@ struct Models {
 impl Models {
     fn new(texts: &Texts, sample: &Sample, models: usize) -> Self {
         let classes = sample.shares.len().min(MOST_CLASSES);
-        Self { models, classes, rows: vec![0.0; texts.width * models * (classes + 1)] }
+        let ln_shares = sample.shares[..classes.min(sample.judged)].iter().map(|&it| libm::logf(it as f32)).collect();
+        Self { models, classes, ln_shares, rows: vec![0.0; texts.width * models * (classes + 1)] }
     }
 
     /// Where each of a claim's features has its row, and its value, which gives long and short claims one norm.
@@ -109,7 +112,8 @@ impl Models {
 
     fn guess(&self, model: usize, features: &[u32]) -> usize {
         let scores = self.scores(model, features);
-        (0..self.classes).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)
+        let score = |class: usize| scores[class] - self.ln_shares[class];
+        (0..self.ln_shares.len()).rev().max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(0)
     }
 
     fn learn(&mut self, model: usize, features: &[u32], label: usize) {

@@ -35,17 +35,27 @@ pub fn verdict_words(contents: &Contents, audit: &mut Audit) {
     });
 }
 
-pub fn balance(release: &Release, audit: &mut Audit) {
+/// The largest and the smallest class, if they are too far apart. They are the same if there is only one.
+pub fn imbalance(release: &Release) -> Option<(&str, &str)> {
     let classes = protocols::of(release).balanced_classes(release);
-    let size = |class: &str| release.manifest.counts.classes.get(class).copied().unwrap_or(0);
-    let largest = classes.iter().copied().max_by_key(|class| size(class)).unwrap_or_default();
-    let smallest = classes.iter().copied().min_by_key(|class| size(class)).unwrap_or_default();
-    let (most, fewest) = (size(largest), size(smallest));
-    let is_skewed = 2 * most > 3 * fewest && most > fewest + 1 || classes.len() == 1;
-    let is_named = |&claim: &usize| is_skewed && release.claims[claim].gold.class_name(&release.labels) == largest;
+    let largest = classes.iter().copied().max_by_key(|class| size(release, class))?;
+    let smallest = classes.iter().copied().min_by_key(|class| size(release, class))?;
+    let (most, fewest) = (size(release, largest), size(release, smallest));
+    (2 * most > 3 * fewest && most > fewest + 1 || classes.len() == 1).then_some((largest, smallest))
+}
+
+fn size(release: &Release, class: &str) -> usize {
+    release.manifest.counts.classes.get(class).copied().unwrap_or(0)
+}
+
+pub fn balance(release: &Release, audit: &mut Audit) {
+    audit.ran("class_balance");
+    let Some((largest, smallest)) = imbalance(release) else { return };
+    let (most, fewest) = (size(release, largest), size(release, smallest));
+    let is_named = |&claim: &usize| release.claims[claim].gold.class_name(&release.labels) == largest;
     audit.report("class_balance", Severity::Warning, ids(release, (0..release.claims.len()).filter(is_named)), |_| {
         let rest =
-            if classes.len() == 1 { "no other".to_owned() } else { format!("{} {}", grouped(fewest), quoted(smallest)) };
+            if largest == smallest { "no other".to_owned() } else { format!("{} {}", grouped(fewest), quoted(smallest)) };
         format!(
             "The classes are unbalanced, with {} {} and {rest}, so a constant answer is right for {:.1}% of the claims.",
             grouped(most),

@@ -5,11 +5,15 @@ mod content;
 mod duplicates;
 mod evidence;
 mod files;
+mod grade;
 mod names;
+mod permutations;
 mod phrase_list;
 mod rules;
 mod sample;
 mod shortcuts;
+mod surface;
+mod telling_words;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,12 +22,14 @@ use crate::base::lists::numbered;
 use crate::base::phrases::some_of;
 use crate::base::progress;
 use crate::formats::stored::AUDIT_FILE;
-use crate::model::{Contents, Protocol, Release};
+use crate::model::{Contents, Grade, Level, Protocol, Release};
 use crate::{Error, Result};
 
 pub use files::of_files;
+pub use grade::{graded, needs_texts, open_graded};
 
-const AUDIT_FORMAT: u32 = 1;
+/// In format 1, accuracy was not balanced, `p` was the strict one, and there was no grade.
+const AUDIT_FORMAT: u32 = 2;
 const CLAIMS_SHOWN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +37,8 @@ pub struct Audit {
     pub format: u32,
     /// Nothing if the files are too broken to open.
     pub release: Option<Subject>,
+    /// Nothing without a release.
+    pub grade: Option<Grade>,
     /// Errors first.
     pub findings: Vec<Finding>,
     /// Those that apply to this release, whatever they found.
@@ -68,12 +76,16 @@ pub struct Shortcut {
     pub check: String,
     /// What the best rule looks at, such as `the id's last character`.
     pub rule: String,
-    /// Cross-validated by cluster.
+    /// Balanced, and cross-validated by cluster.
     pub accuracy: f64,
-    /// The commonest label's share.
+    /// One over the number of classes.
     pub chance: f64,
-    /// Corrected for the number of rules that the check tries.
+    /// What warnings go by. It allows for all checks and their rules.
     pub p: f64,
+    /// What errors go by. It allows for this check's rules.
+    pub strict_p: Option<f64>,
+    /// If nothing was found, the balanced accuracy up to which a shortcut could well have been missed.
+    pub could_miss: Option<f64>,
 }
 
 /// `others` are searched for the same claims. `has_file` is asked about each medium's path within the release.
@@ -114,12 +126,20 @@ fn check(contents: &Contents, others: &[Contents], has_file: &dyn Fn(&str) -> bo
     names::check(contents, &mut audit);
     content::media(contents, has_file, &mut audit);
     audit.findings.sort_by_key(|finding| finding.severity);
+    audit.grade = Some(grade::of(&contents.release, &audit));
     audit
 }
 
 impl Audit {
     fn empty() -> Self {
-        Self { format: AUDIT_FORMAT, release: None, findings: Vec::new(), checks: Vec::new(), shortcuts: Vec::new() }
+        Self {
+            format: AUDIT_FORMAT,
+            release: None,
+            grade: None,
+            findings: Vec::new(),
+            checks: Vec::new(),
+            shortcuts: Vec::new(),
+        }
     }
 
     /// The audit that was shipped with a revision.
@@ -141,11 +161,23 @@ impl Audit {
         self.findings.iter().filter(|finding| finding.severity == Severity::Error)
     }
 
+    /// The grade in a word.
+    pub fn level(&self) -> Level {
+        self.grade.as_ref().map_or(Level::NotABenchmark, |grade| grade.level)
+    }
+
+    /// Whether it is at least usable with care, with balanced classes and no shortcut found.
+    pub fn is_sound(&self) -> bool {
+        let is_shortcut = |check: &str| check == "class_balance" || self.shortcuts.iter().any(|it| it.check == check);
+        self.level() > Level::NotABenchmark && !self.findings.iter().any(|finding| is_shortcut(&finding.check))
+    }
+
     /// Adds an error of another release, or of the folder, unless it is known already.
     pub fn add_error(&mut self, place: Option<&str>, error: &Finding) {
         if self.errors().all(|known| known.message != error.message) {
             let message = place.map_or(String::new(), |place| format!("In {place}: ")) + &error.message;
             self.ran(&error.check);
+            self.grade.iter_mut().for_each(|grade| grade::add_error(grade, &error.check));
             self.findings.insert(self.errors().count(), Finding { message, ..error.clone() });
         }
     }

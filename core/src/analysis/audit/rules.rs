@@ -125,17 +125,19 @@ pub fn of_order(order: &[usize], clusters: &[usize], labels: &[usize]) -> Vec<Ru
 }
 
 pub fn of_lengths(texts: &[&str]) -> Vec<Rule> {
-    let lengths: Vec<usize> = texts.iter().map(|text| text.chars().count()).collect();
-    let mut sorted = lengths.clone();
+    bands("the claim's length", &Vec::from_iter(texts.iter().map(|text| text.chars().count())))
+}
+
+pub fn bands<T: Ord + Copy>(what: &str, values: &[T]) -> Vec<Rule> {
+    let mut sorted = values.to_vec();
     sorted.sort_unstable();
-    // Equal lengths have one rank, or the order of the ids would count too.
-    let rank = |length: &usize| {
-        let (shorter, up_to) =
-            (sorted.partition_point(|own| own < length), sorted.partition_point(|own| own <= length));
-        (shorter + up_to - 1) / 2
+    // Equal values have one rank, or the order of the ids would count too.
+    let rank = |value: &T| {
+        let (lower, up_to) = (sorted.partition_point(|own| own < value), sorted.partition_point(|own| own <= value));
+        (lower + up_to - 1) / 2
     };
-    let ranks: Vec<usize> = lengths.iter().map(rank).collect();
-    [2, 3, 6, 12].map(|bins| binned(format!("the claim's length, in {bins} bands"), &ranks, bins)).into()
+    let ranks: Vec<usize> = values.iter().map(rank).collect();
+    [2, 3, 6, 12].map(|bins| binned(format!("{what}, in {bins} bands"), &ranks, bins)).into()
 }
 
 fn stretches(what: &str, ranks: &[usize]) -> Vec<Rule> {

@@ -1,4 +1,4 @@
-//! Labelled claims in clusters, on which a rule's accuracy is cross-validated and its p-value found.
+//! Labelled claims in clusters, on which a rule's accuracy is cross-validated and its strict p-value found.
 //!
 //! The p-value comes from betting (Shafer, "Testing by betting", 2021). If a feature has nothing to do with the labels,
 //! then those within a cluster are exchangeable, and so are those of one claim from each cluster. Each set is thus an
@@ -15,11 +15,15 @@ pub const FOLDS: usize = 5;
 const PRIOR_CLAIMS: f64 = 2.0;
 /// Rarer values are taken as one.
 const MOST_VALUES: usize = 1000;
+/// The recall of a smaller class is mostly noise.
+const FEWEST_JUDGED: usize = 5;
 
 pub struct Sample {
     /// By claim. The commonest is 0, the next 1, and so on.
     pub labels: Vec<usize>,
     pub shares: Vec<f64>,
+    /// How many of the labels, from the commonest, count in balanced accuracy.
+    pub judged: usize,
     /// In random order, and so are the claims of each.
     pub clusters: Lists<usize>,
     /// By claim, the fold that its cluster is in.
@@ -37,11 +41,29 @@ impl Sample {
         let mut folds = vec![0; labels.len()];
         clusters.iter().enumerate().for_each(|(at, own)| own.iter().for_each(|&claim| folds[claim] = at % FOLDS));
         let clusters = Lists::from_iter(clusters);
-        (counts.len() > 1 && clusters.len() > 1).then_some(Self { labels, shares, clusters, folds })
+        let judged = counts.iter().filter(|&&count| count >= FEWEST_JUDGED).count().max(2);
+        (counts.len() > 1 && clusters.len() > 1).then_some(Self { labels, shares, judged, clusters, folds })
     }
 
     pub fn chance(&self) -> f64 {
-        self.shares[0]
+        1.0 / self.judged as f64
+    }
+
+    /// The mean of the classes' recalls.
+    pub fn balanced_accuracy(&self, guesses: &[usize]) -> f64 {
+        let mut tallies = vec![[0.0, 0.0]; self.shares.len()];
+        for (&label, &guess) in self.labels.iter().zip(guesses) {
+            tallies[label] = [tallies[label][0] + f64::from(u8::from(guess == label)), tallies[label][1] + 1.0];
+        }
+        tallies[..self.judged].iter().map(|[hits, claims]| hits / claims).sum::<f64>() / self.judged as f64
+    }
+
+    /// The standard error of the balanced accuracy with which a coin tells the smallest class from the others.
+    pub fn standard_error(&self) -> f64 {
+        let sizes = class_sizes(&self.labels, self.clusters.iter());
+        let sizes = || sizes[..self.judged].iter().map(|&(_, effective)| effective);
+        let smallest = sizes().fold(f64::MAX, f64::min);
+        (1.0 / smallest + 1.0 / (sizes().sum::<f64>() - smallest)).sqrt() / 4.0
     }
 
     /// Every claim once: the first of each cluster, and then the rest of each.
@@ -52,17 +74,21 @@ impl Sample {
         urns
     }
 
-    /// For each claim, the commonest label among the other folds' claims with its value.
+    /// For each claim, the label in whose claims its value is commonest, going by the other folds.
     pub fn guesses(&self, values: &[usize]) -> Vec<usize> {
         let (values, width) = capped(values);
         let classes = self.shares.len();
-        let mut counts = vec![[0_u32; FOLDS]; width * classes];
-        for ((value, label), &fold) in values.iter().zip(&self.labels).zip(&self.folds) {
+        let (mut counts, mut totals) = (vec![[0_u32; FOLDS]; width * classes], vec![[0_u32; FOLDS]; classes]);
+        for ((value, &label), &fold) in values.iter().zip(&self.labels).zip(&self.folds) {
             counts[value * classes + label][fold] += 1;
+            totals[label][fold] += 1;
         }
+        let elsewhere = |counts: &[u32; FOLDS], fold: usize| f64::from(counts.iter().sum::<u32>() - counts[fold]);
         let best = |row: &[[u32; FOLDS]]| -> [usize; FOLDS] {
-            let elsewhere = |label: usize, fold: usize| row[label].iter().sum::<u32>() - row[label][fold];
-            std::array::from_fn(|fold| (0..classes).rev().max_by_key(|&label| elsewhere(label, fold)).unwrap_or(0))
+            std::array::from_fn(|fold| {
+                let share = |label: usize| elsewhere(&row[label], fold) / elsewhere(&totals[label], fold).max(1.0);
+                (0..self.judged).rev().max_by(|&one, &other| share(one).total_cmp(&share(other))).unwrap_or(0)
+            })
         };
         let best: Vec<[usize; FOLDS]> = counts.chunks(classes).map(best).collect();
         values.iter().zip(&self.folds).map(|(&value, &fold)| best[value][fold]).collect()
@@ -93,6 +119,22 @@ impl Sample {
         }
         libm::exp(-ln_most)
     }
+}
+
+/// By label, its claims and Kish's effective size, by which those that share a cluster count as one.
+pub fn class_sizes<'a>(labels: &[usize], clusters: impl Iterator<Item = &'a [usize]>) -> Vec<(usize, f64)> {
+    let mut sums = vec![(0, 0.0_f64); labels.iter().max().map_or(0, |most| most + 1)];
+    let mut own = Vec::new();
+    for cluster in clusters {
+        own.clear();
+        own.extend(cluster.iter().map(|&claim| labels[claim]));
+        own.sort_unstable();
+        for same in own.chunk_by(|one, next| one == next) {
+            let (claims, squares) = &mut sums[same[0]];
+            (*claims, *squares) = (*claims + same.len(), *squares + same.len() as f64 * same.len() as f64);
+        }
+    }
+    sums.into_iter().map(|(claims, squares)| (claims, claims as f64 * claims as f64 / squares.max(1.0))).collect()
 }
 
 /// Renumbers values from the commonest to the rarest, and gives their counts in that order.

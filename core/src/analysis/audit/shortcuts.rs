@@ -1,17 +1,24 @@
 //! Does the label follow from something that should not tell it?
 
 use super::classifier::Texts;
+use super::permutations::{self, Scores, Shuffles};
 use super::rules::{self, Basis, Rule};
 use super::sample::Sample;
-use super::{Audit, Severity, Shortcut, ids, numbered, texts};
+use super::telling_words::Vocabulary;
+use super::{Audit, Severity, Shortcut, ids, numbered, surface, texts};
 use crate::base::fact_checkers;
 use crate::base::lists::Lists;
-use crate::base::similarity::Groups;
+use crate::base::phrases::{grouped, quoted};
+use crate::base::similarity::{Groups, words};
 use crate::model::{Contents, MediaOrigin, Release, selection};
 
-/// The highest p-value and the least gain over chance.
+/// The highest strict p-value and the least gain over chance.
 const ERROR_LEVEL: (f64, f64) = (1e-6, 0.10);
 const WARNING_LEVEL: (f64, f64) = (1e-3, 0.05);
+/// For all checks together. With the strict test's 0.001 for each of 16 checks, that stays under 1 in 20.
+const PERMUTATION_LEVEL: f64 = 0.03;
+/// How many standard errors a shortcut needs to be found 8 times in 10, by permutations and by the strict test.
+const FOUND_FROM: (f64, f64) = (5.0, 8.0);
 
 struct Check {
     name: &'static str,
@@ -41,6 +48,14 @@ const MEDIA_ORIGIN: Check = Check {
     advice: "A model may tell a screenshot or a crop by its look. Score the origins apart, with --by media_origin.",
 };
 const WORDING: Check = label_check("wording_predicts_label", Severity::Warning, COMPARE);
+const WORD: Check = label_check("word_predicts_label", Severity::Warning, COMPARE);
+const NUMBERS: Check = label_check("numbers_predict_label", Severity::Warning, COMPARE);
+const KIND: Check = label_check("kind_predicts_label", Severity::Warning, COMPARE);
+const DATE: Check = label_check("date_predicts_label", Severity::Warning, COMPARE);
+const CLAIMANT: Check = label_check("claimant_predicts_label", Severity::Warning, "Keep it out of prompts.");
+const EMPTY_FIELDS: Check = label_check("empty_fields_predict_label", Severity::Warning, COMPARE);
+const SIBLINGS: Check =
+    label_check("siblings_predict_label", Severity::Warning, "Never show a model several claims of one cluster.");
 const STYLE: Check = Check {
     name: "style_reveals_rectified",
     worst: Severity::Warning,
@@ -58,41 +73,63 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
     let field = |name: &'static str| release.claims.iter().map(move |claim| release.field(claim, name));
     let labels = numbered(field("class"));
     let topics = joined(&clusters, alike, everything.len());
-    let mut search = Search { release, claims: &everything, audit };
-    if let Some(sample) = Sample::new(&labels, clusters) {
+    let words = Vec::from_iter(texts.iter().map(|text| words::split(text)));
+    let (classifier, vocabulary) = (Texts::new(&texts, &words), Vocabulary::new(&words));
+    let numbers = surface::of_numbers(&release.claims, &texts, &words);
+    drop(words);
+    let siblings = surface::of_siblings(&clusters, &vocabulary, everything.len());
+    let by_topic = Sample::new(&labels, topics.clone());
+    let mut outcomes = Vec::new();
+    if let Some(by_cluster) = Sample::new(&labels, clusters) {
+        let shuffles = Shuffles::new(by_topic.as_ref().unwrap_or(&by_cluster));
+        let search = Search { sample: &by_cluster, shuffles: &shuffles, claims: &everything };
         let order = if order.is_empty() { &everything } else { order };
-        search.by_rules(&ID, &sample, rules::of_ids(&release.claims, &cluster_of));
-        search.by_rules(&ORDER, &sample, rules::of_order(order, &cluster_of, &sample.labels));
+        outcomes.extend(search.by_rules(&ID, rules::of_ids(&release.claims, &cluster_of)));
+        outcomes.extend(search.by_rules(&ORDER, rules::of_order(order, &cluster_of, &by_cluster.labels)));
+        if let Some(sample) = &by_topic {
+            let search = Search { sample, ..search };
+            let publishers = release.claims.iter().enumerate().map(|(at, claim)| {
+                let reviewer = || fact_checkers::host(contents.details.get(at)?.review_url.as_ref()?);
+                claim.fields.get("publisher").cloned().or_else(reviewer)
+            });
+            let claimants =
+                everything.iter().map(|&at| Some(contents.details.get(at)?.claimant.as_ref()?.to_lowercase()));
+            let checks = [
+                (&LENGTH, rules::of_lengths(&texts)),
+                (&LANGUAGE, vec![Rule::of("the language", field("language"))]),
+                (&PUBLISHER, vec![Rule::of("the publisher", publishers)]),
+                (&MEDIA, vec![Rule::of("the media type", field("media"))]),
+                (&DATE, surface::of_dates(&release.claims)),
+                (&CLAIMANT, vec![Rule::of("the claimant", claimants)]),
+                (&EMPTY_FIELDS, surface::of_empty_fields(contents)),
+                (&NUMBERS, numbers),
+                (&KIND, surface::of_kinds(&vocabulary, everything.len())),
+                (&SIBLINGS, siblings),
+            ];
+            outcomes.extend(checks.into_iter().filter_map(|(check, rules)| search.by_rules(check, rules)));
+            outcomes.extend(search.by_word(release, &vocabulary, &texts));
+            outcomes.push(search.by_wording(&WORDING, &classifier));
+        }
     }
-    let classifier = Texts::new(&texts);
-    if let Some(sample) = Sample::new(&labels, topics.clone()) {
-        let publishers = release.claims.iter().enumerate().map(|(at, claim)| {
-            let reviewer = || fact_checkers::host(contents.details.get(at)?.review_url.as_ref()?);
-            claim.fields.get("publisher").cloned().or_else(reviewer)
-        });
-        search.by_rules(&LENGTH, &sample, rules::of_lengths(&texts));
-        search.by_rules(&LANGUAGE, &sample, vec![Rule::of("the language", field("language"))]);
-        search.by_rules(&PUBLISHER, &sample, vec![Rule::of("the publisher", publishers)]);
-        search.by_rules(&MEDIA, &sample, vec![Rule::of("the media type", field("media"))]);
-        search.by_wording(&WORDING, &sample, &classifier);
-    }
-    by_media_origin(release, &labels, &topics, search.audit);
+    outcomes.extend(by_media_origin(release, &labels, &topics));
     let is_rectified = numbered(field("rectified").map(|value| value.eq_ignore_ascii_case("true") || value == "1"));
-    if let Some(sample) = Sample::new(&is_rectified, topics) {
-        search.by_wording(&STYLE, &sample, &classifier);
+    if let Some(sample) = &Sample::new(&is_rectified, topics) {
+        let search = Search { sample, shuffles: &Shuffles::new(sample), claims: &everything };
+        outcomes.push(search.by_wording(&STYLE, &classifier));
     }
+    let p_values = permutations::family_wise(&Vec::from_iter(outcomes.iter().map(|outcome| &outcome.scores)));
+    outcomes.into_iter().zip(p_values).for_each(|(outcome, p)| outcome.note(p, release, audit));
 }
 
 /// Among the claims that state one. The others would dilute a leak, and `MEDIA` compares with them already.
-fn by_media_origin(release: &Release, labels: &[usize], topics: &[Vec<usize>], audit: &mut Audit) {
+fn by_media_origin(release: &Release, labels: &[usize], topics: &[Vec<usize>]) -> Option<Outcome> {
     let origin = |claim: usize| release.claims[claim].fields.get(MediaOrigin::FIELD);
     let claims = Vec::from_iter((0..labels.len()).filter(|&claim| origin(claim).is_some()));
     let places = |topic: &Vec<usize>| Vec::from_iter(topic.iter().filter_map(|claim| claims.binary_search(claim).ok()));
     let topics = topics.iter().map(places).filter(|topic| !topic.is_empty()).collect();
-    if let Some(sample) = Sample::new(&Vec::from_iter(claims.iter().map(|&claim| labels[claim])), topics) {
-        let rule = Rule::of("where the media came from", claims.iter().map(|&claim| origin(claim)));
-        Search { release, claims: &claims, audit }.by_rules(&MEDIA_ORIGIN, &sample, vec![rule]);
-    }
+    let sample = &Sample::new(&Vec::from_iter(claims.iter().map(|&claim| labels[claim])), topics)?;
+    let rule = Rule::of("where the media came from", claims.iter().map(|&claim| origin(claim)));
+    Search { sample, shuffles: &Shuffles::new(sample), claims: &claims }.by_rules(&MEDIA_ORIGIN, vec![rule])
 }
 
 /// Clusters that share a near-duplicate become one, or a classifier would be tested on what it was trained on.
@@ -104,35 +141,64 @@ fn joined(clusters: &[Vec<usize>], alike: &[[usize; 2]], claims: usize) -> Vec<V
 }
 
 struct Search<'a> {
-    release: &'a Release,
+    sample: &'a Sample,
+    shuffles: &'a Shuffles,
     /// Where the sample's claims stand in the release.
     claims: &'a [usize],
-    audit: &'a mut Audit,
 }
 
 /// What came of one rule.
+#[derive(Clone)]
 struct Trial {
-    shortcut: Shortcut,
+    rule: String,
+    accuracy: f64,
+    strict_p: f64,
     /// The claims that it gets right.
     hits: Vec<usize>,
+    /// By the strict test.
     severity: Option<Severity>,
 }
 
-impl Trial {
-    fn new(check: &Check, sample: &Sample, rule: String, guesses: &[usize], p: f64) -> Self {
-        let hits: Vec<usize> = (0..guesses.len()).filter(|&claim| guesses[claim] == sample.labels[claim]).collect();
-        let (accuracy, chance) = (hits.len() as f64 / guesses.len() as f64, sample.chance());
-        let reaches = |(most_p, least_gain): (f64, f64)| p < most_p && accuracy - chance >= least_gain - 1e-12;
-        let severity =
-            if reaches(ERROR_LEVEL) { Some(check.worst) } else { reaches(WARNING_LEVEL).then_some(Severity::Warning) };
-        Self { shortcut: Shortcut { check: check.name.to_owned(), rule, accuracy, chance, p }, hits, severity }
-    }
+/// What came of one check. Its permutation test must wait for the other checks.
+struct Outcome {
+    check: &'static Check,
+    /// The rule that is gravest by the strict test, or else the most accurate.
+    best: Trial,
+    /// The rule that stands out most from the shuffles, if that may be another.
+    furthest: Option<Trial>,
+    scores: Scores,
+    chance: f64,
+    could_miss: f64,
+    /// More for the finding's message.
+    particulars: String,
+}
+
+fn gains(accuracy: f64, chance: f64, least: f64) -> bool {
+    accuracy - chance >= least - 1e-12
 }
 
 impl Search<'_> {
-    fn by_rules(&mut self, check: &Check, sample: &Sample, mut rules: Vec<Rule>) {
+    fn trial(&self, check: &Check, rule: String, guesses: &[usize], strict_p: f64) -> Trial {
+        let hits = (0..guesses.len()).filter(|&at| guesses[at] == self.sample.labels[at]).map(|at| self.claims[at]);
+        let accuracy = self.sample.balanced_accuracy(guesses);
+        let reaches = |(most_p, least): (f64, f64)| strict_p < most_p && gains(accuracy, self.sample.chance(), least);
+        let severity =
+            if reaches(ERROR_LEVEL) { Some(check.worst) } else { reaches(WARNING_LEVEL).then_some(Severity::Warning) };
+        Trial { rule, accuracy, strict_p, hits: hits.collect(), severity }
+    }
+
+    fn outcome(&self, check: &'static Check, best: Trial, scores: Scores) -> Outcome {
+        let (chance, error) = (self.sample.chance(), self.sample.standard_error());
+        let thinning = (self.claims.len() as f64 / permutations::MOST_CLAIMS as f64).max(1.0).sqrt();
+        let gain = (error * (FOUND_FROM.0 * thinning).min(FOUND_FROM.1)).max(WARNING_LEVEL.1 + error);
+        let could_miss = (chance + gain).min(1.0);
+        Outcome { check, best, furthest: None, scores, chance, could_miss, particulars: String::new() }
+    }
+
+    fn by_rules(&self, check: &'static Check, mut rules: Vec<Rule>) -> Option<Outcome> {
         rules.retain(|rule| rule.values.iter().any(|&value| value != rule.values[0]));
-        let (urns, tried) = (sample.urns(), rules.len() as f64);
+        let (sample, urns, tried) = (self.sample, self.sample.urns(), rules.len() as f64);
+        let (mut scores, mut furthest) = (Scores::new(), None);
         let trials = rules.into_iter().filter_map(|Rule { name, values, basis }| {
             let urns = match &basis {
                 Basis::Claim => &urns,
@@ -141,39 +207,86 @@ impl Search<'_> {
             };
             // Bonferroni's correction.
             let p = (sample.p_value(urns, &values) * tried).min(1.0);
-            let mut trial = Trial::new(check, sample, name, &sample.guesses(&values), p);
+            let mut trial = self.trial(check, name, &sample.guesses(&values), p);
             // Neighbours are also alike where they have one topic, and a model sees no neighbour's label.
             if matches!(basis, Basis::Neighbour(_)) {
                 trial.severity = trial.severity.map(|_| Severity::Warning);
             }
+            if basis == Basis::Claim {
+                let own = self.shuffles.of_values(&values);
+                scores.resize(own.len(), f32::MIN);
+                if own[0] > scores[0] {
+                    furthest = Some(trial.clone());
+                }
+                scores.iter_mut().zip(own).for_each(|(highest, own)| *highest = highest.max(own));
+            }
             // The clusters' sizes alone can lift the accuracy of the others.
             (basis == Basis::Claim || trial.severity.is_some()).then_some(trial)
         });
-        let worst =
-            trials.min_by_key(|trial| (trial.severity.is_none(), trial.severity, usize::MAX - trial.hits.len()));
-        worst.into_iter().for_each(|trial| self.note(check, trial));
+        let gravity = |trial: &Trial| (trial.severity.is_none(), trial.severity);
+        let best = trials.min_by(|a, b| gravity(a).cmp(&gravity(b)).then(b.accuracy.total_cmp(&a.accuracy)))?;
+        Some(Outcome { furthest: Some(furthest?), ..self.outcome(check, best, scores) })
     }
 
-    fn by_wording(&mut self, check: &Check, sample: &Sample, texts: &Texts) {
-        let urns = sample.urns();
+    fn by_wording(&self, check: &'static Check, texts: &Texts) -> Outcome {
+        let (sample, urns) = (self.sample, self.sample.urns());
         let p = sample.p_value(&urns, &texts.guesses_in_turn(sample, &urns));
-        self.note(check, Trial::new(check, sample, "the wording alone".into(), &texts.guesses(sample), p));
+        let trial = self.trial(check, "the wording alone".into(), &texts.guesses(sample), p);
+        self.outcome(check, trial, self.shuffles.of_all_features(&texts.features))
     }
 
-    fn note(&mut self, check: &Check, Trial { shortcut, hits, severity }: Trial) {
-        let Shortcut { rule, accuracy, chance, p, .. } = &shortcut;
-        self.audit.ran(check.name);
+    fn by_word(&self, release: &Release, vocabulary: &Vocabulary, texts: &[&str]) -> Option<Outcome> {
+        let (sample, telling) = (self.sample, vocabulary.telling(self.sample));
+        let values = numbered(vocabulary.has(telling.first()?.0));
+        let p = (sample.p_value(&sample.urns(), &values) * vocabulary.tried() as f64).min(1.0);
+        let mut trial = self.trial(&WORD, "one word".into(), &sample.guesses(&values), p);
+        // The claims of this finding are those with a named word, so that withdrawing one takes the words out.
+        trial.hits.clear();
+        let named = telling.into_iter().filter_map(|(rank, label)| {
+            let holders =
+                Vec::from_iter(vocabulary.has(rank).into_iter().zip(0..).filter_map(|(has, at)| has.then_some(at)));
+            let of_class = Vec::from_iter((0..texts.len()).filter(|&claim| sample.labels[claim] == label));
+            let marked = holders.iter().filter(|claim| of_class.binary_search(claim).is_ok()).count();
+            let class = quoted(release.claims[of_class[0]].gold.class_name(&release.labels));
+            let [marked, all, others, rest] =
+                [marked, of_class.len(), holders.len() - marked, texts.len() - of_class.len()].map(grouped);
+            trial.hits.extend(holders);
+            let word = quoted(vocabulary.spelling(rank, texts)?);
+            Some(format!("{word} is in {marked} of {all} {class} claims and {others} of {rest} others"))
+        });
+        let particulars = format!(" Telling words: {}.", Vec::from_iter(named).join("; "));
+        trial.hits.sort_unstable();
+        trial.hits.dedup();
+        let scores = self.shuffles.of_best_feature(&vocabulary.ranks.of_texts);
+        Some(Outcome { particulars, ..self.outcome(&WORD, trial, scores) })
+    }
+}
+
+impl Outcome {
+    fn note(self, permutation_p: f64, release: &Release, audit: &mut Audit) {
+        let Self { check: Check { name, target, advice, .. }, best, furthest, chance, could_miss, particulars, .. } =
+            self;
+        let is_significant = permutation_p <= PERMUTATION_LEVEL;
+        let is_large = |trial: &Trial| gains(trial.accuracy, chance, WARNING_LEVEL.1);
+        let furthest = furthest.filter(|trial| best.severity.is_none() && is_significant && is_large(trial));
+        let trial = furthest.unwrap_or(best);
+        let severity = trial.severity.or((is_significant && is_large(&trial)).then_some(Severity::Warning));
+        let Trial { rule, accuracy, strict_p, hits, .. } = trial;
+        // On one scale, so that either test warns at the same p.
+        let p = permutation_p.min(strict_p * PERMUTATION_LEVEL / WARNING_LEVEL.0);
+        audit.ran(name);
         if let Some(severity) = severity {
-            let (Check { target, advice, .. }, accuracy, chance) = (check, accuracy * 100.0, chance * 100.0);
-            let p = if *p < ERROR_LEVEL.0 { ERROR_LEVEL.0 } else { WARNING_LEVEL.0 };
-            let hits = ids(self.release, hits.into_iter().map(|hit| self.claims[hit]));
-            self.audit.report(check.name, severity, hits, |_| {
+            let (accuracy, chance) = (accuracy * 100.0, chance * 100.0);
+            let p = if p < 0.001 { "p < 0.001".to_owned() } else { format!("p = {p:.3}") };
+            audit.report(name, severity, ids(release, hits), |_| {
                 format!(
-                    "{target} follows from {rule} for {accuracy:.1}% of the claims, where chance is {chance:.1}% \
-                     (p < {p:e}). {advice}"
+                    "{target} follows from {rule} with a balanced accuracy of {accuracy:.1}%, where chance is \
+                     {chance:.1}% ({p}).{particulars} {advice}"
                 )
             });
         }
-        self.audit.shortcuts.push(shortcut);
+        let (check, strict_p, could_miss) =
+            ((*name).to_owned(), Some(strict_p), severity.is_none().then_some(could_miss));
+        audit.shortcuts.push(Shortcut { check, rule, accuracy, chance, p, strict_p, could_miss });
     }
 }

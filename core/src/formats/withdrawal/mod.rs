@@ -25,7 +25,7 @@ const NOTICE_START: &str = "[This claim was withdrawn: ";
 const SEAL_START: &str = "{\"withdrawal_seal\":\"";
 const TOMBSTONE: &[u8] = b"{\"withdrawn\":true}";
 /// The audit's checks whose messages quote claims, headlines or names.
-const QUOTING_CHECKS: [&str; 3] = ["near_duplicates", "late_evidence", "real_names_in_shifted"];
+const QUOTING_CHECKS: [&str; 4] = ["near_duplicates", "word_predicts_label", "late_evidence", "real_names_in_shifted"];
 
 /// An entry of the index.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -18,7 +18,8 @@ impl Board {
             shown.about.name += if own.contains(&row.id) { " (yours)" } else { "" };
         }
         let (Self { release, rows, .. }, mut document) = (&board, board.without_tables());
-        document.warnings.extend(own_warnings);
+        let of_release = release.warnings();
+        document.warnings.extend(own_warnings.into_iter().filter(|warning| !of_release.contains(warning)));
         let subject = filter.subject(&release.id);
         document.subject.clone_from(&subject);
         let Document { facts, mut warnings, signatures, .. } = document.clone();

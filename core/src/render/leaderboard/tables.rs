@@ -20,7 +20,7 @@ impl Board {
         let revision = release.revision.as_ref().map(|name| format!(", revision {name}")).unwrap_or_default();
         let mut document = Document {
             facts: vec![release.labels_from.statement.clone()],
-            warnings: release.notices.clone(),
+            warnings: release.warnings(),
             signatures: self.rows.iter().take(1).map(|row| row.signature.clone()).collect(),
             ..Document::new(format!("Leaderboard of {}{revision}", release.id))
         };

@@ -41,7 +41,7 @@ pub fn without_tables(report @ Report { release, options, runs, .. }: &Report) -
         title: format!("{} ({}, {claims})", release.id, release.protocol.key()),
         subject: report.subject(),
         facts,
-        warnings: release.notices.iter().cloned().chain(of_runs).collect(),
+        warnings: release.warnings().into_iter().chain(of_runs).collect(),
         columns_used: runs.iter().flat_map(columns_used).collect(),
         signatures: runs.iter().map(|run| format!("{}: {}", run.name, run.signature)).collect(),
         ..Document::default()

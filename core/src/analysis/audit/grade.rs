@@ -1,0 +1,117 @@
+//! Grades a release by its size, its balance and its audit's findings.
+
+use super::{Audit, Severity, shipped};
+use crate::base::lists::numbered;
+use crate::base::phrases::{count, quoted};
+use crate::formats::stored::{self, AUDIT_FILE};
+use crate::model::{Contents, Grade, Level, Release, selection};
+use crate::{Input, Result, protocols};
+
+const FEWEST_IN_CLASS: usize = 10;
+const MOST_IN_CLASS: f64 = 0.9;
+/// The smallest detectable differences over which a release needs care, and is no benchmark.
+const COARSE: f64 = 0.10;
+const TOO_COARSE: f64 = 0.20;
+/// 1.96 + 0.84 for a two-sided 5% test with 80% power, times the deviation of a claim's difference in score where
+/// just one of two models is right on a quarter of the claims.
+const DIFFERENCE_PER_CLAIM: f64 = 2.8 * 0.5;
+/// Warnings that lower the grade once they touch over a tenth of the claims.
+const OF_CONTENT: [&str; 5] =
+    ["verdict_words", "near_duplicates", "late_evidence", "undated_evidence", "real_names_in_shifted"];
+/// A larger revision without a grade is not audited anew when it is read, so that scoring stays quick.
+const MOST_AUDITED_ON_READING: usize = 2000;
+
+pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
+    let mut reasons = Vec::new();
+    let sizes = class_sizes(release);
+    let smallest_difference = (sizes.len() > 1).then(|| {
+        let variance: f64 = sizes.iter().map(|size| 1.0 / size).sum();
+        (DIFFERENCE_PER_CLAIM * variance.sqrt() / sizes.len() as f64 * 1000.0).round().clamp(1.0, 1000.0) / 1000.0
+    });
+    let claims = count(release.claims.len(), "claim");
+    reasons.extend(match smallest_difference {
+        None => Some((Level::NotABenchmark, format!("It lacks two classes of {FEWEST_IN_CLASS} claims or more."))),
+        Some(difference) if difference > COARSE => {
+            let level = if difference > TOO_COARSE { Level::NotABenchmark } else { Level::UsableWithCare };
+            Some((level, format!("With {claims} in these classes, it is too small to tell similar models apart.")))
+        }
+        Some(_) => None,
+    });
+    if let Some((largest, _)) = super::content::imbalance(release) {
+        let share =
+            release.manifest.counts.classes.get(largest).map_or(0.0, |&it| it as f64 / release.claims.len() as f64);
+        let reason = format!("Always answering {} is right for {:.0}% of the claims.", quoted(largest), share * 100.0);
+        reasons.push((if share > MOST_IN_CLASS { Level::NotABenchmark } else { Level::UsableWithCare }, reason));
+    }
+    for finding in audit.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
+        let check = &finding.check;
+        if let Some(shortcut) = audit.shortcuts.iter().find(|shortcut| shortcut.check == *check) {
+            // A model is shown no id, row or sibling, and is not asked whether a claim is rectified.
+            let is_hidden =
+                ["id_", "order_", "siblings_", "style_", "media_origin_"].iter().any(|it| check.starts_with(it));
+            let is_grave = !is_hidden && shortcut.accuracy >= f64::midpoint(shortcut.chance, 1.0);
+            let (accuracy, chance) = (shortcut.accuracy * 100.0, shortcut.chance * 100.0);
+            let reason = format!("A shortcut gets {accuracy:.0}% where chance is {chance:.0}% ({check}).");
+            reasons.push((if is_grave { Level::NotABenchmark } else { Level::UsableWithCare }, reason));
+        } else if OF_CONTENT.contains(&check.as_str()) && finding.claims.len() * 10 > release.claims.len() {
+            let reason = format!("The audit warns of {} ({check}).", count(finding.claims.len(), "claim"));
+            reasons.push((Level::UsableWithCare, reason));
+        }
+    }
+    reasons.sort_by_key(|(level, _)| *level);
+    let level = reasons.first().map_or(Level::FitToRank, |(level, _)| *level);
+    let reasons = reasons.into_iter().map(|(_, reason)| reason).collect();
+    let mut grade = Grade { level, reasons, errors: Vec::new(), smallest_difference };
+    audit.errors().for_each(|error| add_error(&mut grade, &error.check));
+    grade
+}
+
+pub(super) fn add_error(grade: &mut Grade, check: &str) {
+    if grade.errors.iter().all(|known| known != check) {
+        grade.reasons.insert(grade.errors.len(), format!("The audit found an error ({check})."));
+        grade.errors.push(check.to_owned());
+        grade.level = Level::NotABenchmark;
+    }
+}
+
+/// The effective sizes of the classes that the protocol balances, without the tiny ones.
+fn class_sizes(release: &Release) -> Vec<f64> {
+    let classes = protocols::of(release).balanced_classes(release);
+    let own = release.claims.iter().map(|claim| claim.gold.class_name(&release.labels));
+    let labels = numbered(classes.iter().copied().chain(own)).split_off(classes.len());
+    let clusters = selection::clusters(release, &Vec::from_iter(0..labels.len()));
+    let sizes = super::sample::class_sizes(&labels, clusters.iter().map(Vec::as_slice));
+    let kept = sizes.into_iter().take(classes.len()).filter(|&(claims, _)| claims >= FEWEST_IN_CLASS);
+    kept.map(|(_, effective)| effective).collect()
+}
+
+/// Whether [`graded`] would use the claims' texts.
+pub fn needs_texts(release: &Release) -> bool {
+    let is_one_revision = !release.manifest.files.is_empty();
+    release.manifest.grade.is_none() && is_one_revision && release.claims.len() <= MOST_AUDITED_ON_READING
+}
+
+/// Grades a stored release that came without a grade: by a new audit of `contents`, or else by the audit that it came
+/// with. With neither, as for a set of quarters, the gold can show only that the grade is poor.
+pub fn graded(mut release: Release, contents: Option<&Contents>, earlier: Option<&Audit>) -> Release {
+    if release.manifest.grade.is_none() && release.revision.is_some() {
+        release.manifest.grade = match (contents, earlier) {
+            (Some(contents), _) => shipped(contents).grade,
+            (None, Some(audit)) => Some(of(&release, audit)),
+            (None, None) => Some(of(&release, &Audit::empty())).filter(|grade| grade.level < Level::FitToRank),
+        };
+    }
+    release
+}
+
+/// [`Release::open`], and then [`graded`] with what the files hold. A manifest and its gold are enough.
+pub fn open_graded(files: &[Input]) -> Result<Release> {
+    let release = Release::open(files)?;
+    if release.manifest.grade.is_some() || release.revision.is_none() {
+        return Ok(release);
+    }
+    let contents = needs_texts(&release).then(|| Contents::open(files).ok()).flatten();
+    let mut audits = files.iter().filter(|file| file.file_name() == AUDIT_FILE && !release.manifest.files.is_empty());
+    let earlier = audits.find_map(|file| Audit::read(&stored::checked(&release.manifest, AUDIT_FILE, file).ok()?).ok());
+    Ok(graded(release, contents.as_ref(), earlier.as_ref()))
+}

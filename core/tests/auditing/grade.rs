@@ -1,0 +1,52 @@
+//! What a release is good for.
+
+use claimbench_core::analysis::audit::Audit;
+use claimbench_core::model::Level;
+use serde_json::json;
+
+use crate::support::{audited, claims, planted};
+
+fn of_sizes(intact: usize, compromised: usize) -> Audit {
+    let mut claims = claims(intact + compromised, 0.0, 1);
+    let mut places = Vec::from_iter(0..claims.len());
+    claimbench_core::base::random::Random::new(1, 1).shuffle(&mut places);
+    places[..intact].iter().for_each(|&at| claims[at]["integrity"] = json!(1));
+    audited(&claims)
+}
+
+#[test]
+fn size_and_balance_set_the_grade_and_the_smallest_difference() {
+    // For balanced classes, 2.8 * sqrt(0.25 / claims).
+    for (sizes, level, difference, is_sound) in [
+        ((200, 200), Level::FitToRank, Some(0.07), true),
+        ((50, 50), Level::UsableWithCare, Some(0.14), true),
+        ((100, 400), Level::UsableWithCare, Some(0.078), false),
+        ((30, 400), Level::NotABenchmark, Some(0.133), false),
+        ((20, 20), Level::NotABenchmark, Some(0.221), false),
+        ((0, 119), Level::NotABenchmark, None, false),
+    ] {
+        let audit = of_sizes(sizes.0, sizes.1);
+        let grade = audit.grade.as_ref().unwrap();
+        assert_eq!(
+            (grade.level, grade.smallest_difference, audit.is_sound()),
+            (level, difference, is_sound),
+            "{grade:?}"
+        );
+        assert_eq!(grade.reasons.is_empty(), level == Level::FitToRank);
+    }
+}
+
+#[test]
+fn a_shortcut_lowers_the_grade_by_its_size_and_an_error_to_the_lowest() {
+    let by_language = |one_in: u64| {
+        planted(|claim, is_intact| {
+            let is_marked = is_intact && claim["id"].as_u64().unwrap().is_multiple_of(one_in);
+            claim["language"] = json!(if is_marked { "es" } else { "en" });
+        })
+    };
+    assert_eq!([1, 4].map(|one_in| by_language(one_in).level()), [Level::NotABenchmark, Level::UsableWithCare]);
+    assert!(!by_language(4).is_sound());
+    let leaking = planted(|claim, is_intact| claim["id"] = format!("{is_intact}_{}", claim["id"]).into());
+    assert_eq!(leaking.level(), Level::NotABenchmark);
+    assert_eq!(leaking.grade.unwrap().errors, ["id_leaks_label"]);
+}
