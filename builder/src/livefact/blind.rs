@@ -1,8 +1,8 @@
-//! Measures how guessable a month is. It comes after every choice among claims, and its answers decide nothing.
+//! Measures how guessable a month is. It comes after every choice among claims, and its answers change no claim.
 
 use anyhow::Result;
 use claimbench_core::base::phrases::{count, grouped};
-use claimbench_core::model::LIVEFACT_LABELS;
+use claimbench_core::model::{BlindCheck, LIVEFACT_LABELS};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -45,18 +45,19 @@ pub fn estimate(&Estimator { tasks, claims, .. }: &Estimator) {
     tasks.add_estimate(Task::Blind, claims, 2 * SENTENCE, SENTENCE / 4);
 }
 
-/// For the data card. Nothing if no model guessed.
-pub fn statement(tasks: &Tasks, claims: &[Claim]) -> Option<String> {
-    let (guesser, screener) = (&tasks.model(Task::Blind)?.id, &tasks.model(Task::Screen)?.id);
+/// With its sentence for the data card. Nothing if no model guessed.
+pub fn result(tasks: &Tasks, claims: &[Claim]) -> Option<(BlindCheck, String)> {
+    let (model, screener) = (tasks.model(Task::Blind)?.id.clone(), &tasks.model(Task::Screen)?.id);
     let asked = Some(claims.iter().filter(|claim| claim.guess.is_some()).count()).filter(|&asked| asked > 0)?;
     let right = claims.iter().filter(|claim| claim.guess == Some(claim.label)).count();
     let caveat = " That model also chose the claims for being hard to guess, so another may do better.";
-    Some(format!(
-        "Blind check: shown one claim with its context and no evidence, {guesser} guessed the label of {} of {} \
+    let statement = format!(
+        "Blind check: shown one claim with its context and no evidence, {model} guessed the label of {} of {} \
          ({:.0}%; chance is 33%).{}",
         grouped(right),
         count(asked, "claim"),
         100.0 * right as f64 / asked as f64,
-        if guesser == screener { caveat } else { "" }
-    ))
+        if model == *screener { caveat } else { "" }
+    );
+    Some((BlindCheck { model, claims: asked, right }, statement))
 }

@@ -8,7 +8,7 @@ use claimbench_core::model::{Window, ids};
 
 use super::drafts::{self, Draft, FACTS};
 use super::lookup::Lookup;
-use super::{Archive, Claim, Estimator, Event, Item, Label, REASONING, SENTENCE, Task, Tasks, context, screen};
+use super::{Archive, Claim, Estimator, Event, Item, Label, REASONING, SENTENCE, Task, Tasks, context, decoys, screen};
 use crate::pipeline::AsyncStage;
 use crate::store::{Halt, Reason};
 
@@ -31,7 +31,7 @@ impl AsyncStage for Claims<'_> {
     const VERSION: u32 = 3;
 
     fn settings(&self) -> Vec<String> {
-        let recipe = self.tasks.recipe(&[Task::Claims, Task::Screen, Task::Context, Task::ContextCheck]);
+        let recipe = self.tasks.recipe(&[Task::Decoys, Task::Claims, Task::Screen, Task::Context, Task::ContextCheck]);
         vec![format!("{} {} {recipe}", self.per_label, self.archive.get().map_or(0, |&(_, digest)| digest))]
     }
 
@@ -47,7 +47,11 @@ impl AsyncStage for Claims<'_> {
         let mut items: Vec<&Item> = event.evidence.iter().chain(&leads).collect();
         items.sort_by_key(|item| item.time);
         tasks.ask_ahead(context::draft(tasks, &event, None)).await?;
-        let (drafts, off_topic) = drafts::write(tasks, &event, &items, self.per_label).await?;
+        let (decoys, off_topic) = decoys::invent(tasks, &event, &items, self.per_label).await?;
+        items.retain(|item| !off_topic.contains(&item.id));
+        let mut shown = Vec::from_iter(items.iter().copied().chain(&decoys));
+        shown.sort_by_key(|item| item.time);
+        let drafts = drafts::write(tasks, &event, &shown, self.per_label).await?;
         tasks.ask_ahead(context::write(tasks, &event, &drafts, |_, _| Some(()))).await?;
         let ratings = screen::rate(tasks, &event, &drafts).await?;
         let choose = |context: &str, hinted: &BTreeSet<usize>| {
@@ -61,7 +65,7 @@ impl AsyncStage for Claims<'_> {
         let chosen = Vec::from_iter(chosen.into_iter().map(|at| &drafts[at]));
 
         let is_cited = |item: &Item| chosen.iter().any(|draft| draft.rests_on.contains(&item.id));
-        let is_kept = |item: &&Item| is_cited(item) || !(off_topic.contains(&item.id) || leads.contains(item));
+        let is_kept = |item: &&Item| is_cited(item) || !leads.contains(item);
         let evidence = items.into_iter().filter(is_kept).cloned().collect();
         let event = Event { headlines: Vec::new(), evidence, ..event };
         let all_claims = Vec::from_iter(BTreeSet::from_iter(chosen.iter().map(|draft| draft.text.clone())));
@@ -88,9 +92,10 @@ impl AsyncStage for Claims<'_> {
 }
 
 pub fn estimate(&Estimator { tasks, claims, per_event, titles, headlines, .. }: &Estimator) {
-    let (events, facts) = (claims / per_event as f64, per_event / 3 * FACTS as u64);
-    let drafts = 2 * facts * SENTENCE;
-    tasks.add_estimate(Task::Claims, events, headlines + 2 * LEADS as u64 * SENTENCE, 3 * facts * SENTENCE);
+    let (events, sets) = (claims / per_event as f64, per_event / 3);
+    let (drafts, invented) = (2 * sets * FACTS as u64 * SENTENCE, 3 * sets * decoys::PER_SET as u64 * SENTENCE);
+    tasks.add_estimate(Task::Decoys, events, headlines + 2 * LEADS as u64 * SENTENCE, invented);
+    tasks.add_estimate(Task::Claims, events, headlines + LEADS as u64 * SENTENCE + invented, 2 * drafts);
     tasks.add_estimate(Task::Screen, events, drafts, drafts);
     tasks.add_estimate(Task::Context, events, titles / 4 + SENTENCE, 2 * SENTENCE);
     tasks.add_estimate(Task::ContextCheck, events, titles + drafts + SENTENCE, REASONING);

@@ -80,17 +80,19 @@ impl Month {
         Some(match task {
             Task::Context => json!({"context": of_event()?.context}),
             Task::ContextCheck => json!({"reasoning": "", "hinted": [], "reveals_later_news": false}),
+            Task::Decoys => {
+                let decoy = |group: &Value| json!({"beside": group[0], "title": "More news"});
+                json!({"off_topic": [], "invented": Value::from_iter(data["groups"].as_array()?.iter().map(decoy))})
+            }
             Task::Claims => {
                 let story = of_event()?;
+                let ((one, real), (other, fake)) = (story.real.first()?, story.fake.first()?);
+                let evidence = [number(story, *one), number(story, *other)].concat();
                 // Code draws which of a set's two facts is Real, so each offers both of the story's claims.
-                let sets = story.real.iter().zip(&story.fake).zip(&story.ambiguous).map(
-                    |(((one, real), (other, fake)), open)| {
-                        let evidence = [number(story, *one), number(story, *other)].concat();
-                        let fact = json!({"evidence": evidence, "true": real, "false": fake, "open": open});
-                        json!({"facts": [fact, fact]})
-                    },
-                );
-                json!({"off_topic": [], "sets": Value::from_iter(sets)})
+                let fact = json!({"evidence": evidence, "true": real, "false": fake});
+                let open =
+                    json!({"evidence": data["groups"][1]["from"], "true": story.ambiguous.first()?, "false": fake});
+                json!({"groups": [{"facts": [fact, fact]}, {"facts": [open]}]})
             }
             Task::Screen => {
                 let rating = |claim: &Value| json!({"number": claim["number"], "needs_no_news": false, "clashes_with": [], "real": 33, "fake": 33, "ambiguous": 33});

@@ -1,9 +1,10 @@
 //! What the writer is asked for, and the drafts that come of its reply.
 //!
-//! It gives each fact a true, a false and an open sentence, and only then does code draw which facts are Real and
-//! which Fake. So neither a fact's kind nor the writer's style can depend on the label.
+//! It gives each fact a true and a false sentence, and only then does code draw which facts are Real and which Fake.
+//! The Ambiguous ones are those from decoys, which the writer takes for news. So its style cannot depend on the label.
 
 use std::collections::BTreeSet;
+use std::iter::repeat;
 
 use claimbench_core::base::digest;
 use claimbench_core::base::phrases::{count, quoted};
@@ -12,6 +13,7 @@ use claimbench_core::model::Window;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::decoys::is_decoy;
 use super::{Event, Item, Label, Task, Tasks, tasks, words};
 use crate::services::models::schema;
 use crate::sources::text::plain_text;
@@ -21,7 +23,9 @@ const KINDS: [&str; 5] = ["number", "place", "actor", "cause", "plan"];
 /// The sets are written for the new headlines of these windows, in turn. The event's own day comes last, since the
 /// writer turns to it whenever another window has too little.
 const WINDOWS: [Window; 3] = [Window::Before, Window::After, Window::During];
-/// The most facts of a set. Two are needed, and the others are spares.
+/// With so many headlines in its first window, an event gets one more set from there. Most events have none that early.
+const LONG_LEAD_UP: usize = 6;
+/// The most facts of a group. Two are needed, and the others are spares.
 pub const FACTS: usize = 4;
 const WORDS: std::ops::RangeInclusive<usize> = 5..=60;
 /// They tell a claim's label by its tone. A claim may hold one that its headlines do.
@@ -30,12 +34,12 @@ const TELLTALES: &str = "allegedly ambiguous fake falsely headline headlines lea
 
 #[derive(Deserialize)]
 struct Written {
-    off_topic: Vec<i64>,
-    sets: Vec<Set>,
+    groups: Vec<Group>,
 }
 
+/// A set has one from its window's news, and one from its decoys.
 #[derive(Deserialize)]
-struct Set {
+struct Group {
     facts: Vec<Fact>,
 }
 
@@ -44,7 +48,6 @@ struct Fact {
     evidence: Vec<i64>,
     r#true: String,
     r#false: String,
-    open: String,
 }
 
 pub struct Draft {
@@ -52,8 +55,6 @@ pub struct Draft {
     pub label: Label,
     /// Each set gives one claim of each label.
     pub set: usize,
-    /// Its fact's position in the set.
-    pub fact: usize,
     pub rests_on: Vec<String>,
     /// The stems in which its fact's true and false sentences differ.
     pub tested: BTreeSet<String>,
@@ -63,79 +64,75 @@ fn random(event: &Event, stream: usize) -> Random {
     Random::new(digest::number_of_parts([&event.id]), stream as u64)
 }
 
-/// With the ids of the headlines that are about something else.
-pub async fn write(
-    tasks: &Tasks<'_>,
-    event: &Event,
-    items: &[&Item],
-    sets: usize,
-) -> Result<(Vec<Draft>, Vec<String>), Halt> {
-    let set = |(set, window): (usize, Window)| {
+/// `items` are the headlines on topic and the decoys, in order of time.
+pub async fn write(tasks: &Tasks<'_>, event: &Event, items: &[&Item], sets: usize) -> Result<Vec<Draft>, Halt> {
+    let from = |window, of_decoys| tasks::numbers_of(items, |it| it.window == window && is_decoy(it) == of_decoys);
+    let windows = WINDOWS.into_iter().filter(|&window| !from(window, true).is_empty());
+    let mut windows = Vec::from_iter(windows.cycle().take(sets));
+    if windows.first() == Some(&Window::Before) && from(Window::Before, false).len() >= LONG_LEAD_UP {
+        windows.push(Window::Before);
+    }
+    let groups = windows.iter().enumerate().flat_map(|(set, &window)| {
         let mut kinds = KINDS;
         random(event, 2 * set + 1).shuffle(&mut kinds);
-        let from = (1..).zip(items).filter(|(_, item)| item.window == window).map(|(number, _)| number);
-        json!({"from": Vec::<usize>::from_iter(from), "kinds": kinds[..FACTS]})
-    };
-    let windows = WINDOWS.into_iter().filter(|&window| items.iter().any(|item| item.window == window));
-    let asked = Value::from_iter(windows.cycle().take(sets).enumerate().map(set));
-    let data = json!({"event": event.title, "date": event.day, "headlines": tasks::numbered(items), "sets": asked});
-    let numbers = |least| schema::numbers(items.len(), least..=items.len());
-    let fact = schema::object([
-        ("evidence", numbers(1)),
-        ("true", schema::text()),
-        ("false", schema::text()),
-        ("open", schema::text()),
-    ]);
-    let set = schema::object([("facts", schema::list_of(fact, 2..=FACTS))]);
-    let shape = schema::object([("off_topic", numbers(0)), ("sets", schema::list_of(set, sets..=sets))]);
-    tasks.ask(Task::Claims, data, shape, |reply| accept(reply, event, items, sets)).await
+        [false, true].map(|of_decoys| json!({"from": from(window, of_decoys), "kinds": kinds[..FACTS]}))
+    });
+    let (groups, wanted) = (Value::from_iter(groups), 2 * windows.len());
+    let data = json!({"event": event.title, "date": event.day, "headlines": tasks::numbered(items), "groups": groups});
+    let evidence = schema::numbers(items.len(), 1..=items.len());
+    let fact = schema::object([("evidence", evidence), ("true", schema::text()), ("false", schema::text())]);
+    let group = schema::object([("facts", schema::list_of(fact, 2..=FACTS))]);
+    let shape = schema::object([("groups", schema::list_of(group, wanted..=wanted))]);
+    tasks.ask(Task::Claims, data, shape, |reply| accept(reply, event, items, wanted)).await
 }
 
-fn accept(reply: Written, event: &Event, items: &[&Item], sets: usize) -> Result<(Vec<Draft>, Vec<String>), String> {
-    if reply.sets.len() < sets {
-        return Err(format!("\"sets\" must hold {}", count(sets, "set")));
+fn accept(Written { groups }: Written, event: &Event, items: &[&Item], wanted: usize) -> Result<Vec<Draft>, String> {
+    if groups.len() < wanted {
+        return Err(format!("\"groups\" must hold {}", count(wanted, "group")));
     }
-    let mut drafts = Vec::new();
-    for (set, Set { facts }) in reply.sets.into_iter().take(sets).enumerate() {
-        // A spare stands in for a faulty fact, which saves asking again.
-        let (mut sound, mut fault) = (Vec::new(), "each set must hold at least 2 facts".to_owned());
-        for fact in facts.into_iter().take(FACTS) {
-            match read(fact, items) {
-                Ok(fact) => sound.push(fact),
-                Err(cause) => fault = cause,
+    let (mut drafts, mut fault) =
+        (Vec::new(), "each group must hold at least 2 facts from its own headlines".to_owned());
+    for (set, groups) in groups[..wanted].chunks(2).enumerate() {
+        let (mut settled, mut open) = (Vec::new(), Vec::new());
+        for (Group { facts }, of_decoys) in groups.iter().zip([false, true]) {
+            // A spare stands in for a faulty fact, which saves asking again.
+            for fact in facts.iter().take(FACTS) {
+                match read(fact, items) {
+                    Ok((texts, cited)) => {
+                        let (decoys, news): (Vec<_>, Vec<_>) = cited.into_iter().partition(String::is_empty);
+                        // A decoy repeats the main news too, so the group decides where a fact cites both.
+                        if news.is_empty() || of_decoys && !decoys.is_empty() {
+                            open.push((texts, Vec::new()));
+                        } else {
+                            settled.push((texts, news));
+                        }
+                    }
+                    Err(cause) => fault = cause,
+                }
             }
         }
-        if sound.len() < 2 {
-            return Err(fault);
+        if settled.len() < 2 || open.is_empty() {
+            continue;
         }
         let mut random = random(event, 2 * set + 2);
-        random.shuffle(&mut sound);
-        let first = random.below(2);
-        for (fact, (texts, rests_on)) in sound.into_iter().enumerate() {
-            let [real, fake] = [&texts[0], &texts[1]].map(|text| BTreeSet::from_iter(words::stems(text)));
-            let settled = Label::ALL[(first + fact) % 2];
-            for (label, rests_on) in [(settled, rests_on), (Label::Ambiguous, Vec::new())] {
-                drafts.push(Draft {
-                    text: texts[label as usize].clone(),
-                    label,
-                    set,
-                    fact,
-                    rests_on,
-                    tested: &real ^ &fake,
-                });
-            }
+        random.shuffle(&mut settled);
+        let drawn = [Label::Real, Label::Fake].into_iter().cycle().skip(random.below(2));
+        for (label, (texts, rests_on)) in drawn.zip(settled).chain(repeat(Label::Ambiguous).zip(open)) {
+            let [real, fake] = texts.each_ref().map(|text| BTreeSet::from_iter(words::stems(text)));
+            let text = texts[usize::from(label == Label::Fake)].clone();
+            drafts.push(Draft { text, label, set, rests_on, tested: &real ^ &fake });
         }
     }
     // In order of text, which tells no label.
     drafts.sort_by(|one, other| one.text.cmp(&other.text));
-    Ok((drafts, tasks::cited(&reply.off_topic, items)?))
+    if drafts.is_empty() { Err(fault) } else { Ok(drafts) }
 }
 
-/// A fact's sentences in the order of [`Label::ALL`], and the ids of its headlines.
-fn read(fact: Fact, items: &[&Item]) -> Result<([String; 3], Vec<String>), String> {
+/// A fact's true and false sentences, and the ids of its headlines.
+fn read(fact: &Fact, items: &[&Item]) -> Result<([String; 2], Vec<String>), String> {
     let in_headlines: BTreeSet<String> = items.iter().flat_map(|item| words::lower(&item.title)).collect();
     let is_telltale = |word: &String| TELLTALES.split(' ').any(|it| it == word) && !in_headlines.contains(word);
-    let texts = [fact.r#true, fact.r#false, fact.open].map(|text| plain_text(&text));
+    let texts = [&fact.r#true, &fact.r#false].map(|text| plain_text(text));
     let (rests_on, mut keys) = (tasks::cited(&fact.evidence, items)?, BTreeSet::new());
     for text in &texts {
         let key = words::key(text);

@@ -6,6 +6,7 @@ mod claims;
 mod clusters;
 mod context;
 mod corrections;
+mod decoys;
 pub mod demo;
 mod drafts;
 mod estimate;

@@ -47,11 +47,12 @@ fn revision(
     claims: &[Claim],
 ) -> Result<Revision> {
     let is_demo = provenance.origin == Origin::Demo;
-    let mut labels_from = label_source(provenance, claims);
-    if let Some(check) = tasks.and_then(|tasks| blind::statement(tasks, claims)) {
-        labels_from.statement += &format!(" {check}");
-    }
+    let labels_from = label_source(provenance, claims);
     let mut manifest = package::manifest(Protocol::Livefact, period, provenance.origin, labels_from, funnel);
+    if let Some((check, statement)) = tasks.and_then(|tasks| blind::result(tasks, claims)) {
+        manifest.labels_from.statement += &format!(" {statement}");
+        manifest.blind_check = Some(check);
+    }
     let needed = claims.iter().map(|claim| claim.event.last_day(Window::After)).max();
     if let Some(last) = provenance.last_day.filter(|&last| Some(last) < needed) {
         let notice = format!("Cut short: the headlines end on {last}, before the last events' +3 windows do.");

@@ -79,11 +79,7 @@ pub fn choose(drafts: &[Draft], ratings: &[Rating], context: &str, hinted: &BTre
         });
         let pairs = real.iter().flat_map(|&real| fake.iter().map(move |&fake| (real, fake)));
         let triples = pairs.flat_map(|(real, fake)| open.iter().map(move |&open| [real, fake, open]));
-        // The Ambiguous claim is the twin of one of the others, or choosing would tie kinds of fact to labels.
-        let fits = |&[real, fake, open]: &[usize; 3]| {
-            let is_twin = [real, fake].iter().any(|&at| drafts[at].fact == drafts[open].fact);
-            is_twin && !(clash(real, fake) || clash(real, open) || clash(fake, open))
-        };
+        let fits = |&[real, fake, open]: &[usize; 3]| !(clash(real, fake) || clash(real, open) || clash(fake, open));
         let total = |triple: &[usize; 3]| triple.iter().map(ease).sum::<f64>();
         let best = triples.filter(fits).min_by(|one, other| total(one).total_cmp(&total(other)));
         chosen.extend(best.into_iter().flatten());

@@ -12,6 +12,7 @@ use crate::store::Halt;
 pub enum Task {
     Context,
     ContextCheck,
+    Decoys,
     Claims,
     Screen,
     Verdict,
@@ -21,9 +22,10 @@ pub enum Task {
 }
 
 /// In the order of [`Task`]: the prompt's name and text, the stage that pays, and the role that answers.
-const TASKS: [(&str, &str, &str, Role); 8] = [
+const TASKS: [(&str, &str, &str, Role); 9] = [
     ("livefact/context", include_str!("../../data/prompts/livefact/context.md"), "claims", Role::Strong),
     ("livefact/context-check", include_str!("../../data/prompts/livefact/context-check.md"), "claims", Role::Cheap),
+    ("livefact/decoys", include_str!("../../data/prompts/livefact/decoys.md"), "claims", Role::Strong),
     ("livefact/claims", include_str!("../../data/prompts/livefact/claims.md"), "claims", Role::Strong),
     ("livefact/screen", include_str!("../../data/prompts/livefact/screen.md"), "claims", Role::Cheap),
     ("livefact/verdict", include_str!("../../data/prompts/livefact/verdict.md"), "labels", Role::Verifier),
@@ -126,6 +128,10 @@ impl<'a> Tasks<'a> {
 pub fn numbered(items: &[&Item]) -> Value {
     let shown = |(number, item): (usize, &&Item)| json!({"number": number, "date": item.time.date_naive(), "outlet": item.outlet, "title": item.title});
     (1..).zip(items).map(shown).collect()
+}
+
+pub fn numbers_of(items: &[&Item], is_wanted: impl Fn(&Item) -> bool) -> Vec<usize> {
+    (1..).zip(items).filter(|(_, item)| is_wanted(item)).map(|(number, _)| number).collect()
 }
 
 /// The ids of the headlines that a model cited.

@@ -55,6 +55,28 @@ fn a_span_holds_the_nearest_pairs_of_one_publisher_language_and_quarter() {
 }
 
 #[test]
+fn a_partner_has_the_same_claimant_or_else_one_that_is_seldom_wrong() {
+    let place = Place::new();
+    let claims = [
+        ("True", "05-01", "Mayor Quill"),
+        ("True", "05-01", "Judge Fenn"),
+        ("False", "05-01", "Online posts"),
+        ("False", "05-01", "Online posts"),
+        ("False", "06-20", "Mayor Quill"),
+        ("False", "06-20", "Captain Orr"),
+    ];
+    let line = |(at, (rating, day, claimant))| {
+        format!("{},{claimant}\n", row(at, rating, &format!("2024-{day}"), "checks.example").trim_end())
+    };
+    let rows = String::from_iter((2..).zip(claims).map(line));
+    place.write("reviews.csv", format!("{},claimant\n{rows}", HEADER.trim_end()));
+    place.build("reviews.csv --period 2024-Q2..2024-Q3").succeeds();
+    let mut claimants = Vec::from_iter(place.claims(POOLED).iter().map(|claim| claim["claimant"].to_string()));
+    claimants.sort();
+    assert_eq!(claimants.join(" "), r#""Captain Orr" "Judge Fenn" "Mayor Quill" "Mayor Quill""#);
+}
+
+#[test]
 fn a_pooled_release_stands_beside_quarters_without_joining_them() {
     let place = place(20);
     for span in ["2024-Q1..2024-Q2", "2024-Q2..2024-Q3"] {
@@ -81,11 +103,11 @@ fn an_open_span_goes_back_only_until_the_release_is_sound() {
     assert_eq!(place.claims(POOLED).len(), 240);
     place.build("reviews.csv --period 2024-Q2..2024-Q3").succeeds();
     assert!(place.tree("out") == open);
-    place.build("reviews.csv --period ..2024-Q1").ends(1, &["it has 120 claims", "--period 2024-Q1..2024-Q1"]);
+    place.build("reviews.csv --period ..2024-Q1").ends(1, &["With 120 claims", "--period 2024-Q1..2024-Q1"]);
     place.build("reviews.csv --period ..2024-Q4").ends(1, &["no claim is left in 2024-Q4"]);
     let telling = reviews(60).replace("this year,True", "this year and the council has paid for them all,True");
     place.write("reviews.csv", telling);
-    place.build("reviews.csv --period ..2024-Q3").ends(1, &["no span that ends with 2024-Q3", "audit"]);
+    place.build("reviews.csv --period ..2024-Q3").ends(1, &["no span that ends with 2024-Q3", "A shortcut gets"]);
 }
 
 #[test]

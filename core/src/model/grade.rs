@@ -13,6 +13,14 @@ pub struct Grade {
     pub smallest_difference: Option<f64>,
 }
 
+/// How many labels a model guessed without evidence.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BlindCheck {
+    pub model: String,
+    pub claims: usize,
+    pub right: usize,
+}
+
 /// From the worst to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

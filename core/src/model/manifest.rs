@@ -57,6 +57,8 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub grade: Option<super::Grade>,
     pub labels_from: LabelSource,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blind_check: Option<super::BlindCheck>,
     /// What must be said wherever the release is scored.
     pub notices: Vec<String>,
     pub sources: Vec<Source>,
@@ -143,6 +145,7 @@ impl Manifest {
             notices: Vec::new(),
             sources: Vec::new(),
             grade: None,
+            blind_check: None,
             canary: None,
             funnel: Vec::new(),
             corrections: Vec::new(),

@@ -21,7 +21,7 @@ pub use coverage::Coverage;
 pub use detail::{Appearance, Crop, Detail, Evidence, MediaFile, MediaOrigin, Rating, Shifted};
 pub use fields::Fields;
 pub use gold::{Gold, LIVEFACT_LABELS, LivefactGold, Medium, VeritasGold};
-pub use grade::{Grade, Level};
+pub use grade::{BlindCheck, Grade, Level};
 pub(crate) use identity::{Identity, text_hash};
 pub use integrity::{Bins, Class, Property, Score};
 pub use manifest::{

@@ -46,5 +46,5 @@ fn the_shipped_audit_is_that_of_the_revision_and_reads_back() {
     claims.reverse();
     assert_eq!(audit::shipped(&contents(&claims)).file(), shipped.file());
     assert_eq!(Audit::read(&shipped.file().1).unwrap().findings, shipped.findings);
-    assert!(Audit::read(br#"{"format": 2}"#).unwrap_err().to_string().contains("Update claimbench"));
+    assert!(Audit::read(br#"{"format": 3}"#).unwrap_err().to_string().contains("Update claimbench"));
 }

@@ -17,21 +17,16 @@ fn of_sizes(intact: usize, compromised: usize) -> Audit {
 #[test]
 fn size_and_balance_set_the_grade_and_the_smallest_difference() {
     // For balanced classes, 2.8 * sqrt(0.25 / claims).
-    for (sizes, level, difference, is_sound) in [
-        ((200, 200), Level::FitToRank, Some(0.07), true),
-        ((50, 50), Level::UsableWithCare, Some(0.14), true),
-        ((100, 400), Level::UsableWithCare, Some(0.078), false),
-        ((30, 400), Level::NotABenchmark, Some(0.133), false),
-        ((20, 20), Level::NotABenchmark, Some(0.221), false),
-        ((0, 119), Level::NotABenchmark, None, false),
+    for (sizes, level, difference) in [
+        ((200, 200), Level::FitToRank, Some(0.07)),
+        ((50, 50), Level::UsableWithCare, Some(0.14)),
+        ((100, 400), Level::UsableWithCare, Some(0.078)),
+        ((30, 400), Level::NotABenchmark, Some(0.133)),
+        ((20, 20), Level::NotABenchmark, Some(0.221)),
+        ((0, 119), Level::NotABenchmark, None),
     ] {
-        let audit = of_sizes(sizes.0, sizes.1);
-        let grade = audit.grade.as_ref().unwrap();
-        assert_eq!(
-            (grade.level, grade.smallest_difference, audit.is_sound()),
-            (level, difference, is_sound),
-            "{grade:?}"
-        );
+        let grade = of_sizes(sizes.0, sizes.1).grade.unwrap();
+        assert_eq!((grade.level, grade.smallest_difference), (level, difference), "{grade:?}");
         assert_eq!(grade.reasons.is_empty(), level == Level::FitToRank);
     }
 }
@@ -44,9 +39,11 @@ fn a_shortcut_lowers_the_grade_by_its_size_and_an_error_to_the_lowest() {
             claim["language"] = json!(if is_marked { "es" } else { "en" });
         })
     };
-    assert_eq!([1, 4].map(|one_in| by_language(one_in).level()), [Level::NotABenchmark, Level::UsableWithCare]);
-    assert!(!by_language(4).is_sound());
+    assert_eq!(
+        [1, 4].map(|one_in| by_language(one_in).grade.unwrap().level),
+        [Level::NotABenchmark, Level::UsableWithCare]
+    );
     let leaking = planted(|claim, is_intact| claim["id"] = format!("{is_intact}_{}", claim["id"]).into());
-    assert_eq!(leaking.level(), Level::NotABenchmark);
-    assert_eq!(leaking.grade.unwrap().errors, ["id_leaks_label"]);
+    let grade = leaking.grade.unwrap();
+    assert_eq!((grade.level, grade.errors), (Level::NotABenchmark, vec!["id_leaks_label".to_owned()]));
 }

@@ -241,6 +241,7 @@ fn a_label_that_follows_from_its_clusters_size_is_no_leak_of_ids_or_order() {
     let mut rows = Vec::from_iter((0..900).map(|at| (opaque(at), at < 450, if at < 450 { at / 3 } else { at })));
     Random::new(13, 0).shuffle(&mut rows);
     let audit = of_table(rows);
-    assert_clean(&audit, &["id_leaks_label", "order_leaks_label"]);
-    assert!(audit.shortcuts.iter().all(|shortcut| shortcut.accuracy < 0.6), "{:?}", audit.shortcuts);
+    // Having siblings does tell the label here.
+    only(&audit, "siblings_predict_label", Warning);
+    assert!(["id_leaks_label", "order_leaks_label"].iter().all(|check| shortcut(&audit, check).accuracy < 0.6));
 }

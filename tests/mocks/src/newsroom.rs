@@ -9,6 +9,8 @@ use crate::{Asked, Said, Server, provider_settings};
 
 pub const PERIOD: &str = "2025-11";
 pub const RELEASE: &str = "livefact-2025-11";
+/// How each invented headline starts.
+pub const DECOY: &str = "Fresh word on";
 pub const OUTLETS: [&str; 6] = ["courier", "gazette", "herald", "ledger", "tribune", "wire"];
 
 pub struct Story {
@@ -128,15 +130,21 @@ pub fn answer(asked: &Asked) -> Value {
         "livefact/context-check" => {
             json!({"reasoning": "Lasting facts.", "hinted": [], "reveals_later_news": false})
         }
+        "livefact/decoys" => {
+            let decoy = |group: &Value| json!({"beside": group[0], "title": format!("{DECOY} {}", story.thing)});
+            let invented = Value::from_iter(asked.data["groups"].as_array().unwrap().iter().map(decoy));
+            json!({"off_topic": [], "invented": invented})
+        }
         "livefact/claims" => {
             // The builder draws which of a set's two facts is Real, so each offers the same sentences.
             let claims = story.claims();
-            let sets = [0, 1].map(|set| {
+            let groups = [0, 1].map(|set| {
                 let [real, fake, open] = [0, 2, 4].map(|label| &claims[label + set].2);
-                let fact = json!({"evidence": holding(claims[set].1), "true": real, "false": fake, "open": open});
-                json!({"facts": [fact, fact]})
+                let fact = json!({"evidence": holding(claims[set].1), "true": real, "false": fake});
+                let open = json!({"evidence": holding(DECOY), "true": open, "false": fake});
+                [json!({"facts": [fact, fact]}), json!({"facts": [open]})]
             });
-            json!({"off_topic": [], "sets": sets})
+            json!({"groups": groups.concat()})
         }
         "livefact/screen" => {
             let rating = |claim: &Value| json!({"number": claim["number"], "needs_no_news": false, "clashes_with": [], "real": 33, "fake": 33, "ambiguous": 33});

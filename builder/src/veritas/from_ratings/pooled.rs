@@ -1,38 +1,16 @@
 //! Chooses one release from a span of quarters, as pairs whose publisher, language and date cannot tell the label.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
-use chrono::Datelike;
-use claimbench_core::analysis::audit::{self, Severity};
-use claimbench_core::base::phrases::count;
-use claimbench_core::model::{Class, Contents};
+use claimbench_core::analysis::audit;
+use claimbench_core::model::{Class, Grade};
 
 use super::package;
 use crate::pipeline::{Batch, Funnel, RELEASE, Runner};
 use crate::store::Reason;
 use crate::system::{Unfinished, interrupt};
-use crate::veritas::{Build, Rated, Selection, Span};
-
-const LEAST_SOUND_CLAIMS: usize = 200;
-const DAYS_IN_A_QUARTER: i32 = 92;
-
-/// Why a release is not fit to be published unattended. Nothing if it is sound.
-fn unsoundness(contents: &Contents) -> Option<String> {
-    let claims = contents.release.claims();
-    let classes = claims.iter().filter_map(|claim| claim.gold.veritas()).map(|gold| gold.integrity.class());
-    let of_class = |class| classes.clone().filter(|&other| other == class).count();
-    if claims.len() < LEAST_SOUND_CLAIMS || of_class(Class::Intact) != of_class(Class::Compromised) {
-        return Some(format!(
-            "it has {}, where {LEAST_SOUND_CLAIMS} balanced ones are needed",
-            count(claims.len(), "claim")
-        ));
-    }
-    let audit = audit::shipped(contents);
-    let is_shortcut = |check: &String| audit.shortcuts.iter().any(|shortcut| shortcut.check == *check);
-    let fault = audit.findings.iter().find(|it| it.severity == Severity::Error || is_shortcut(&it.check))?;
-    Some(format!("its audit finds {}", fault.check))
-}
+use crate::veritas::{Build, Claim, Rated, Selection, Span};
 
 pub fn run(build: &Build, span: Span, runner: &mut Runner, rated: &Batch<Rated>) -> Result<Batch<Rated>> {
     let (span, chosen) = choose(build, span, rated)?;
@@ -71,9 +49,10 @@ fn choose(
         if span.first.is_none() {
             let tried = Span { first: Some(quarter), ..span };
             let fault = if chosen.is_empty() {
-                Some("it has no pair".to_owned())
+                Some("It has no pair.".to_owned())
             } else {
-                unsoundness(&package::of_claims(plan, &Funnel::default(), &tried.name(), chosen.clone())?)
+                let contents = package::of_claims(plan, &Funnel::default(), &tried.name(), chosen.clone())?;
+                audit::shipped(&contents).grade.as_ref().and_then(Grade::warning)
             };
             let Some(fault) = fault else { return Ok((tried, chosen)) };
             longest = Some((quarter, fault));
@@ -82,35 +61,39 @@ fn choose(
     if let Some((first, fault)) = longest {
         let last = span.last;
         bail!(Unfinished(format!(
-            "no span that ends with {last} gives a sound release. The longest begins with {first}, and {fault}. \
+            "no span that ends with {last} is fit to rank models. The longest begins with {first}. {fault} \
              Add reviews, or build it all the same with --period {first}..{last}."
         )));
     }
     Ok((span, chosen))
 }
 
-/// One quarter's Intact claims, each with a Compromised one of its publisher and language, the nearest in date first.
+/// One quarter's Intact claims, each with the Compromised one of its publisher and language that is most like it.
 fn pairs(selection: &Selection, mut claims: Vec<Rated>) -> Vec<[Rated; 2]> {
     claims.sort_by_cached_key(|rated| selection.rank(&rated.claim));
-    let key = |Rated { claim, .. }: &Rated, shift: i32| {
-        (claim.date.num_days_from_ce() + shift, claim.publisher.clone(), claim.language.clone())
-    };
-    let (mut waiting, mut partners) = (Vec::new(), BTreeMap::<_, VecDeque<Rated>>::new());
-    for rated in claims {
-        match rated.integrity.class() {
-            // A coin says which side a claim looks to first, or one class would tend to be the earlier.
-            Class::Intact => waiting.push((if selection.rank(&rated.claim)[31] & 1 == 0 { 1 } else { -1 }, rated)),
-            Class::Compromised => partners.entry(key(&rated, 0)).or_default().push_back(rated),
-            Class::Unknown => {}
-        }
+    let source = |claim: &Claim| (claim.publisher.clone(), claim.language.clone());
+    let of_class = |class| claims.iter().filter(move |rated| rated.integrity.class() == class);
+    let mut claims_by = BTreeMap::<_, usize>::new();
+    of_class(Class::Compromised).for_each(|rated| *claims_by.entry(&rated.claim.claimant).or_default() += 1);
+    let (mut partners, mut pairs) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for rated @ Rated { claim, .. } in of_class(Class::Compromised) {
+        partners.entry(source(claim)).or_default().push((rated, claims_by[&claim.claimant], has_number(claim)));
     }
-    let mut pairs = Vec::new();
-    for gap in 0..DAYS_IN_A_QUARTER {
-        waiting.retain(|(side, intact)| {
-            let mut shifts = [gap * side, -gap * side].into_iter();
-            let partner = shifts.find_map(|shift| partners.get_mut(&key(intact, shift))?.pop_front());
-            partner.map(|partner| pairs.push([intact.clone(), partner])).is_none()
-        });
+    for intact @ Rated { claim, .. } in of_class(Class::Intact) {
+        let Some(partners) = partners.get_mut(&source(claim)) else { continue };
+        let is_numeric = has_number(claim);
+        let distance = |&at: &usize| {
+            let (Rated { claim: other, .. }, by_its_claimant, its_is_numeric) = partners[at];
+            // A claimant who is often wrong, such as "Social media posts", would tell the label.
+            let claimant = if other.claimant == claim.claimant { 0 } else { by_its_claimant };
+            (claimant, its_is_numeric != is_numeric, (other.date - claim.date).abs())
+        };
+        let nearest = (0..partners.len()).min_by_key(distance);
+        pairs.extend(nearest.map(|at| [intact.clone(), partners.remove(at).0.clone()]));
     }
     pairs
+}
+
+fn has_number(claim: &Claim) -> bool {
+    claim.text.contains(char::is_numeric)
 }

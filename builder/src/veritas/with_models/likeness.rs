@@ -4,7 +4,7 @@ use chrono::{Datelike, TimeDelta};
 use claimbench_core::base::phrases::count;
 
 use crate::veritas::Claim;
-use crate::veritas::wording::named_times;
+use crate::veritas::wording::{Time, named_times};
 
 /// What is older than this is likely to be in a model's training data.
 const FRESH: TimeDelta = TimeDelta::days(365);
@@ -21,8 +21,10 @@ pub fn numbers(text: &str) -> usize {
 /// How `claim` departs from the text that it was rectified from.
 pub fn departure(claim: &Claim, twin: &str) -> Option<String> {
     let times = |text| named_times(text, claim.language.as_deref(), claim.date);
-    let is_twins = |year: i32| times(twin).iter().any(|time| time.first.year().abs_diff(year) <= 1);
-    let old = times(&claim.text).into_iter().find(|it| claim.date - it.last > FRESH && !is_twins(it.first.year()));
+    let is_old = |time: &Time| claim.date - time.last > FRESH;
+    // An old year may itself be what was wrong, by one.
+    let is_twins = |year| times(twin).iter().any(|it| it.first.year().abs_diff(year) <= u32::from(is_old(it)));
+    let old = times(&claim.text).into_iter().find(|it| is_old(it) && !is_twins(it.first.year()));
     let (own, other) = (numbers(&claim.text), numbers(twin));
     let (length, twins_length) = (claim.text.chars().count(), twin.chars().count());
     if let Some(time) = old {

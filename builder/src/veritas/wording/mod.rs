@@ -14,7 +14,7 @@ mod tokens;
 pub use clean::{clean_claim, unquoted};
 pub use language::detect_language;
 pub use screen::Screen;
-pub use times::{later_time, named_times};
+pub use times::{Time, later_time, named_times};
 
 /// The cues that every [`Screen`] starts from. The file's header describes the format.
 pub const BUILT_IN_CUES: &str = include_str!("../../../data/cues.toml");

@@ -50,7 +50,9 @@ pub fn named_times(text: &str, language: Option<&str>, today: NaiveDate) -> Vec<
         let digits = ORDINALS.iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
         digits.parse::<u32>().ok().filter(|day| (1..=31).contains(day))
     };
-    let mut times = Vec::new();
+    let (is_english, mut times) = (language.is_none_or(|it| it == "en"), Vec::new());
+    // As in "5% may march".
+    let is_verb = |word: &str| is_english && text.split(|c: char| !c.is_alphabetic()).any(|written| written == word);
     for (at, &own) in words.iter().enumerate() {
         let [two_before, before, after, two_after] = [-2, -1, 1, 2].map(|shift| word(at, shift));
         if let Some(year) = year(own) {
@@ -58,9 +60,9 @@ pub fn named_times(text: &str, language: Option<&str>, today: NaiveDate) -> Vec<
                 |month: Option<&str>, of_month: Option<&str>| Time::of(year, Some(day(month?)?), Some(day(of_month?)?));
             let readings = [date(after, two_after), date(before, two_before), date(two_before, before)];
             times.extend(readings.into_iter().flatten().min_by_key(|time| time.first).or(Time::of(year, None, None)));
-        } else if let Some(month) = month_number(own, language) {
+        } else if let Some(month) = month_number(own, language).filter(|_| !is_verb(own)) {
             let (day, year) = match (before.and_then(day), after.and_then(day)) {
-                (_, Some(day)) if language.is_none_or(|it| it == "en") => (Some(day), two_after.and_then(year)),
+                (_, Some(day)) if is_english => (Some(day), two_after.and_then(year)),
                 (day, _) => (day, after.and_then(year)),
             };
             let nearest = || {
@@ -123,6 +125,12 @@ mod tests {
         ] {
             assert_eq!(later("en", text, ""), None, "{text}");
         }
+    }
+
+    #[test]
+    fn an_english_month_in_lower_case_is_another_word() {
+        let today = NaiveDate::from_ymd_opt(2024, 3, 1).unwrap();
+        assert_eq!(named_times("Up to 5% may leave, and 20 march to the pier", Some("en"), today), []);
     }
 
     #[test]

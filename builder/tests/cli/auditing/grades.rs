@@ -51,6 +51,6 @@ fn a_release_from_before_grades_gets_one_when_read_and_in_the_index_at_the_next_
 #[test]
 fn an_audit_of_format_2_still_reads() {
     let audit = Audit::read(&fs::read(fixture("audit-2/audit.json")).unwrap()).unwrap();
-    assert_eq!((audit.format, audit.level()), (2, Level::NotABenchmark));
+    assert_eq!((audit.format, audit.grade.unwrap().level), (2, Level::NotABenchmark));
     assert!(audit.shortcuts[0].strict_p.unwrap() < 1e-6);
 }

@@ -4,7 +4,7 @@ use super::{Audit, Severity, shipped};
 use crate::base::lists::numbered;
 use crate::base::phrases::{count, quoted};
 use crate::formats::stored::{self, AUDIT_FILE};
-use crate::model::{Contents, Grade, Level, Release, selection};
+use crate::model::{BlindCheck, Contents, Grade, Level, Release, selection};
 use crate::{Input, Result, protocols};
 
 const FEWEST_IN_CLASS: usize = 10;
@@ -15,6 +15,8 @@ const TOO_COARSE: f64 = 0.20;
 /// 1.96 + 0.84 for a two-sided 5% test with 80% power, times the deviation of a claim's difference in score where
 /// just one of two models is right on a quarter of the claims.
 const DIFFERENCE_PER_CLAIM: f64 = 2.8 * 0.5;
+/// How far above chance a blind check may be, which is 45% with three labels. It must also be two standard errors.
+const BLIND_GAIN: f64 = 0.12;
 /// Warnings that lower the grade once they touch over a tenth of the claims.
 const OF_CONTENT: [&str; 5] =
     ["verdict_words", "near_duplicates", "late_evidence", "undated_evidence", "real_names_in_shifted"];
@@ -49,7 +51,7 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
             // A model is shown no id, row or sibling, and is not asked whether a claim is rectified.
             let is_hidden =
                 ["id_", "order_", "siblings_", "style_", "media_origin_"].iter().any(|it| check.starts_with(it));
-            let is_grave = !is_hidden && shortcut.accuracy >= f64::midpoint(shortcut.chance, 1.0);
+            let is_grave = !is_hidden && is_grave(shortcut.accuracy, shortcut.chance);
             let (accuracy, chance) = (shortcut.accuracy * 100.0, shortcut.chance * 100.0);
             let reason = format!("A shortcut gets {accuracy:.0}% where chance is {chance:.0}% ({check}).");
             reasons.push((if is_grave { Level::NotABenchmark } else { Level::UsableWithCare }, reason));
@@ -58,12 +60,29 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
             reasons.push((Level::UsableWithCare, reason));
         }
     }
+    reasons.extend(release.manifest.blind_check.as_ref().and_then(|check| guessable(check, release.labels.len())));
     reasons.sort_by_key(|(level, _)| *level);
     let level = reasons.first().map_or(Level::FitToRank, |(level, _)| *level);
     let reasons = reasons.into_iter().map(|(_, reason)| reason).collect();
     let mut grade = Grade { level, reasons, errors: Vec::new(), smallest_difference };
     audit.errors().for_each(|error| add_error(&mut grade, &error.check));
     grade
+}
+
+fn guessable(BlindCheck { model, claims, right }: &BlindCheck, classes: usize) -> Option<(Level, String)> {
+    let (accuracy, chance) = (*right as f64 / *claims as f64, 1.0 / classes as f64);
+    let least_gain = BLIND_GAIN.max(2.0 * (chance * (1.0 - chance) / *claims as f64).sqrt());
+    let level = if is_grave(accuracy, chance) { Level::NotABenchmark } else { Level::UsableWithCare };
+    let reason = format!(
+        "Without evidence, {model} gets {:.0}% where chance is {:.0}%. It may have trained on this news.",
+        accuracy * 100.0,
+        chance * 100.0
+    );
+    (accuracy - chance > least_gain).then_some((level, reason))
+}
+
+fn is_grave(accuracy: f64, chance: f64) -> bool {
+    accuracy >= f64::midpoint(chance, 1.0)
 }
 
 pub(super) fn add_error(grade: &mut Grade, check: &str) {

@@ -22,7 +22,7 @@ use crate::base::lists::numbered;
 use crate::base::phrases::some_of;
 use crate::base::progress;
 use crate::formats::stored::AUDIT_FILE;
-use crate::model::{Contents, Grade, Level, Protocol, Release};
+use crate::model::{Contents, Grade, Protocol, Release};
 use crate::{Error, Result};
 
 pub use files::of_files;
@@ -159,17 +159,6 @@ impl Audit {
 
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.severity == Severity::Error)
-    }
-
-    /// The grade in a word.
-    pub fn level(&self) -> Level {
-        self.grade.as_ref().map_or(Level::NotABenchmark, |grade| grade.level)
-    }
-
-    /// Whether it is at least usable with care, with balanced classes and no shortcut found.
-    pub fn is_sound(&self) -> bool {
-        let is_shortcut = |check: &str| check == "class_balance" || self.shortcuts.iter().any(|it| it.check == check);
-        self.level() > Level::NotABenchmark && !self.findings.iter().any(|finding| is_shortcut(&finding.check))
     }
 
     /// Adds an error of another release, or of the folder, unless it is known already.

@@ -159,6 +159,12 @@ struct Trial {
     severity: Option<Severity>,
 }
 
+impl Trial {
+    fn soften(&mut self) {
+        self.severity = self.severity.map(|_| Severity::Warning);
+    }
+}
+
 /// What came of one check. Its permutation test must wait for the other checks.
 struct Outcome {
     check: &'static Check,
@@ -198,7 +204,7 @@ impl Search<'_> {
     fn by_rules(&self, check: &'static Check, mut rules: Vec<Rule>) -> Option<Outcome> {
         rules.retain(|rule| rule.values.iter().any(|&value| value != rule.values[0]));
         let (sample, urns, tried) = (self.sample, self.sample.urns(), rules.len() as f64);
-        let (mut scores, mut furthest) = (Scores::new(), None);
+        let (mut scores, mut furthest, mut gain_of_runs) = (Scores::new(), None, 0.0);
         let trials = rules.into_iter().filter_map(|Rule { name, values, basis }| {
             let urns = match &basis {
                 Basis::Claim => &urns,
@@ -210,7 +216,8 @@ impl Search<'_> {
             let mut trial = self.trial(check, name, &sample.guesses(&values), p);
             // Neighbours are also alike where they have one topic, and a model sees no neighbour's label.
             if matches!(basis, Basis::Neighbour(_)) {
-                trial.severity = trial.severity.map(|_| Severity::Warning);
+                trial.soften();
+                gain_of_runs = trial.accuracy - sample.chance();
             }
             if basis == Basis::Claim {
                 let own = self.shuffles.of_values(&values);
@@ -223,8 +230,13 @@ impl Search<'_> {
             // The clusters' sizes alone can lift the accuracy of the others.
             (basis == Basis::Claim || trial.severity.is_some()).then_some(trial)
         });
+        let mut trials = Vec::from_iter(trials);
+        // Runs of one label also make stretches of the file differ, though by less than a sorted file does.
+        let is_from_runs = |trial: &&mut Trial| !gains(trial.accuracy, sample.chance(), gain_of_runs * 2.0 / 3.0);
+        trials.iter_mut().filter(is_from_runs).for_each(Trial::soften);
         let gravity = |trial: &Trial| (trial.severity.is_none(), trial.severity);
-        let best = trials.min_by(|a, b| gravity(a).cmp(&gravity(b)).then(b.accuracy.total_cmp(&a.accuracy)))?;
+        let best =
+            trials.into_iter().min_by(|a, b| gravity(a).cmp(&gravity(b)).then(b.accuracy.total_cmp(&a.accuracy)))?;
         Some(Outcome { furthest: Some(furthest?), ..self.outcome(check, best, scores) })
     }
 
