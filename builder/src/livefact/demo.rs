@@ -81,8 +81,11 @@ impl Month {
             Task::Context => json!({"context": of_event()?.context}),
             Task::ContextCheck => json!({"reasoning": "", "hinted": [], "reveals_later_news": false}),
             Task::Decoys => {
-                let decoy = |group: &Value| json!({"beside": group[0], "title": "More news"});
-                json!({"off_topic": [], "invented": Value::from_iter(data["groups"].as_array()?.iter().map(decoy))})
+                let story = of_event()?;
+                let own = Vec::from_iter((0..story.headlines.len()).flat_map(|position| number(story, position)));
+                let shown = data["headlines"].as_array()?.iter().map(|headline| &headline["number"]);
+                let others = Vec::from_iter(shown.filter(|number| !own.contains(number)));
+                json!({"off_topic": others, "invented": [{"beside": own.first()?, "title": "More news"}]})
             }
             Task::Claims => {
                 let story = of_event()?;

@@ -140,3 +140,21 @@ fn faulty_settings_name_their_place_and_init_overwrites_nothing() {
         assert_eq!(place.read("claimbench.toml"), text);
     }
 }
+
+#[test]
+fn a_review_of_a_picture_and_a_fact_checkers_own_conclusion_give_no_claim() {
+    let kept = "The Gloam ferry company did not pay any tax last year";
+    let place = with_rows(
+        [
+            ("Mayor Quill shook hands with a dragon", "Altered photo", "1"),
+            ("Mayor Quill rode a whale to work", "False", "old-video-of-a-whale"),
+            ("Maqueta de un puente en el puerto de Gloam", "Falso", "3"),
+            ("Email promising a Gloam toll refund is not from the council", "False", "4"),
+            (kept, "False", "video/ferry-tax"),
+        ]
+        .map(|(claim, rating, path)| review(claim, rating, "2024-01-02", &format!("https://checks.example/{path}"))),
+    );
+    let built = place.build("reviews.csv").succeeds();
+    assert_eq!(built.stage("claims")["dropped"], json!({"needs_media": 2, "fragment": 1, "gives_away_verdict": 1}));
+    assert_eq!(place.claims("out")[0]["text"], kept);
+}

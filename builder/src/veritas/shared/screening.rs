@@ -1,6 +1,8 @@
 //! Makes a claim of a review, and finds the flaws in its wording.
 
 use anyhow::Result;
+use claimbench_core::base::folding::fold;
+use claimbench_core::base::phrases::quoted;
 use claimbench_core::model::ids;
 
 use super::duplicates::same_claim_key;
@@ -38,6 +40,19 @@ impl Screening {
     }
 }
 
+/// A review that rates "Altered photo", or has "video" in its address, is of a medium, however plain its claim's words.
+fn sign_of_a_medium(Review { rating, url, .. }: &Review) -> Option<String> {
+    const MEDIA: &str = "audio foto fotos fotomontaje image imagem imagen immagine miscaptioned montage montagem \
+        montaje photo photos photomontage video";
+    // The last part only, since a site may file any check under /video/.
+    let slug = url.as_deref().and_then(|url| url.trim_end_matches('/').rsplit('/').next()).unwrap_or_default();
+    [("rating", rating.as_str()), ("address", slug)].into_iter().find_map(|(place, text)| {
+        let folded = fold(text);
+        let word = folded.split(|c: char| !c.is_alphabetic()).find(|word| MEDIA.split(' ').any(|it| it == *word))?;
+        Some(format!("its review's {place} has the word {}", quoted(word)))
+    })
+}
+
 /// With `IS_FINAL`, any flaw drops the claim. Without it only junk does, and a model mends the rest later.
 pub struct Screened<'a, const IS_FINAL: bool>(pub &'a Screening);
 
@@ -62,6 +77,9 @@ impl<const IS_FINAL: bool> RuleStage for Screened<'_, IS_FINAL> {
         let language = detect_language(&text, review.language.as_deref());
         if let Some((flaw, sign)) = self.0.screen.flaw(&text, language).filter(|it| IS_FINAL || it.0 == Flaw::Junk) {
             return Err(Reason::from(flaw).because(sign));
+        }
+        if let Some(sign) = sign_of_a_medium(&review).filter(|_| IS_FINAL) {
+            return Err(Reason::NeedsMedia.because(sign));
         }
         let Review { rating, url, licence, source, appearances, .. } = review;
         let (id, language) = (ids::make(&same_claim_key(&text)), language.map(str::to_owned));

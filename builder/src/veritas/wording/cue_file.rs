@@ -32,6 +32,7 @@ pub struct Language {
     pub rules: Vec<Rule>,
     /// In lower case. One that begins with `-` is an ending.
     pub verbs: Vec<String>,
+    pub needs_verb: bool,
 }
 
 type Entries = Vec<Spanned<String>>;
@@ -46,6 +47,7 @@ struct Section {
     fragment: Entries,
     caption: Entries,
     verbs: String,
+    needs_verb: Option<bool>,
     innocent: Entries,
 }
 
@@ -102,6 +104,7 @@ impl<'a> CueFile<'a> {
             let language = language.get_ref();
             let own = rules.entry(language.clone()).or_default();
             own.verbs.extend(section.verbs.split_whitespace().map(str::to_lowercase));
+            own.needs_verb = section.needs_verb.unwrap_or(own.needs_verb);
             for (entries, meaning) in [
                 (&section.junk, Meaning::Flaw(Flaw::Junk)),
                 (&section.verdict, Meaning::Flaw(Flaw::GivesAwayVerdict)),

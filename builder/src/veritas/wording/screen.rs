@@ -21,6 +21,7 @@ pub struct Screen {
 struct RuleSet {
     rules: Vec<Rule>,
     verbs: Vec<String>,
+    needs_verb: bool,
     finder: AhoCorasick,
     /// For each of the finder's patterns, the opening and the index of its rule.
     openings: Vec<(String, usize)>,
@@ -56,6 +57,7 @@ impl Screen {
         };
         let cued = |flaw| found(Meaning::Flaw(flaw), flaw);
         let lacks_verb = || !sets.clone().any(|rules| rules.has_verb(cleaned_text));
+        let needs_verb = language.is_some() && sets.clone().any(|rules| rules.needs_verb);
         cued(Flaw::Junk)
             .or_else(|| cued(Flaw::GivesAwayVerdict))
             .or_else(|| Some((Flaw::GivesAwayVerdict, shape::headline(cleaned_text)?)))
@@ -63,24 +65,26 @@ impl Screen {
             .or_else(|| Some((Flaw::Fragment, shape::fragment(cleaned_text)?)))
             .or_else(|| cued(Flaw::Fragment))
             .or_else(|| found(Meaning::Caption, Flaw::NeedsMedia).filter(|_| lacks_verb()))
+            .or_else(|| (needs_verb && lacks_verb()).then(|| (Flaw::Fragment, "no verb".to_owned())))
     }
 }
 
 impl RuleSet {
-    fn new(Language { rules, verbs }: Language) -> Result<RuleSet> {
+    fn new(Language { rules, verbs, needs_verb }: Language) -> Result<RuleSet> {
         let mut openings = Vec::new();
         for (index, rule) in rules.iter().enumerate() {
             openings.extend(rule.cue.openings.iter().map(|opening| (opening.clone(), index)));
         }
         let finder = AhoCorasick::new(openings.iter().map(|(opening, _)| format!(" {opening}")))
             .context("there are too many cues to index; remove some from the added file")?;
-        Ok(RuleSet { rules, verbs, finder, openings })
+        Ok(RuleSet { rules, verbs, needs_verb, finder, openings })
     }
 
     /// A capitalised word is taken for a name, whatever its ending.
     fn has_verb(&self, text: &str) -> bool {
         text.split(|c: char| !c.is_alphabetic()).any(|word| {
-            let has_ending = |ending| word.starts_with(char::is_lowercase) && word.ends_with(ending);
+            let stem = |ending| word.strip_suffix(ending).filter(|stem| stem.starts_with(char::is_lowercase));
+            let has_ending = |ending| stem(ending).is_some();
             let lowercase = word.to_lowercase();
             self.verbs.iter().any(|verb| verb.strip_prefix('-').map_or(*verb == lowercase, has_ending))
         })
@@ -164,9 +168,6 @@ mod tests {
              en Mayor Quill dances in a viral clip
              en Mayor Quill meets a dragon (photo)
              en Huge explosion at a tea factory in Zorbia in May 2024
-             es Derrumbe de un puente en Zorbia tras la tormenta de 2024
-             es Quill llegando al tribunal de Zorbia
-             pt Desabamento de uma ponte na Zórbia em 2024
              it Il crollo di un ponte a Zorbia nel 2024
              fr Effondrement d'un pont en Zorbie en 2024
              es Imagen de una inundación en Zorbia
@@ -197,6 +198,9 @@ mod tests {
              es Correo que anuncia un premio de té
              en Why did Zorbia ban tea?
              es Las memorias de Quill
+             es Derrumbe de un puente en Zorbia tras la tormenta de 2024
+             es Quill llegando al tribunal de Zorbia
+             pt Desabamento de uma ponte na Zórbia em 2024
              es Él prohibió el té
              fr Cette étude condamne le thé",
         );

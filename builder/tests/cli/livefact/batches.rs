@@ -24,8 +24,8 @@ fn a_month_is_built_to_the_same_bytes_as_with_calls_at_every_provider() {
         let calls = server.requests().len();
         place.write("claimbench.toml", settings.replace("key_variable = \"\"", "key_variable = \"NO_SUCH_KEY\""));
         let (_, rounds) = finish(&place, &server, || build(&place, &format!("{FLAGS} --offline --allow-pending")));
-        // Claims and context, their checks, labels, names and blind guesses, leftovers; and two questions put again.
-        assert_eq!(rounds, 7);
+        // Decoys and context, drafts, their checks, labels, names and guesses, leftovers; and two questions put again.
+        assert_eq!(rounds, 8);
         assert_eq!(place.tree("out"), place.tree("direct"));
         assert!(server.requests().len() <= 2 * calls);
         assert!(place.tree("batch").keys().all(|file| !file.to_string_lossy().contains("requests-")));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use claimbench_mocks::newsroom::STORIES;
+use claimbench_mocks::newsroom::{DECOY, STORIES};
 
 use super::faults::with_changed;
 use super::month::gold;
@@ -20,7 +20,7 @@ fn manifest_says(place: &Place, built: &Outcome) -> String {
     released(place, built, "manifest.json")["labels_from"]["statement"].as_str().unwrap().to_owned()
 }
 
-/// Each set gets two spare facts on its second and third ramp, and `rate` may change each draft's rating.
+/// The ramps of the Real and the Fake claim, of four that the facts are about. `rate` may change each draft's rating.
 fn chosen_ramps(context: &'static str, rate: impl Fn(&str, &mut Value) + Send + Sync + 'static) -> BTreeSet<String> {
     let (place, _server) = newsroom_with(move |asked| {
         let mut reply = newsroom::answer(asked);
@@ -30,9 +30,9 @@ fn chosen_ramps(context: &'static str, rate: impl Fn(&str, &mut Value) + Send + 
                 let facts = ["north", "south", "east", "west"].map(|side| {
                     let said = |what: &str| format!("The {side} ramp of the {thing} {what}.");
                     let leads = said(&format!("leads to {}ham", &side[..2]));
-                    json!({"evidence": [1], "true": leads, "false": said("leads to Orm"), "open": said("has a toll")})
+                    json!({"evidence": [1], "true": leads, "false": said("leads to Orm")})
                 });
-                reply["sets"] = json!([{"facts": facts}]);
+                reply["groups"][0]["facts"] = json!(facts);
             }
             "livefact/context" => reply["context"] = json!(format!("The {thing} is new. {context}")),
             "livefact/screen" => {
@@ -48,13 +48,13 @@ fn chosen_ramps(context: &'static str, rate: impl Fn(&str, &mut Value) + Send + 
     build(&place, "news.jsonl --until claims").succeeds();
     let claims = claims(&place);
     assert_eq!(BTreeSet::from_iter(claims.iter().map(|it| it["label"].to_string())).len(), 3);
-    claims.iter().map(|it| it["text"].as_str().unwrap().split(' ').nth(1).unwrap().to_owned()).collect()
+    let settled = claims.iter().filter(|it| it["label"] != "Ambiguous");
+    settled.map(|it| it["text"].as_str().unwrap().split(' ').nth(1).unwrap().to_owned()).collect()
 }
 
 #[test]
 fn a_spare_replaces_a_fact_that_is_easy_to_guess_needs_no_news_or_is_in_the_context() {
     let usual = chosen_ramps("", |_, _| {});
-    // A Real and a Fake of different facts, and the Ambiguous twin of one of them.
     assert_eq!(usual.len(), 2);
     assert!(usual.contains("east"));
     let guessed = chosen_ramps("", |text, rating| {
@@ -107,12 +107,20 @@ fn an_ambiguous_claim_is_judged_on_the_archive_up_to_its_last_window() {
 #[test]
 fn early_evidence_loses_what_is_off_topic_and_gains_what_a_claim_rests_on() {
     let [cited, unused] = ["Veldoria council sets toll, Ostlund objects", "Ostlund wins Veldoria chess cup final"];
-    let (place, server) = with_changed("claims", move |asked, reply| {
+    let (place, server) = newsroom_with(move |asked| {
+        let mut reply = newsroom::answer(asked);
         let number = |words: &str| {
-            list(&asked.data["headlines"]).iter().find(|it| it.to_string().contains(words)).unwrap()["number"].clone()
+            let mut shown = asked.data["headlines"].as_array()?.iter();
+            Some(shown.find(|it| it.to_string().contains(words))?["number"].clone())
         };
-        reply["off_topic"] = json!([number("completes")]);
-        (0..2).for_each(|fact| reply["sets"][0]["facts"][fact]["evidence"] = json!([number(cited)]));
+        match (asked.task.as_str(), number(cited)) {
+            ("livefact/decoys", Some(_)) => reply["off_topic"] = json!([number("completes")]),
+            ("livefact/claims", Some(cited)) => {
+                (0..2).for_each(|fact| reply["groups"][0]["facts"][fact]["evidence"] = json!([cited]));
+            }
+            _ => {}
+        }
+        reply.into()
     });
     let lines = [cited, unused].map(|title| line(title, "wire", "2025-11-01T20:00:00Z"));
     place.write("news.jsonl", newsroom::archive() + &lines.concat());
@@ -120,7 +128,56 @@ fn early_evidence_loses_what_is_off_topic_and_gains_what_a_claim_rests_on() {
     let event = claims(&place)[0]["event"].take();
     assert_eq!([cited, unused, &STORIES[0].headlines()[7].1].map(|title| window_of(&event, title)), ["before", "", ""]);
     let asked = asked(&server, "claims").into_iter().find(|it| it.texts[0].contains(unused)).unwrap();
-    assert_eq!(asked.data["sets"][0]["from"], json!([1, 2, 3]));
+    assert_eq!(list(&asked.data["groups"][0]["from"]).len(), 2);
+    assert!(!asked.texts[0].contains("completes"));
+}
+
+#[test]
+fn a_decoy_looks_like_news_to_the_writer_and_reaches_no_other_model_nor_the_release() {
+    let (place, server) = newsroom_with(newsroom::reply);
+    build(&place, "news.jsonl").succeeds();
+    for asked in server.requests().iter().map(Asked::of) {
+        assert_eq!(asked.data.to_string().contains(DECOY), asked.task == "livefact/claims", "{}", asked.task);
+    }
+    let headlines = asked(&server, "claims")[0].data["headlines"].clone();
+    let at = list(&headlines).iter().position(|it| it.to_string().contains(DECOY)).unwrap();
+    assert!(["date", "outlet"].iter().all(|&key| headlines[at][key] == headlines[at - 1][key]));
+    assert!(place.tree("out").values().all(|bytes| !String::from_utf8_lossy(bytes).contains(DECOY)));
+
+    let (place, _server) = with_changed("decoys", |_, reply| reply["invented"] = json!([{"beside": 0, "title": "Ho"}]));
+    assert_eq!(build(&place, "news.jsonl").succeeds().stage("claims")["dropped"], json!({"no_usable_reply": 1}));
+}
+
+#[test]
+fn a_long_lead_up_gets_one_more_set() {
+    let (place, server) = newsroom_with(newsroom::reply);
+    let early = ["lamps", "rails", "tolls", "ramps", "paint"].iter().zip(20..).map(|(part, day)| {
+        line(&format!("Ostlund picks {part} for Veldoria harbour bridge"), "wire", &format!("2025-10-{day}T20:00:00Z"))
+    });
+    place.write("news.jsonl", newsroom::archive() + &String::from_iter(early));
+    build(&place, "news.jsonl --until claims").succeeds();
+    for asked in asked(&server, "claims") {
+        let groups = list(&asked.data["groups"]);
+        let is_long = asked.texts[0].contains("harbour bridge");
+        assert_eq!(groups.len(), if is_long { 6 } else { 4 });
+        assert!(!is_long || groups[4]["from"] == groups[0]["from"] && list(&groups[0]["from"]).len() == 6);
+    }
+}
+
+#[test]
+fn a_month_that_a_model_knows_without_evidence_is_no_benchmark() {
+    let (place, _server) = newsroom_with(|asked| match asked.task.as_str() {
+        "livefact/blind" => {
+            let claims = newsroom::story(asked).unwrap().claims();
+            let (label, ..) = claims.iter().find(|(.., text)| text == asked.field("claim")).unwrap();
+            json!({"guess": label[..1].to_uppercase() + &label[1..]}).into()
+        }
+        _ => newsroom::reply(asked),
+    });
+    let manifest = released(&place, &build(&place, "news.jsonl").succeeds(), "manifest.json");
+    assert_eq!(manifest["blind_check"], json!({"model": "scripted-writer", "claims": 24, "right": 24}));
+    let reason = "Without evidence, scripted-writer gets 100% where chance is 33%";
+    assert!(manifest["grade"]["reasons"].to_string().contains(reason), "{}", manifest["grade"]);
 }
 
 #[test]

@@ -26,17 +26,24 @@ pub fn with_changed(
 #[test]
 fn claims_that_break_a_rule_are_asked_for_again_and_at_last_dropped() {
     let faults = [
-        ("/sets", json!([]), "must hold 2 sets"),
-        ("/sets/1/facts", json!([]), "at least 2 facts"),
-        ("/sets/0/facts/0/evidence", json!([99]), "no headline with the number 99"),
-        ("/sets/0/facts/0/evidence", json!([]), "must cite"),
-        ("/sets/0/facts/0/true", json!("Ostlund opens harbour bridge in Veldoria."), "copies a headline"),
-        ("/sets/0/facts/0/open", json!("The harbour bridge was reportedly paid for by a loan."), "reportedly"),
-        ("/sets/0/facts/0/false", json!(STORIES[0].claims()[0].2), "is there twice"),
+        ("", json!({"groups": []}), "must hold 4 groups"),
+        ("/groups/N/facts", json!([]), "at least 2 facts"),
+        ("/groups/N/facts/0/evidence", json!([99]), "no headline with the number 99"),
+        ("/groups/N/facts/0/evidence", json!([]), "must cite"),
+        ("/groups/N/facts/0/true", json!("Ostlund opens harbour bridge in Veldoria."), "copies a headline"),
+        ("/groups/N/facts/0/true", json!("The harbour bridge was reportedly paid for by a loan."), "reportedly"),
+        (
+            "/groups/N/facts/0",
+            json!({"evidence": [1], "true": "The bridge has two new lanes.", "false": "The bridge has two new lanes."}),
+            "is there twice",
+        ),
     ];
     for (pointer, value, said) in faults {
-        let (place, server) =
-            with_changed("claims", move |_, reply| *reply.pointer_mut(pointer).unwrap() = value.clone());
+        let (place, server) = with_changed("claims", move |_, reply| {
+            for group in ["0", "2"] {
+                *reply.pointer_mut(&pointer.replace('N', group)).unwrap() = value.clone();
+            }
+        });
         let built = build(&place, "news.jsonl --until claims").succeeds();
         assert_eq!(built.stage("claims")["dropped"], json!({"no_usable_reply": 1}));
         assert!(
