@@ -41,6 +41,7 @@ pub fn gather(folders: &[PathBuf], out: &Path) -> Result<()> {
         }
     }
     gathered.releases.sort_by(|a, b| a.id.cmp(&b.id));
+    releases::add_grades(out, &mut gathered);
     leaderboards::gather(folders, out, &mut gathered)?;
     // What was withdrawn in one folder may be in another's releases.
     withdrawals::enforce(out, &mut gathered)?;

@@ -101,17 +101,22 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
         });
     }
     drop(staging);
-    for listing in index.releases.iter_mut().filter(|listing| listing.grade.is_none()) {
-        // A release that does not open is a fault of its own, which `verify` reports.
-        let release = newest_files(folder, listing).ok().and_then(|files| audit::open_graded(&files).ok());
-        listing.grade = release.and_then(|release| release.manifest().grade.clone());
-    }
+    add_grades(folder, &mut index);
     if index.withdrawn == known {
         write_index(folder, &index)?;
     } else {
         withdrawals::enforce(folder, &mut index)?;
     }
     Ok(published)
+}
+
+/// Grades the releases that were stored without a grade.
+pub fn add_grades(folder: &Path, index: &mut Index) {
+    for listing in index.releases.iter_mut().filter(|listing| listing.grade.is_none()) {
+        // A release that does not open is a fault of its own, which `verify` reports.
+        let release = newest_files(folder, listing).ok().and_then(|files| audit::open_graded(&files).ok());
+        listing.grade = release.and_then(|release| release.manifest().grade.clone());
+    }
 }
 
 fn place(wanted: &BTreeMap<String, Vec<u8>>, target: &Path, staging: &Staging) -> Result<()> {

@@ -42,6 +42,8 @@ fn a_release_from_before_grades_gets_one_when_read_and_in_the_index_at_the_next_
     let grade = place.run("audit out/veritas-2024-Q4 --json").succeeds().json()["grade"].take();
     assert!(grade["level"].is_string());
     assert_eq!(place.run("score out/veritas-2024-Q4 run.csv --json").succeeds().json()["release"]["grade"], grade);
+    place.run("site out --out gathered").succeeds();
+    assert!(place.read("gathered/index.json").contains(grade["level"].as_str().unwrap()));
     place.write("gold.csv", leaking_table());
     place.run("import gold.csv --out out").succeeds();
     assert_eq!(serde_json::from_str::<Value>(&place.read("out/index.json")).unwrap()["releases"][1]["grade"], grade);
