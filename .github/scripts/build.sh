@@ -33,7 +33,8 @@ newest_revisions() { [[ ! -e "$INDEX" ]] || jq -r '.releases[] | "\(.id) \(.revi
 
 describe() {
   printf 'Release %s\n\n' "$1"
-  jq -r --arg id "$1" '.releases[] | select(.id == $id) | "Revision \(.revisions[-1]) has \(.counts.claims) claims."' "$INDEX"
+  jq -r --arg id "$1" '.releases[] | select(.id == $id) | "Revision \(.revisions[-1]) has \(.counts.claims) claims.",
+    (.grade // empty | "Grade: \(.level | gsub("_"; " ")).", .reasons[])' "$INDEX"
   if [[ "$1" == livefact-* ]]; then
     "$scripts/missed-days.sh" "$(date -u -d "${1#*-}-01 -21 days" +%F)" "$(date -u -d "${1#*-}-01 +1 month +3 days" +%F)"
   fi

@@ -11,7 +11,11 @@ use crate::pipeline::AsyncStage;
 use crate::services::models::schema;
 use crate::store::Halt;
 
-pub struct Blind<'a>(pub &'a Tasks<'a>);
+pub struct Blind<'a> {
+    pub tasks: &'a Tasks<'a>,
+    /// Otherwise the shift comes next, and a batch saves a round by asking for its names now.
+    pub is_last: bool,
+}
 
 #[derive(Deserialize)]
 struct Guess {
@@ -25,18 +29,20 @@ impl AsyncStage for Blind<'_> {
     const VERSION: u32 = 1;
 
     fn settings(&self) -> Vec<String> {
-        vec![self.0.recipe(&[Task::Blind])]
+        vec![self.tasks.recipe(&[Task::Blind])]
     }
 
     fn concurrency(&self) -> usize {
-        self.0.concurrency()
+        self.tasks.concurrency()
     }
 
     async fn decide(&self, claim: Claim) -> Result<Vec<Claim>, Halt> {
-        self.0.ask_ahead(shift::Shift(self.0).decide(claim.clone())).await?;
+        if !self.is_last {
+            self.tasks.ask_ahead(shift::Shift(self.tasks).decide(claim.clone())).await?;
+        }
         let data = json!({"claim": claim.text, "context": claim.context});
         let shape = schema::object([("guess", schema::one_of(&LIVEFACT_LABELS))]);
-        let guess = Halt::optional(self.0.ask(Task::Blind, data, shape, |it: Guess| Ok(it.guess)).await)?.ok();
+        let guess = Halt::optional(self.tasks.ask(Task::Blind, data, shape, |it: Guess| Ok(it.guess)).await)?.ok();
         Ok(vec![Claim { guess, ..claim }])
     }
 }

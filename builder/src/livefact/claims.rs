@@ -52,7 +52,7 @@ impl AsyncStage for Claims<'_> {
         let mut shown = Vec::from_iter(items.iter().copied().chain(&decoys));
         shown.sort_by_key(|item| item.time);
         let drafts = drafts::write(tasks, &event, &shown, self.per_label).await?;
-        tasks.ask_ahead(context::write(tasks, &event, &drafts, |_, _| Some(()))).await?;
+        tasks.ask_ahead(context::write(tasks, &event, &items, &drafts, |_, _| Some(()))).await?;
         let ratings = screen::rate(tasks, &event, &drafts).await?;
         let choose = |context: &str, hinted: &BTreeSet<usize>| {
             Some(screen::choose(&drafts, &ratings, context, hinted)).filter(|chosen| !chosen.is_empty())
@@ -61,7 +61,7 @@ impl AsyncStage for Claims<'_> {
             let detail = "without the drafts that need no news or clash with another, no set has one of each label";
             return Err(Reason::Guessable.because(detail).into());
         }
-        let (context, chosen) = context::write(tasks, &event, &drafts, choose).await?;
+        let (context, chosen) = context::write(tasks, &event, &items, &drafts, choose).await?;
         let chosen = Vec::from_iter(chosen.into_iter().map(|at| &drafts[at]));
 
         let is_cited = |item: &Item| chosen.iter().any(|draft| draft.rests_on.contains(&item.id));

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::drafts::Draft;
-use super::{Event, Task, Tasks, screen, words};
+use super::{Event, Item, Task, Tasks, screen, words};
 use crate::services::models::schema;
 use crate::sources::text::plain_text;
 use crate::store::{Halt, Reason};
@@ -33,26 +33,28 @@ struct Check {
     reveals_later_news: bool,
 }
 
-fn titles(event: &Event, is_early: bool) -> Vec<&str> {
-    let items = event.evidence.iter().filter(|item| (item.window == Window::Before) == is_early);
+fn titles<'a>(items: impl IntoIterator<Item = &'a Item>, is_early: bool) -> Vec<&'a str> {
+    let items = items.into_iter().filter(|item| (item.window == Window::Before) == is_early);
     items.map(|item| item.title.as_str()).collect()
 }
 
 /// The writer sees no claim, and of what is later only the event's title.
 pub async fn draft(tasks: &Tasks<'_>, event: &Event, rejected: Option<&Value>) -> Result<String, Halt> {
-    let mut data = json!({"event": event.title, "date": event.day, "earlier_headlines": titles(event, true)});
+    let mut data = json!({"event": event.title, "date": event.day, "earlier_headlines": titles(&event.evidence, true)});
     rejected.into_iter().for_each(|rejected| data["rejected"] = rejected.clone());
     tasks.ask(Task::Context, data, schema::object([("context", schema::text())]), accept).await
 }
 
-/// `choose` gets a context and the positions of the drafts that it hints at, and gives nothing if too few are left.
+/// `items` are all that may become evidence. `choose` gets a context and the positions of the drafts that it hints at,
+/// and gives nothing if too few are left.
 pub async fn write<T>(
     tasks: &Tasks<'_>,
     event: &Event,
+    items: &[&Item],
     drafts: &[Draft],
     choose: impl Fn(&str, &BTreeSet<usize>) -> Option<T>,
 ) -> Result<(String, T), Halt> {
-    let (mut known, mut later) = (titles(event, true), titles(event, false));
+    let (mut known, mut later) = (titles(&event.evidence, true), titles(items.iter().copied(), false));
     later.extend(Some(event.title.as_str()).filter(|title| !later.contains(title) && !known.contains(title)));
     let year = event.day.year().to_string();
     known.push(&year);

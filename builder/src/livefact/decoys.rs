@@ -42,6 +42,10 @@ pub async fn invent(
     ]);
     let accept = |Invented { off_topic, invented }| {
         let off_topic = tasks::cited(&off_topic, items)?;
+        let own = Vec::from_iter(items.iter().filter(|item| event.headlines.contains(&item.title)));
+        if 2 * own.iter().filter(|item| off_topic.contains(&item.id)).count() > own.len() {
+            return Err("\"off_topic\" must list the headlines of other stories, not those of this event".to_owned());
+        }
         let decoy = |Decoy { beside, title }| {
             let real = items.get(usize::checked_sub(beside, 1)?).filter(|real| !off_topic.contains(&real.id))?;
             Some(Item { title: plain_text(&title), id: String::new(), ..(*real).clone() })

@@ -24,7 +24,7 @@ const KINDS: [&str; 5] = ["number", "place", "actor", "cause", "plan"];
 /// writer turns to it whenever another window has too little.
 const WINDOWS: [Window; 3] = [Window::Before, Window::After, Window::During];
 /// With so many headlines in its first window, an event gets one more set from there. Most events have none that early.
-const LONG_LEAD_UP: usize = 6;
+pub const LONG_LEAD_UP: usize = 6;
 /// The most facts of a group. Two are needed, and the others are spares.
 pub const FACTS: usize = 4;
 const WORDS: std::ops::RangeInclusive<usize> = 5..=60;

@@ -3,6 +3,7 @@
 use claimbench_core::model::Window;
 
 use super::claims::Claims;
+use super::drafts::LONG_LEAD_UP;
 use super::{Event, Plan, Tasks};
 use crate::pipeline::{AsyncStage, Funnel, Reach};
 use crate::services::models::tokens_in;
@@ -38,10 +39,11 @@ pub fn add(tasks: &Tasks, plan: &Plan, reach: &Reach<Estimate>, funnel: &Funnel,
     let pending = |name: &str| stages.iter().find(|stage| stage.name == name).map_or(0.0, |it| it.pending as f64);
     let per_event = 3 * plan.settings.claims_per_label as u64;
     let all_texts = titles + (per_event + 1) * SENTENCE;
+    let extra = mean(&|event| 3 * u64::from(event.items(Window::Before).count() >= LONG_LEAD_UP));
     let mut claims = 0.0;
     for (stage, estimate) in reach.estimates() {
         // That stage's records are events.
-        claims += pending(stage) * if stage == Claims::NAME { per_event as f64 } else { 1.0 };
+        claims += pending(stage) * if stage == Claims::NAME { per_event as f64 + extra } else { 1.0 };
         estimate(&Estimator { tasks, claims, per_event, titles, headlines, all_texts, windows });
     }
 }

@@ -98,7 +98,9 @@ pub fn stages<'a>() -> Stages<'a, Build<'a>, Estimate, (), Batch<Claim>> {
         .part_of("balance")
         .filter("balance", labels::balance)
         .set(|build| Ok(release::Annotation(Annotations::load(build.store)?, &build.plan.corrections)))
-        .asynchronous(|build| build.tasks().map(blind::Blind))
+        .asynchronous(|build| {
+            Ok(blind::Blind { tasks: build.tasks()?, is_last: build.plan.until == blind::Blind::NAME })
+        })
         .estimate(blind::estimate)
         .asynchronous(|build| build.tasks().map(shift::Shift))
         .estimate(shift::estimate)

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::drafts::Draft;
 use super::{Event, Label, Task, Tasks, words};
 use crate::services::models::schema;
+use crate::sources::local_dates::month_number;
 use crate::store::Halt;
 
 #[derive(Deserialize)]
@@ -57,6 +58,13 @@ pub async fn rate(tasks: &Tasks<'_>, event: &Event, drafts: &[Draft]) -> Result<
     tasks.ask(Task::Screen, json!({"date": event.day, "claims": numbered(drafts)}), shape, accept).await
 }
 
+/// Whether it has a figure, and whether it names a month. The claims of a set should be alike in both.
+fn form(text: &str) -> [bool; 2] {
+    let is_month =
+        |word: &String| word.starts_with(char::is_uppercase) && month_number(&word.to_lowercase(), None).is_some();
+    [text.contains(char::is_numeric), words::split(text).iter().any(is_month)]
+}
+
 /// The positions of one draft of each label from each set that has three which can stand with the others.
 pub fn choose(drafts: &[Draft], ratings: &[Rating], context: &str, hinted: &BTreeSet<usize>) -> Vec<usize> {
     let names = |one: usize, other: usize| ratings[one].clashes_with.contains(&(other + 1));
@@ -67,7 +75,7 @@ pub fn choose(drafts: &[Draft], ratings: &[Rating], context: &str, hinted: &BTre
     let ease = |&at: &usize| {
         ratings[at].chance_of(drafts[at].label) + f64::from(u8::from(!drafts[at].tested.is_disjoint(&in_context)))
     };
-    let mut chosen = Vec::<usize>::new();
+    let (forms, mut chosen) = (Vec::from_iter(drafts.iter().map(|draft| form(&draft.text))), Vec::<usize>::new());
     for set in BTreeSet::from_iter(drafts.iter().map(|draft| draft.set)) {
         let is_usable = |at: usize| {
             !ratings[at].needs_no_news && !hinted.contains(&at) && !chosen.iter().any(|&other| clash(at, other))
@@ -80,7 +88,10 @@ pub fn choose(drafts: &[Draft], ratings: &[Rating], context: &str, hinted: &BTre
         let pairs = real.iter().flat_map(|&real| fake.iter().map(move |&fake| (real, fake)));
         let triples = pairs.flat_map(|(real, fake)| open.iter().map(move |&open| [real, fake, open]));
         let fits = |&[real, fake, open]: &[usize; 3]| !(clash(real, fake) || clash(real, open) || clash(fake, open));
-        let total = |triple: &[usize; 3]| triple.iter().map(ease).sum::<f64>();
+        let total = |triple: &[usize; 3]| {
+            let differs = |&mark: &usize| triple.iter().any(|&at| forms[at][mark] != forms[triple[0]][mark]);
+            triple.iter().map(ease).sum::<f64>() + [0, 1].iter().filter(|mark| differs(mark)).count() as f64
+        };
         let best = triples.filter(fits).min_by(|one, other| total(one).total_cmp(&total(other)));
         chosen.extend(best.into_iter().flatten());
     }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::Item;
 use crate::services::models::{Model, Models, Prompt, Question, Role, Tokens, tokens_in};
 use crate::store::Halt;
+use crate::system::console;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
@@ -34,6 +35,14 @@ const TASKS: [(&str, &str, &str, Role); 9] = [
     ("livefact/leftovers", include_str!("../../data/prompts/livefact/leftovers.md"), "shift", Role::Cheap),
 ];
 
+/// A field that each of these tasks has, and that a maintainer's prompt for an earlier version would not explain.
+const NEW_FIELDS: [(Task, &str); 4] = [
+    (Task::Claims, "groups"),
+    (Task::ContextCheck, "hinted"),
+    (Task::Names, "contexts"),
+    (Task::Leftovers, "stands_for"),
+];
+
 /// Gives the reply to a question's material.
 pub type Script<'a> = &'a dyn Fn(Task, &Value) -> Option<Value>;
 
@@ -47,7 +56,17 @@ pub enum Tasks<'a> {
 impl<'a> Tasks<'a> {
     pub fn new(models: &'a Models<'a>) -> Result<Self> {
         let assigned = TASKS.iter().map(|&(name, text, _, role)| Ok((models.role(role)?, models.prompt(name, text)?)));
-        Ok(Self::Models(models, assigned.collect::<Result<_>>()?))
+        let assigned: Vec<(&Model, Prompt)> = assigned.collect::<Result<_>>()?;
+        for (task, field) in NEW_FIELDS {
+            let (_, Prompt { name, text }) = &assigned[task as usize];
+            if !text.contains(field) {
+                console::warn(format!(
+                    "your prompt {name}.md does not explain \"{field}\", so it may be for an earlier version and give \
+                     poor replies. Write it anew from the built-in one, or remove it."
+                ));
+            }
+        }
+        Ok(Self::Models(models, assigned))
     }
 
     pub fn models(&self) -> Vec<&'a Model> {

@@ -27,6 +27,7 @@ pub struct Published {
     /// The revision that was the newest before, if it is another.
     pub replaces: Option<String>,
     pub notices: Vec<String>,
+    pub grade: Option<claimbench_core::model::Grade>,
 }
 
 /// An empty index if the folder has none.
@@ -98,6 +99,7 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
             revision: revision.name.clone(),
             replaces,
             notices,
+            grade: manifest.grade.clone(),
         });
     }
     drop(staging);

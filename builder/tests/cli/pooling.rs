@@ -103,8 +103,15 @@ fn an_open_span_goes_back_only_until_the_release_is_sound() {
     assert_eq!(place.claims(POOLED).len(), 240);
     place.build("reviews.csv --period 2024-Q2..2024-Q3").succeeds();
     assert!(place.tree("out") == open);
-    place.build("reviews.csv --period ..2024-Q1").ends(1, &["With 120 claims", "--period 2024-Q1..2024-Q1"]);
-    place.build("reviews.csv --period ..2024-Q4").ends(1, &["no claim is left in 2024-Q4"]);
+    place
+        .build("reviews.csv --period ..2024-Q1")
+        .ends(1, &["smallest class has 60 claims", "--period 2024-Q1..2024-Q1"]);
+    // A later quarter without a pair gives the release no newer name.
+    place.write("reviews.csv", reviews(60) + &row(7, "False", "2024-11-01", "checks.example"));
+    let again = place.build("reviews.csv --period ..2024-Q4").succeeds().json()["releases"][0].take();
+    assert!(place.tree("out") == open && again["grade"]["level"] == "fit_to_rank");
+    assert!(again["notices"][0].as_str().unwrap().contains("from 2024-05-01 to 2024-08-28"));
+    place.build("reviews.csv --period 2024-Q4..2024-Q4").ends(1, &["of one publisher and language"]);
     let telling = reviews(60).replace("this year,True", "this year and the council has paid for them all,True");
     place.write("reviews.csv", telling);
     place.build("reviews.csv --period ..2024-Q3").ends(1, &["no span that ends with 2024-Q3", "A shortcut gets"]);

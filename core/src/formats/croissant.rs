@@ -30,7 +30,8 @@ pub fn croissant(release: &Release, publication: &Publication) -> Result<Vec<u8>
     let folder = site.map(|site| format!("{site}/releases/{}/{revision}/", manifest.id)).unwrap_or_default();
     let claims = count(manifest.counts.claims, "claim");
     let opening = format!("A fact-checking benchmark of {claims}, for the {} protocol.", release.protocol());
-    let sentences = [&opening, &manifest.labels_from.statement].into_iter().chain(&manifest.notices);
+    let grade = manifest.grade.as_ref().map(|grade| grade.describe());
+    let sentences = [&opening, &manifest.labels_from.statement].into_iter().chain(&manifest.notices).chain(&grade);
     let licences = manifest.sources.iter().map(|source| {
         let name = source.licence.as_deref().unwrap_or("No licence is declared");
         json!({"@type": "sc:CreativeWork", "name": name, "description": format!("The terms of {}", source.name)})

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::withdrawal;
 use crate::base::digest::{self, sha256_hex};
 use crate::base::json::{json_bytes, parse_versioned};
-use crate::base::phrases::{count, quoted};
+use crate::base::phrases::{count, quoted, some_of};
 use crate::input::text::Text;
 use crate::model::fields::Shared;
 use crate::model::gold_file::{GoldFile, gold_file};
@@ -234,6 +234,11 @@ pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
         let errors = part.grade.iter().flat_map(|grade| &grade.errors);
         manifest.notices.extend(errors.map(|check| format!("The audit of {} found an error ({check}).", part.id)));
     }
+    let has_shortcut = |part: &&Contents| part.release.manifest.grade.iter().any(|grade| !grade.shortcuts.is_empty());
+    let telling = Vec::from_iter(parts.iter().filter(has_shortcut).map(|part| &part.release.manifest.id));
+    manifest.notices.extend((!telling.is_empty()).then(|| {
+        format!("Shortcuts: the label can be told without checking a fact in {}. See the audit.", some_of(&telling, 5))
+    }));
     let revisions = digest::of_parts(parts.iter().filter_map(|part| part.release.revision.as_ref()));
     let (mut claims, mut details) = (Vec::new(), Vec::new());
     for part in parts {

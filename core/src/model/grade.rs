@@ -9,6 +9,8 @@ pub struct Grade {
     pub reasons: Vec<String>,
     /// The checks that found an error.
     pub errors: Vec<String>,
+    /// Those that warn of a shortcut.
+    pub shortcuts: Vec<String>,
     /// In two models' balanced accuracy, that the release shows 8 times in 10. Nothing without two classes.
     pub smallest_difference: Option<f64>,
 }

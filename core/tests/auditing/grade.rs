@@ -4,7 +4,7 @@ use claimbench_core::analysis::audit::Audit;
 use claimbench_core::model::Level;
 use serde_json::json;
 
-use crate::support::{audited, claims, planted};
+use crate::support::{audited, claims, planted, shortcut};
 
 fn of_sizes(intact: usize, compromised: usize) -> Audit {
     let mut claims = claims(intact + compromised, 0.0, 1);
@@ -46,4 +46,28 @@ fn a_shortcut_lowers_the_grade_by_its_size_and_an_error_to_the_lowest() {
     let leaking = planted(|claim, is_intact| claim["id"] = format!("{is_intact}_{}", claim["id"]).into());
     let grade = leaking.grade.unwrap();
     assert_eq!((grade.level, grade.errors), (Level::NotABenchmark, vec!["id_leaks_label".to_owned()]));
+}
+
+#[test]
+fn a_few_unknown_claims_do_not_soften_a_shortcut() {
+    let audit = planted(|claim, is_intact| {
+        let number = claim["id"].as_u64().unwrap();
+        claim["language"] = json!(if is_intact && !number.is_multiple_of(7) { "es" } else { "en" });
+        if number.is_multiple_of(23) {
+            claim["integrity"] = json!(0);
+        }
+    });
+    assert!(shortcut(&audit, "language_predicts_label").accuracy < 2.0 / 3.0);
+    let grade = audit.grade.unwrap();
+    assert_eq!((grade.level, grade.shortcuts), (Level::NotABenchmark, vec!["language_predicts_label".to_owned()]));
+}
+
+#[test]
+fn the_notices_of_withdrawn_claims_are_no_duplicates() {
+    let audit = planted(|claim, _| {
+        if claim["id"].as_u64().unwrap().is_multiple_of(5) {
+            claim["text"] = json!("[This claim was withdrawn: it names a private person]");
+        }
+    });
+    assert_eq!((audit.findings, audit.grade.unwrap().level), (vec![], Level::FitToRank));
 }

@@ -123,13 +123,13 @@ fn a_shortcut_of_the_size_that_could_be_missed_is_mostly_found() {
 }
 
 #[test]
-#[ignore = "simulates 3,000 releases"]
+#[ignore = "simulates 11,000 releases"]
 fn the_rates_in_the_manual() {
     for layout in LAYOUTS {
-        let warned = times(400, layout, [0.2, 0.2], warns_of_a_shortcut);
+        let warned = times(2000, layout, [0.2, 0.2], warns_of_a_shortcut);
         let found = [0.0, 0.1].map(|others| times(100, layout, [0.45, others], names_the_word));
-        eprintln!("{layout:?}: {warned} of 400 clean releases get a warning; the word is named in {found:?} of 100");
-        assert!(warned <= 20 && found[0] >= 80);
+        eprintln!("{layout:?}: {warned} of 2,000 clean releases get a warning; the word is named in {found:?} of 100");
+        assert!(warned <= 2000 / 20 && found[0] >= 80);
     }
 }
 

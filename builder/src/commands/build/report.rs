@@ -163,7 +163,8 @@ pub fn print_releases(releases: &[Published]) -> Result<()> {
         let kinds = release.notices.iter().map(|notice| notice.split(':').next().unwrap_or_default());
         let kinds: Vec<&str> = release.replaces.iter().map(|_| "Revised").chain(kinds).collect();
         let path = Cell::text(release.path.to_string_lossy());
-        vec![Cell::text(&release.id), Cell::count(release.claims), path, Cell::text(kinds.join(", "))]
+        let grade = Cell::text(release.grade.as_ref().map_or("", |grade| grade.level.name()));
+        vec![Cell::text(&release.id), Cell::count(release.claims), grade, path, Cell::text(kinds.join(", "))]
     });
-    console::print(console::table(&["Release", "Claims", "Path", "Notices"], rows.collect()))
+    console::print(console::table(&["Release", "Claims", "Grade", "Path", "Notices"], rows.collect()))
 }

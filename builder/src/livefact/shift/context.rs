@@ -24,8 +24,7 @@ pub fn vague(original: &str, shortened: &str, mapping: &Mapping) -> String {
         };
         tokens(sentence).iter().all(|word| known.contains(&root(word)) && !is_figure(word))
     };
-    let kept = |text: &str| sentences(text).into_iter().filter(is_fit).collect::<String>().trim().to_owned();
-    Some(kept(&plain_text(shortened))).filter(|it| !it.is_empty()).unwrap_or_else(|| kept(original))
+    sentences(&plain_text(shortened)).into_iter().filter(is_fit).collect::<String>().trim().to_owned()
 }
 
 fn sentences(text: &str) -> Vec<&str> {

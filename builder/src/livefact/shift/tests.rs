@@ -173,7 +173,8 @@ fn a_context_keeps_no_figure_and_gains_no_news() {
         ("Veldoria is a country. Ada F. Moss Jr. leads it.", "Veldoria is a country. Ada F. Moss Jr. leads it."),
         ("Veldoria is a state. Moss resigned. Moss is not in it.", "Veldoria is a state."),
         (original, "Ada F. Moss Jr. leads it. It hosts Sea Summit 30."),
-        ("", "Ada F. Moss Jr. leads it. It hosts Sea Summit 30."),
+        ("Veldoria is a nation.", ""),
+        ("", ""),
     ] {
         assert_eq!(context::vague(original, shortened, &mapping), expected);
     }

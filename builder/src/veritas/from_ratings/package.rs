@@ -19,13 +19,14 @@ pub fn revisions(plan: &Plan, funnel: &Funnel, store: &Store, released: &Batch<R
     let quarters = released.by_period(store)?;
     for batch in if plan.span.is_some() { vec![released] } else { quarters.iter().collect() } {
         let claims = batch.load(store)?;
-        let Some(earliest) = claims.iter().map(|rated| rated.claim.quarter()).min() else { continue };
+        let quarters = || claims.iter().map(|rated| rated.claim.quarter());
+        let Some((earliest, last)) = quarters().min().zip(quarters().max()) else { continue };
         if let Some(id) = claims.iter().map(|rated| &rated.claim.id).find(|&id| !ids.insert(id.clone())) {
             bail!(
                 "two different claims hash to the id {id}. Remove one from the input; `claimbench explain` shows both."
             );
         }
-        let span = plan.span.map(|span| Span { first: span.first.or(Some(earliest)), ..span });
+        let span = plan.span.map(|span| if span.first.is_some() { span } else { Span { first: Some(earliest), last } });
         revisions.push(revision(plan, funnel, &span.map_or(earliest.to_string(), Span::name), claims)?);
     }
     Ok(revisions)

@@ -36,36 +36,37 @@ fn choose(
     span: Span,
     rated: &Batch<Rated>,
 ) -> Result<(Span, Vec<Rated>)> {
-    let (mut chosen, mut longest) = (Vec::new(), None);
+    let (mut chosen, mut last, mut longest) = (Vec::new(), None, None);
     for batch in rated.by_period(store)?.into_iter().rev() {
         interrupt::check()?;
         let claims = batch.load(store)?;
         let Some(quarter) = claims.first().map(|it| it.claim.quarter()).filter(|&it| span.holds(it)) else { continue };
-        // A source that has dried up must not give the same release under a new name each quarter.
-        if span.first.is_none() && longest.is_none() && quarter != span.last {
-            break;
+        let pairs = pairs(selection, claims);
+        if pairs.is_empty() {
+            continue;
         }
-        chosen.extend(pairs(selection, claims).into_iter().take(selection.quota / 2).flatten());
+        chosen.extend(pairs.into_iter().take(selection.quota / 2).flatten());
         if span.first.is_none() {
-            let tried = Span { first: Some(quarter), ..span };
-            let fault = if chosen.is_empty() {
-                Some("It has no pair.".to_owned())
-            } else {
-                let contents = package::of_claims(plan, &Funnel::default(), &tried.name(), chosen.clone())?;
-                audit::shipped(&contents).grade.as_ref().and_then(Grade::warning)
+            let tried = Span { first: Some(quarter), last: *last.get_or_insert(quarter) };
+            let contents = package::of_claims(plan, &Funnel::default(), &tried.name(), chosen.clone())?;
+            let Some(fault) = audit::shipped(&contents).grade.as_ref().and_then(Grade::warning) else {
+                return Ok((tried, chosen));
             };
-            let Some(fault) = fault else { return Ok((tried, chosen)) };
             longest = Some((quarter, fault));
         }
     }
-    if let Some((first, fault)) = longest {
-        let last = span.last;
-        bail!(Unfinished(format!(
+    let last = span.last;
+    match longest {
+        Some((first, fault)) => bail!(Unfinished(format!(
             "no span that ends with {last} is fit to rank models. The longest begins with {first}. {fault} \
              Add reviews, or build it all the same with --period {first}..{last}."
-        )));
+        ))),
+        None if chosen.is_empty() => bail!(Unfinished(format!(
+            "no quarter of the span that ends with {last} has an Intact and a Compromised claim of one publisher and \
+             language, so nothing was released. Add reviews, or begin earlier."
+        ))),
+        None => Ok((span, chosen)),
     }
-    Ok((span, chosen))
 }
 
 /// One quarter's Intact claims, each with the Compromised one of its publisher and language that is most like it.

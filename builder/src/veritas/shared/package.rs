@@ -10,9 +10,6 @@ use claimbench_core::model::{self, Class, Contents, Detail, Gold, LabelSource, P
 use crate::pipeline::{Funnel, package};
 use crate::veritas::{Plan, Rated};
 
-const POOLED: &str = "Pooled: the claims are pairs of one Intact and one Compromised claim with the same publisher, \
-    language and quarter. A model may have trained on the older quarters.";
-
 /// `used` names the sources that gave it a claim.
 pub fn contents(
     plan: &Plan,
@@ -26,7 +23,13 @@ pub fn contents(
     let classes = rows.iter().filter_map(|(claim, _)| claim.gold.veritas()).map(|gold| gold.integrity.class());
     if plan.span.is_some() {
         manifest.id = format!("{POOLED_PREFIX}{period}");
-        manifest.notices.push(POOLED.to_owned());
+        let dates = || rows.iter().filter_map(|(claim, _)| claim.date);
+        manifest.notices.extend(dates().min().zip(dates().max()).map(|(first, last)| {
+            format!(
+                "Pooled: the claims are pairs of one Intact and one Compromised claim with the same publisher, language \
+                 and quarter. They date from {first} to {last}, so a model may have trained on the older ones."
+            )
+        }));
     } else {
         manifest.notices.extend(notices(plan, &classes.collect::<Vec<_>>()));
     }

@@ -80,12 +80,12 @@ impl RuleSet {
         Ok(RuleSet { rules, verbs, needs_verb, finder, openings })
     }
 
-    /// A capitalised word is taken for a name, whatever its ending.
+    /// A capitalised word after the first is taken for a name, whatever its ending.
     fn has_verb(&self, text: &str) -> bool {
-        text.split(|c: char| !c.is_alphabetic()).any(|word| {
-            let stem = |ending| word.strip_suffix(ending).filter(|stem| stem.starts_with(char::is_lowercase));
-            let has_ending = |ending| stem(ending).is_some();
-            let lowercase = word.to_lowercase();
+        let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        words.enumerate().any(|(at, word)| {
+            let (lowercase, is_name) = (word.to_lowercase(), at > 0 && word.starts_with(char::is_uppercase));
+            let has_ending = |ending| !is_name && lowercase.strip_suffix(ending).is_some_and(|stem| !stem.is_empty());
             self.verbs.iter().any(|verb| verb.strip_prefix('-').map_or(*verb == lowercase, has_ending))
         })
     }
@@ -136,6 +136,16 @@ mod tests {
              en Zorbia has not banned tea; viral claim is false
              en Letter offering free tea to pensioners was not sent by Zorbia's treasury
              en Rumour that Mayor Quill resigned is baseless
+             en There is no evidence that Zorbia's ferry sank
+             en Reports that Zorbia banned tea are untrue
+             en Zorbian mayor's resignation letter is fake
+             en Viral WhatsApp forward about free tea is a hoax
+             en Facebook page offering tea loans is not run by the bank
+             en Quill's remarks on tea taken out of context
+             es Quill no dijo que el té cura, la cita es falsa
+             es No está comprobado que Quill vendiera el puente
+             pt Quill não disse que o chá cura; frase é inventada
+             fr Quill n'a pas démissionné, c'est une intox
              en Quill did not resign, contrary to online posts
              es El mensaje que ofrece té gratis no es del Gobierno de Zorbia
              pt Mensagem que oferece chá grátis na Zórbia é golpe
@@ -218,6 +228,7 @@ mod tests {
             "en Zorbian warming is a hoax
              en The collapse of a pier in Zorbia killed nine
              en Zorbia did not pay its debts
+             es Murió el alcalde de Zorbia
              en Mayor Quill said that the election was fake
              es El derrumbe de un puente en Zorbia dejó nueve heridos
              en No one has seen Zorbia's budget

@@ -9,9 +9,15 @@ use crate::sources::local_dates::month_number;
 const NEAR_FUTURE: TimeDelta = TimeDelta::days(60);
 const LINKS: [&str; 8] = ["de", "del", "of", "the", ",", ".", "年", "月"];
 const ORDINALS: [&str; 6] = ["st", "nd", "rd", "th", "er", "o"];
-/// As tokens, in English, Spanish, Portuguese, French, Italian and German.
-const FUTURE_WORDS: &str = "will shall going plans planned scheduled due expected starting by until \
-    va van planea previsto prevista partir hasta vai vao planeja ate vont prevu prevue ici entro wird werden soll ab bis";
+/// The languages of the lists below, which hold tokens.
+const LANGUAGES: [&str; 6] = ["en", "es", "pt", "fr", "it", "de"];
+const FUTURE_WORDS: &str = "will shall going plans planned scheduled expected upcoming take_place takes_place \
+    va van planea previsto prevista vai vao planeja vont prevu prevue wird werden soll";
+/// These look ahead only just before a time: "by 2030", but not "hit by a storm".
+const FROM_OR_BY: &str = "by until from due starting effective partir hasta para ate ici entro dal ab bis";
+/// Without one of these or a month before it, 2000 is a count.
+const BEFORE_YEAR: &str = "in of the a his her its their since before after during to and early late mid en de del \
+    desde em depuis nel il im seit jahr , :";
 const FUTURE_ENDINGS: [&str; 6] = ["rá", "rán", "rão", "rà", "ranno", "ront"];
 
 /// A day, a month or a year.
@@ -43,7 +49,9 @@ impl std::fmt::Display for Time {
 /// `today` is the text's own date. Where `1/2/2024` could be either day, it is the earlier.
 pub fn named_times(text: &str, language: Option<&str>, today: NaiveDate) -> Vec<Time> {
     let tokens = tokenize(text);
-    let words = Vec::from_iter(tokens.split(' ').filter(|word| !LINKS.contains(word)));
+    let all = Vec::from_iter([","].into_iter().chain(tokens.split(' ')));
+    let linked = all.windows(2).filter(|pair| !LINKS.contains(&pair[1]));
+    let (leads, words): (Vec<&str>, Vec<&str>) = linked.map(|pair| (pair[0], pair[1])).unzip();
     let word = |at: usize, shift: isize| words.get(at.checked_add_signed(shift)?).copied();
     let year = |word: &str| word.parse::<i32>().ok().filter(|year| (1900..2100).contains(year));
     let day = |word: &str| {
@@ -59,7 +67,10 @@ pub fn named_times(text: &str, language: Option<&str>, today: NaiveDate) -> Vec<
             let date =
                 |month: Option<&str>, of_month: Option<&str>| Time::of(year, Some(day(month?)?), Some(day(of_month?)?));
             let readings = [date(after, two_after), date(before, two_before), date(two_before, before)];
-            times.extend(readings.into_iter().flatten().min_by_key(|time| time.first).or(Time::of(year, None, None)));
+            let is_count = LANGUAGES.contains(&language.unwrap_or("en"))
+                && !(is_in(BEFORE_YEAR, leads[at]) || is_in(FROM_OR_BY, leads[at]));
+            let bare = Time::of(year, None, None).filter(|_| !is_count);
+            times.extend(readings.into_iter().flatten().min_by_key(|time| time.first).or(bare));
         } else if let Some(month) = month_number(own, language).filter(|_| !is_verb(own)) {
             let (day, year) = match (before.and_then(day), after.and_then(day)) {
                 (_, Some(day)) if is_english => (Some(day), two_after.and_then(year)),
@@ -80,10 +91,23 @@ pub fn named_times(text: &str, language: Option<&str>, today: NaiveDate) -> Vec<
 pub fn later_time(text: &str, record: &str, language: Option<&str>, today: NaiveDate) -> Option<Time> {
     let later = |text| named_times(text, language, today).into_iter().filter(|time| time.first > today);
     let is_recorded = later(record).next().is_some();
-    let has_future_word = tokenize(text).split(' ').any(|word| FUTURE_WORDS.split(' ').any(|it| it == word));
-    let mut words = text.split(|c: char| !c.is_alphabetic());
-    let looks_ahead = has_future_word || words.any(|word| FUTURE_ENDINGS.iter().any(|ending| word.ends_with(ending)));
-    later(text).find(|time| !(is_recorded && (looks_ahead || time.is_year())))
+    let is_announced = is_recorded && looks_ahead(text, language);
+    // In other languages an announcement is not recognised, and a later year mostly is one.
+    let is_known = LANGUAGES.contains(&language.unwrap_or("en"));
+    later(text).find(|time| !(is_announced || is_recorded && !is_known && time.is_year()))
+}
+
+fn looks_ahead(text: &str, language: Option<&str>) -> bool {
+    let tokens = format!(" {}", tokenize(text));
+    let words = Vec::from_iter(tokens.split(' ').filter(|word| !LINKS.contains(word) && !is_in("on in dem zum", word)));
+    let is_time = |word: &str| word.starts_with(char::is_numeric) || month_number(word, language).is_some();
+    FUTURE_WORDS.split(' ').any(|phrase| tokens.contains(&format!(" {} ", phrase.replace('_', " "))))
+        || words.windows(2).any(|pair| is_in(FROM_OR_BY, pair[0]) && is_time(pair[1]))
+        || text.split(|c: char| !c.is_alphabetic()).any(|word| FUTURE_ENDINGS.iter().any(|it| word.ends_with(it)))
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it == word)
 }
 
 #[cfg(test)]
@@ -138,6 +162,23 @@ mod tests {
         let (announced, reported) = ("The pier will close on 1 December 2024", "The pier closed on 1 December 2024");
         assert_eq!(later("en", announced, "Pier to close on December 1"), None);
         assert!(later("en", announced, "Pier to close").is_some());
-        assert!(later("en", reported, reported).is_some());
+        for text in [
+            reported,
+            "The ferry sank on 20 November 2024 due to a storm",
+            "The library was destroyed by a fire on 20 November 2024",
+            "The mayor was jailed in 2025",
+            "Floods killed forty sheep on Sept. 3, 2025",
+        ] {
+            assert!(later("en", text, text).is_some(), "{text}");
+        }
+        for text in [
+            "Council to ban bicycles from 1 January 2025",
+            "Gloam announced a ban on candles effective December 1, 2024",
+            "Elections take place on 20 November 2024",
+            "Gloam must be free of coal by 2030",
+            "Gloam fined 2050 drivers under Agenda 2030",
+        ] {
+            assert_eq!(later("en", text, text), None, "{text}");
+        }
     }
 }

@@ -17,7 +17,7 @@ fn write_run(place: &Place, release: &str, answer: &str) {
 fn an_audit_error_is_in_the_index_and_beside_every_score() {
     let place = Place::new();
     place.write("gold.csv", leaking_table());
-    place.run("import gold.csv --out releases").succeeds();
+    assert!(place.run("import gold.csv --out releases").succeeds().out.contains("not a benchmark"));
     place.run("verify releases").succeeds();
     write_run(&place, "releases/imported-gold", "true");
     let index: Value = serde_json::from_str(&place.read("releases/index.json")).unwrap();
@@ -55,4 +55,18 @@ fn an_audit_of_format_2_still_reads() {
     let audit = Audit::read(&fs::read(fixture("audit-2/audit.json")).unwrap()).unwrap();
     assert_eq!((audit.format, audit.grade.unwrap().level), (2, Level::NotABenchmark));
     assert!(audit.shortcuts[0].strict_p.unwrap() < 1e-6);
+}
+
+#[test]
+fn a_set_of_quarters_repeats_their_shortcuts() {
+    let place = Place::new();
+    let rows = (0..160).map(|at| {
+        let (rating, site) = [("True", "checks.example"), ("False", "desk.example")][at % 2];
+        crate::support::row(at * at % 997 + 1000 * (at / 2), rating, ["2024-02-01", "2024-05-01"][at / 80], site)
+    });
+    place.write("reviews.csv", crate::support::HEADER.to_owned() + &String::from_iter(rows));
+    place.build("reviews.csv").succeeds();
+    write_run(&place, "out", "1");
+    let said = place.run("score out run.csv").succeeds().out;
+    assert!(said.contains("Shortcuts: the label can be told") && said.contains("veritas-2024-Q2"), "{said}");
 }

@@ -144,8 +144,36 @@ fn a_decoy_looks_like_news_to_the_writer_and_reaches_no_other_model_nor_the_rele
     assert!(["date", "outlet"].iter().all(|&key| headlines[at][key] == headlines[at - 1][key]));
     assert!(place.tree("out").values().all(|bytes| !String::from_utf8_lossy(bytes).contains(DECOY)));
 
-    let (place, _server) = with_changed("decoys", |_, reply| reply["invented"] = json!([{"beside": 0, "title": "Ho"}]));
-    assert_eq!(build(&place, "news.jsonl").succeeds().stage("claims")["dropped"], json!({"no_usable_reply": 1}));
+    for (field, value) in [("invented", json!([{"beside": 0, "title": "Ho"}])), ("off_topic", json!([2, 3, 4, 5]))] {
+        let (place, _server) = with_changed("decoys", move |_, reply| reply[field] = value.clone());
+        assert_eq!(build(&place, "news.jsonl").succeeds().stage("claims")["dropped"], json!({"no_usable_reply": 1}));
+    }
+}
+
+#[test]
+fn the_claims_of_a_set_are_alike_in_figures_and_dates() {
+    let (place, _server) = with_changed("claims", |_, reply| {
+        let plain = reply["groups"][1]["facts"][0].clone();
+        let with = |text: &str| json!({"evidence": plain["evidence"], "true": text, "false": plain["false"]});
+        let [figure, month] =
+            ["A harbour bridge toll is 3 crowns.", "A harbour bridge fair is held in June."].map(with);
+        for group in [1, 3] {
+            reply["groups"][group]["facts"] = json!([month, figure, plain]);
+        }
+    });
+    build(&place, "news.jsonl --until claims").succeeds();
+    for claim in claims(&place) {
+        let text = claim["text"].as_str().unwrap();
+        assert!(!text.contains("June") && text.contains(char::is_numeric) == (claim["set"] == 1), "{claim}");
+    }
+}
+
+#[test]
+fn a_prompt_of_an_earlier_version_gets_a_warning() {
+    let (place, _server) = newsroom_with(newsroom::reply);
+    place.write("prompts/livefact/claims.md", "Write `per_label` claims of each label.");
+    place.write("claimbench.toml", place.read("claimbench.toml") + "prompts = \"prompts\"\n");
+    build(&place, "news.jsonl --until claims").ends(0, &["livefact/claims.md does not explain \"groups\""]);
 }
 
 #[test]

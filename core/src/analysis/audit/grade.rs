@@ -24,18 +24,18 @@ const OF_CONTENT: [&str; 5] =
 const MOST_AUDITED_ON_READING: usize = 2000;
 
 pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
-    let mut reasons = Vec::new();
+    let (mut reasons, mut shortcuts) = (Vec::new(), Vec::new());
     let sizes = class_sizes(release);
     let smallest_difference = (sizes.len() > 1).then(|| {
-        let variance: f64 = sizes.iter().map(|size| 1.0 / size).sum();
+        let variance: f64 = sizes.iter().map(|(_, effective)| 1.0 / effective).sum();
         (DIFFERENCE_PER_CLAIM * variance.sqrt() / sizes.len() as f64 * 1000.0).round().clamp(1.0, 1000.0) / 1000.0
     });
-    let claims = count(release.claims.len(), "claim");
+    let fewest = count(sizes.iter().map(|&(claims, _)| claims).min().unwrap_or(0), "claim");
     reasons.extend(match smallest_difference {
         None => Some((Level::NotABenchmark, format!("It lacks two classes of {FEWEST_IN_CLASS} claims or more."))),
         Some(difference) if difference > COARSE => {
             let level = if difference > TOO_COARSE { Level::NotABenchmark } else { Level::UsableWithCare };
-            Some((level, format!("With {claims} in these classes, it is too small to tell similar models apart.")))
+            Some((level, format!("It is too small to tell similar models apart: its smallest class has {fewest}.")))
         }
         Some(_) => None,
     });
@@ -51,7 +51,10 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
             // A model is shown no id, row or sibling, and is not asked whether a claim is rectified.
             let is_hidden =
                 ["id_", "order_", "siblings_", "style_", "media_origin_"].iter().any(|it| check.starts_with(it));
-            let is_grave = !is_hidden && is_grave(shortcut.accuracy, shortcut.chance);
+            // A few Unknown claims, which no shortcut tells, would otherwise hide one that tells all the others.
+            let best = (sizes.len().max(2) as f64 * shortcut.chance).min(1.0);
+            let is_grave = !is_hidden && shortcut.accuracy >= f64::midpoint(shortcut.chance, best);
+            shortcuts.push(check.clone());
             let (accuracy, chance) = (shortcut.accuracy * 100.0, shortcut.chance * 100.0);
             let reason = format!("A shortcut gets {accuracy:.0}% where chance is {chance:.0}% ({check}).");
             reasons.push((if is_grave { Level::NotABenchmark } else { Level::UsableWithCare }, reason));
@@ -64,7 +67,7 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
     reasons.sort_by_key(|(level, _)| *level);
     let level = reasons.first().map_or(Level::FitToRank, |(level, _)| *level);
     let reasons = reasons.into_iter().map(|(_, reason)| reason).collect();
-    let mut grade = Grade { level, reasons, errors: Vec::new(), smallest_difference };
+    let mut grade = Grade { level, reasons, errors: Vec::new(), shortcuts, smallest_difference };
     audit.errors().for_each(|error| add_error(&mut grade, &error.check));
     grade
 }
@@ -72,17 +75,13 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
 fn guessable(BlindCheck { model, claims, right }: &BlindCheck, classes: usize) -> Option<(Level, String)> {
     let (accuracy, chance) = (*right as f64 / *claims as f64, 1.0 / classes as f64);
     let least_gain = BLIND_GAIN.max(2.0 * (chance * (1.0 - chance) / *claims as f64).sqrt());
-    let level = if is_grave(accuracy, chance) { Level::NotABenchmark } else { Level::UsableWithCare };
+    let level = if accuracy >= f64::midpoint(chance, 1.0) { Level::NotABenchmark } else { Level::UsableWithCare };
     let reason = format!(
         "Without evidence, {model} gets {:.0}% where chance is {:.0}%. It may have trained on this news.",
         accuracy * 100.0,
         chance * 100.0
     );
     (accuracy - chance > least_gain).then_some((level, reason))
-}
-
-fn is_grave(accuracy: f64, chance: f64) -> bool {
-    accuracy >= f64::midpoint(chance, 1.0)
 }
 
 pub(super) fn add_error(grade: &mut Grade, check: &str) {
@@ -93,15 +92,14 @@ pub(super) fn add_error(grade: &mut Grade, check: &str) {
     }
 }
 
-/// The effective sizes of the classes that the protocol balances, without the tiny ones.
-fn class_sizes(release: &Release) -> Vec<f64> {
+/// The claims and effective sizes of the classes that the protocol balances, without the tiny ones.
+fn class_sizes(release: &Release) -> Vec<(usize, f64)> {
     let classes = protocols::of(release).balanced_classes(release);
     let own = release.claims.iter().map(|claim| claim.gold.class_name(&release.labels));
     let labels = numbered(classes.iter().copied().chain(own)).split_off(classes.len());
     let clusters = selection::clusters(release, &Vec::from_iter(0..labels.len()));
     let sizes = super::sample::class_sizes(&labels, clusters.iter().map(Vec::as_slice));
-    let kept = sizes.into_iter().take(classes.len()).filter(|&(claims, _)| claims >= FEWEST_IN_CLASS);
-    kept.map(|(_, effective)| effective).collect()
+    sizes.into_iter().take(classes.len()).filter(|&(claims, _)| claims >= FEWEST_IN_CLASS).collect()
 }
 
 /// Whether [`graded`] would use the claims' texts.

@@ -22,6 +22,7 @@ use crate::base::lists::numbered;
 use crate::base::phrases::some_of;
 use crate::base::progress;
 use crate::formats::stored::AUDIT_FILE;
+use crate::formats::withdrawal;
 use crate::model::{Contents, Grade, Protocol, Release};
 use crate::{Error, Result};
 
@@ -206,8 +207,9 @@ fn commonest_first(mut names: Vec<&str>) -> Vec<(&str, usize)> {
     counts
 }
 
-/// One for each claim.
+/// One for each claim. A withdrawn claim's is empty, since the notices are all alike.
 fn texts(contents: &Contents) -> Vec<&str> {
-    let text = |claim| contents.details.get(claim).map_or("", |detail: &crate::model::Detail| detail.text.as_str());
+    let detail = |claim: usize| contents.details.get(claim).filter(|detail| withdrawal::reason(detail).is_none());
+    let text = |claim| detail(claim).map_or("", |detail| detail.text.as_str());
     (0..contents.release.claims.len()).map(text).collect()
 }

@@ -103,7 +103,7 @@ pub fn trends(all: &[(String, &Board)], filter: &Filter) -> Document {
     });
     document.facts = statements.collect();
     let notices =
-        |release: &ReleaseSummary| Vec::from_iter(release.notices.iter().map(|it| format!("{}: {it}", release.id)));
+        |release: &ReleaseSummary| Vec::from_iter(release.warnings().iter().map(|it| format!("{}: {it}", release.id)));
     document.warnings = all.iter().flat_map(|(_, board)| notices(&board.release)).collect();
     document.subject = subject;
     let notices = Part::Folded("The releases' notices".into(), vec![Part::Warnings(document.warnings.clone())]);
