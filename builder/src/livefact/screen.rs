@@ -11,6 +11,10 @@ use crate::services::models::schema;
 use crate::sources::local_dates::month_number;
 use crate::store::Halt;
 
+/// Writers turn to timing when real headlines hold few details, which decoys never do.
+const TIMES: [&str; 11] =
+    ["day", "days", "week", "weeks", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
 #[derive(Deserialize)]
 struct Ratings {
     claims: Vec<Rating>,
@@ -58,11 +62,32 @@ pub async fn rate(tasks: &Tasks<'_>, event: &Event, drafts: &[Draft]) -> Result<
     tasks.ask(Task::Screen, json!({"date": event.day, "claims": numbered(drafts)}), shape, accept).await
 }
 
-/// Whether it has a figure, and whether it names a month. The claims of a set should be alike in both.
-fn form(text: &str) -> [bool; 2] {
-    let is_month =
-        |word: &String| word.starts_with(char::is_uppercase) && month_number(&word.to_lowercase(), None).is_some();
-    [text.contains(char::is_numeric), words::split(text).iter().any(is_month)]
+/// How a draft looks. The claims of a set should look alike.
+struct Form {
+    has_figure: bool,
+    names_time: bool,
+    length: f64,
+}
+
+impl Form {
+    fn of(text: &str) -> Form {
+        let is_time = |word: &String| {
+            let lower = word.to_lowercase();
+            TIMES.contains(&lower.as_str())
+                || word.starts_with(char::is_uppercase) && month_number(&lower, None).is_some()
+        };
+        Form {
+            has_figure: text.contains(char::is_numeric),
+            names_time: words::split(text).iter().any(is_time),
+            length: text.chars().count() as f64,
+        }
+    }
+
+    /// On the scale of a label's chance: 1 for each mark that only one has, and 1 if one is twice as long.
+    fn distance(&self, other: &Form) -> f64 {
+        let marks = u8::from(self.has_figure != other.has_figure) + u8::from(self.names_time != other.names_time);
+        f64::from(marks) + (self.length / other.length).log2().abs()
+    }
 }
 
 /// The positions of one draft of each label from each set that has three which can stand with the others.
@@ -75,7 +100,7 @@ pub fn choose(drafts: &[Draft], ratings: &[Rating], context: &str, hinted: &BTre
     let ease = |&at: &usize| {
         ratings[at].chance_of(drafts[at].label) + f64::from(u8::from(!drafts[at].tested.is_disjoint(&in_context)))
     };
-    let (forms, mut chosen) = (Vec::from_iter(drafts.iter().map(|draft| form(&draft.text))), Vec::<usize>::new());
+    let (forms, mut chosen) = (Vec::from_iter(drafts.iter().map(|draft| Form::of(&draft.text))), Vec::<usize>::new());
     for set in BTreeSet::from_iter(drafts.iter().map(|draft| draft.set)) {
         let is_usable = |at: usize| {
             !ratings[at].needs_no_news && !hinted.contains(&at) && !chosen.iter().any(|&other| clash(at, other))
@@ -89,8 +114,9 @@ pub fn choose(drafts: &[Draft], ratings: &[Rating], context: &str, hinted: &BTre
         let triples = pairs.flat_map(|(real, fake)| open.iter().map(move |&open| [real, fake, open]));
         let fits = |&[real, fake, open]: &[usize; 3]| !(clash(real, fake) || clash(real, open) || clash(fake, open));
         let total = |triple: &[usize; 3]| {
-            let differs = |&mark: &usize| triple.iter().any(|&at| forms[at][mark] != forms[triple[0]][mark]);
-            triple.iter().map(ease).sum::<f64>() + [0, 1].iter().filter(|mark| differs(mark)).count() as f64
+            let apart = |(one, other): (usize, usize)| forms[triple[one]].distance(&forms[triple[other]]);
+            // An odd one out is in two of the three pairs.
+            triple.iter().map(ease).sum::<f64>() + [(0, 1), (0, 2), (1, 2)].map(apart).iter().sum::<f64>() / 2.0
         };
         let best = triples.filter(fits).min_by(|one, other| total(one).total_cmp(&total(other)));
         chosen.extend(best.into_iter().flatten());

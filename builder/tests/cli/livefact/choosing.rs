@@ -151,20 +151,24 @@ fn a_decoy_looks_like_news_to_the_writer_and_reaches_no_other_model_nor_the_rele
 }
 
 #[test]
-fn the_claims_of_a_set_are_alike_in_figures_and_dates() {
+fn the_claims_of_a_set_are_alike_in_figures_times_and_length() {
     let (place, _server) = with_changed("claims", |_, reply| {
         let plain = reply["groups"][1]["facts"][0].clone();
         let with = |text: &str| json!({"evidence": plain["evidence"], "true": text, "false": plain["false"]});
-        let [figure, month] =
-            ["A harbour bridge toll is 3 crowns.", "A harbour bridge fair is held in June."].map(with);
-        for group in [1, 3] {
-            reply["groups"][group]["facts"] = json!([month, figure, plain]);
-        }
+        let [figure, month, days, long] = [
+            "A harbour bridge toll is 3 crowns.",
+            "A harbour bridge fair is held in June.",
+            "A harbour bridge fair was held days after the vote.",
+            "A harbour bridge fair is held on the quay, along the ramps, under the arches and in the lanes around them.",
+        ]
+        .map(with);
+        reply["groups"][1]["facts"] = json!([month, figure, days, plain]);
+        reply["groups"][3]["facts"] = json!([month, figure, long, plain]);
     });
     build(&place, "news.jsonl --until claims").succeeds();
     for claim in claims(&place) {
         let text = claim["text"].as_str().unwrap();
-        assert!(!text.contains("June") && text.contains(char::is_numeric) == (claim["set"] == 1), "{claim}");
+        assert!(!text.contains(" fair ") && text.contains(char::is_numeric) == (claim["set"] == 1), "{claim}");
     }
 }
 
