@@ -48,7 +48,8 @@ fn real_days_give_events_that_later_days_do_not_change() {
 #[ignore = "needs CLAIMBENCH_DATA"]
 fn a_real_coup_is_one_event_after_its_election() {
     let (place, news) = (Place::new(), data().join("news"));
-    run(&place, "--until evidence", (22..=30).map(|day| news.join(format!("world-headlines/2025-11-{day}.jsonl"))));
+    // Words are weighed over the three weeks before a day.
+    run(&place, "--until evidence", (5..=30).map(|day| news.join(format!("world-headlines/2025-11-{day:02}.jsonl"))));
     let events = events(&place);
     let about = events.iter().filter(|event| event["title"].as_str().unwrap().contains("Guinea-Bissau"));
     assert_eq!(Vec::from_iter(about.map(|event| event["day"].clone())), ["2025-11-23", "2025-11-27"]);
