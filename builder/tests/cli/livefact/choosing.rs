@@ -55,16 +55,15 @@ fn chosen_ramps(context: &'static str, rate: impl Fn(&str, &mut Value) + Send + 
 #[test]
 fn a_spare_replaces_a_fact_that_is_easy_to_guess_needs_no_news_or_is_in_the_context() {
     let usual = chosen_ramps("", |_, _| {});
-    assert_eq!(usual.len(), 2);
-    assert!(usual.contains("east"));
+    assert!(usual.len() == 2 && usual.contains("north"), "{usual:?}");
     let guessed = chosen_ramps("", |text, rating| {
-        if text.contains("east") {
+        if text.contains("north") {
             rating[if text.contains("Orm") { "fake" } else { "real" }] = json!(90);
         }
     });
-    let known = chosen_ramps("", |text, rating| rating["needs_no_news"] = json!(text.contains("east")));
-    for chosen in [guessed, known, chosen_ramps("Eaham is a village.", |_, _| {})] {
-        assert!(chosen.len() == 2 && !chosen.contains("east"), "{chosen:?}");
+    let known = chosen_ramps("", |text, rating| rating["needs_no_news"] = json!(text.contains("north")));
+    for chosen in [guessed, known, chosen_ramps("Noham is a village.", |_, _| {})] {
+        assert!(chosen.len() == 2 && !chosen.contains("north"), "{chosen:?}");
     }
 }
 
