@@ -54,8 +54,11 @@ impl Packager<'_> {
         let (plan, media_store) = (self.plan, &self.context.pages.media_store);
         let in_split = self.longitudinal_ids(claims);
         let (mut rows, mut thumbnails, mut contradicting) = (Vec::new(), BTreeMap::new(), 0);
+        let has_rectified = claims.iter().any(|judged| judged.statement.rectified_from.is_some());
         for judged in claims {
             let (mut claim, mut detail) = rows::row(judged);
+            // A rectified claim has no claimant, so having one would tell the label.
+            detail.claimant.take_if(|_| has_rectified);
             let contradicts = self.contradicts_publisher(judged);
             contradicting += usize::from(contradicts);
             claim.fields.insert("contradicts_publisher".to_owned(), contradicts.to_string());

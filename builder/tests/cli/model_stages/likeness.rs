@@ -2,9 +2,9 @@
 
 use claimbench_mocks::Said;
 use claimbench_mocks::fact_checks::script;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Scene;
+use super::{QUARTER, Scene};
 
 #[test]
 fn a_claim_that_leaves_its_day_or_its_twin_is_dropped_with_the_cause() {
@@ -32,4 +32,18 @@ fn a_claim_that_leaves_its_day_or_its_twin_is_dropped_with_the_cause() {
     }
     let is_paid_for = |word| scene.asked().iter().any(|asked| asked.field("claim").contains(word));
     assert!(!["2016", "300 litres", "20 December"].into_iter().any(is_paid_for));
+}
+
+#[test]
+fn a_quarter_with_rectified_claims_names_no_claimants() {
+    let scene = Scene::new();
+    let mut reviews: Vec<Value> = serde_json::from_str(&scene.web.reviews()).unwrap();
+    reviews.iter_mut().for_each(|review| review["itemReviewed"]["author"] = json!({"name": "Mayor Quill"}));
+    scene.place.write("reviews.json", json!(reviews).to_string());
+    scene.build("").succeeds();
+    let claims = scene.place.claims(QUARTER);
+    assert!(claims.iter().any(|claim| claim["rectified"] == true));
+    assert!(claims.iter().all(|claim| claim["claimant"].is_null()));
+    scene.build("--all").succeeds();
+    assert!(scene.place.claims(QUARTER).iter().all(|claim| claim["claimant"] == "Mayor Quill"));
 }
