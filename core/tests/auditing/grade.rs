@@ -1,6 +1,7 @@
 //! What a release is good for.
 
 use claimbench_core::analysis::audit::Audit;
+use claimbench_core::base::random::Random;
 use claimbench_core::model::Level;
 use serde_json::json;
 
@@ -9,7 +10,7 @@ use crate::support::{audited, claims, planted, shortcut};
 fn of_sizes(intact: usize, compromised: usize) -> Audit {
     let mut claims = claims(intact + compromised, 0.0, 1);
     let mut places = Vec::from_iter(0..claims.len());
-    claimbench_core::base::random::Random::new(1, 1).shuffle(&mut places);
+    Random::new(1, 1).shuffle(&mut places);
     places[..intact].iter().for_each(|&at| claims[at]["integrity"] = json!(1));
     audited(&claims)
 }
@@ -50,16 +51,32 @@ fn a_shortcut_lowers_the_grade_by_its_size_and_an_error_to_the_lowest() {
 
 #[test]
 fn a_few_unknown_claims_do_not_soften_a_shortcut() {
+    let mut random = Random::new(3, 0);
     let audit = planted(|claim, is_intact| {
-        let number = claim["id"].as_u64().unwrap();
-        claim["language"] = json!(if is_intact && !number.is_multiple_of(7) { "es" } else { "en" });
-        if number.is_multiple_of(23) {
+        claim["language"] = json!(if is_intact && random.below(7) > 0 { "es" } else { "en" });
+        if random.below(23) == 0 {
             claim["integrity"] = json!(0);
         }
     });
     assert!(shortcut(&audit, "language_predicts_label").accuracy < 2.0 / 3.0);
     let grade = audit.grade.unwrap();
-    assert_eq!((grade.level, grade.shortcuts), (Level::NotABenchmark, vec!["language_predicts_label".to_owned()]));
+    assert_eq!(grade.level, Level::NotABenchmark, "{grade:?}");
+    assert!(grade.errors.is_empty() && grade.shortcuts == ["language_predicts_label"], "{grade:?}");
+}
+
+#[test]
+fn telling_only_a_few_unknown_claims_is_not_grave() {
+    let mut random = Random::new(3, 0);
+    let audit = planted(|claim, _| {
+        let is_unknown = random.below(23) == 0;
+        claim["language"] = json!(if is_unknown { "es" } else { "en" });
+        if is_unknown {
+            claim["integrity"] = json!(0);
+        }
+    });
+    assert!(shortcut(&audit, "language_predicts_label").accuracy > 0.6);
+    let grade = audit.grade.unwrap();
+    assert_eq!(grade.level, Level::UsableWithCare, "{grade:?}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Grades a release by its size, its balance and its audit's findings.
 
-use super::{Audit, Severity, shipped};
+use super::{Audit, Severity, Shortcut, shipped};
 use crate::base::lists::numbered;
 use crate::base::phrases::{count, quoted};
 use crate::formats::stored::{self, AUDIT_FILE};
@@ -51,9 +51,7 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
             // A model is shown no id, row or sibling, and is not asked whether a claim is rectified.
             let is_hidden =
                 ["id_", "order_", "siblings_", "style_", "media_origin_"].iter().any(|it| check.starts_with(it));
-            // A few Unknown claims, which no shortcut tells, would otherwise hide one that tells all the others.
-            let best = (sizes.len().max(2) as f64 * shortcut.chance).min(1.0);
-            let is_grave = !is_hidden && shortcut.accuracy >= f64::midpoint(shortcut.chance, best);
+            let is_grave = !is_hidden && gets_halfway(release, shortcut, &finding.claims);
             shortcuts.push(check.clone());
             let (accuracy, chance) = (shortcut.accuracy * 100.0, shortcut.chance * 100.0);
             let reason = format!("A shortcut gets {accuracy:.0}% where chance is {chance:.0}% ({check}).");
@@ -70,6 +68,22 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
     let mut grade = Grade { level, reasons, errors: Vec::new(), shortcuts, smallest_difference };
     audit.errors().for_each(|error| add_error(&mut grade, &error.check));
     grade
+}
+
+/// From chance to 100%, among the classes that the protocol balances. A few Unknown claims weigh as much as any class
+/// in a balanced accuracy, so they could hide a shortcut or make a small one look grave.
+fn gets_halfway(release: &Release, shortcut: &Shortcut, hits: &[String]) -> bool {
+    let classes = protocols::of(release).balanced_classes(release);
+    let count = classes.len() as f64;
+    if (1.0 / shortcut.chance).round() <= count {
+        return shortcut.accuracy >= f64::midpoint(shortcut.chance, 1.0);
+    }
+    let class_of = |id: &String| Some(release.claims[release.position(id)?].gold.class_name(&release.labels));
+    let recall = |&class: &&str| {
+        let all = release.manifest.counts.classes.get(class).map_or(1, |&claims| claims.max(1));
+        hits.iter().filter(|id| class_of(id) == Some(class)).count() as f64 / all as f64
+    };
+    classes.iter().map(recall).sum::<f64>() / count >= f64::midpoint(1.0 / count, 1.0)
 }
 
 fn guessable(BlindCheck { model, claims, right }: &BlindCheck, classes: usize) -> Option<(Level, String)> {
