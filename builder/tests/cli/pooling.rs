@@ -108,7 +108,9 @@ fn an_open_span_goes_back_only_until_the_release_is_sound() {
         .ends(1, &["smallest class has 60 claims", "--period 2024-Q1..2024-Q1"]);
     // A later quarter without a pair gives the release no newer name.
     place.write("reviews.csv", reviews(60) + &row(7, "False", "2024-11-01", "checks.example"));
-    let again = place.build("reviews.csv --period ..2024-Q4").succeeds().json()["releases"][0].take();
+    let built = place.build("reviews.csv --period ..2024-Q4").succeeds();
+    assert!(built.err.contains("no quarter after 2024-Q3 has a pair"), "{}", built.err);
+    let again = built.json()["releases"][0].take();
     assert!(place.tree("out") == open && again["grade"]["level"] == "fit_to_rank");
     assert!(again["notices"][0].as_str().unwrap().contains("from 2024-05-01 to 2024-08-28"));
     place.build("reviews.csv --period 2024-Q4..2024-Q4").ends(1, &["of one publisher and language"]);

@@ -9,7 +9,7 @@ use claimbench_core::model::{Class, Grade};
 use super::package;
 use crate::pipeline::{Batch, Funnel, RELEASE, Runner};
 use crate::store::Reason;
-use crate::system::{Unfinished, interrupt};
+use crate::system::{Unfinished, console, interrupt};
 use crate::veritas::{Build, Claim, Rated, Selection, Span};
 
 pub fn run(build: &Build, span: Span, runner: &mut Runner, rated: &Batch<Rated>) -> Result<Batch<Rated>> {
@@ -50,6 +50,13 @@ fn choose(
             let tried = Span { first: Some(quarter), last: *last.get_or_insert(quarter) };
             let contents = package::of_claims(plan, &Funnel::default(), &tried.name(), chosen.clone())?;
             let Some(fault) = audit::shipped(&contents).grade.as_ref().and_then(Grade::warning) else {
+                if tried.last < span.last {
+                    console::warn(format!(
+                        "no quarter after {} has a pair of claims, so the release ends there and not with {}. Check \
+                         that the sources still give new reviews.",
+                        tried.last, span.last
+                    ));
+                }
                 return Ok((tried, chosen));
             };
             longest = Some((quarter, fault));
