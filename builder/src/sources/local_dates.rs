@@ -53,7 +53,8 @@ impl Names {
 pub fn month_number(word: &str, language: Option<&str>) -> Option<u32> {
     let own = LANGUAGES.iter().filter(|names| names.locale.split('_').next() == language.or(Some("en")));
     let mut months = own.flat_map(|names| names.months.iter().zip((1..=12).cycle()));
-    months.find(|(name, _)| !word.is_empty() && *name == word || is_short_for(word, name, 4)).map(|(_, number)| number)
+    let word = if word == "sept" && language.is_none_or(|it| it == "en") { "sep" } else { word };
+    months.find(|(name, _)| !word.is_empty() && *name == word).map(|(_, number)| number)
 }
 
 fn is_short_for(word: &str, name: &str, least_letters: usize) -> bool {

@@ -15,7 +15,7 @@ const FUTURE_WORDS: &str = "will shall going plans planned scheduled expected up
     va van planea previsto prevista vai vao planeja vont prevu prevue wird werden soll";
 /// These look ahead only just before a time: "by 2030", but not "hit by a storm".
 const FROM_OR_BY: &str = "by until from due starting effective partir hasta para ate ici entro dal ab bis";
-/// Without one of these or a month before it, 2000 is a count.
+/// Without one of these or a month before it, 2050 is a count and not a coming year.
 const BEFORE_YEAR: &str = "in of the a his her its their since before after during to and early late mid en de del \
     desde em depuis nel il im seit jahr , :";
 const FUTURE_ENDINGS: [&str; 6] = ["rá", "rán", "rão", "rà", "ranno", "ront"];
@@ -67,7 +67,8 @@ pub fn named_times(text: &str, language: Option<&str>, today: NaiveDate) -> Vec<
             let date =
                 |month: Option<&str>, of_month: Option<&str>| Time::of(year, Some(day(month?)?), Some(day(of_month?)?));
             let readings = [date(after, two_after), date(before, two_before), date(two_before, before)];
-            let is_count = LANGUAGES.contains(&language.unwrap_or("en"))
+            let is_count = year > today.year()
+                && LANGUAGES.contains(&language.unwrap_or("en"))
                 && !(is_in(BEFORE_YEAR, leads[at]) || is_in(FROM_OR_BY, leads[at]));
             let bare = Time::of(year, None, None).filter(|_| !is_count);
             times.extend(readings.into_iter().flatten().min_by_key(|time| time.first).or(bare));
@@ -155,6 +156,11 @@ mod tests {
     fn an_english_month_in_lower_case_is_another_word() {
         let today = NaiveDate::from_ymd_opt(2024, 3, 1).unwrap();
         assert_eq!(named_times("Up to 5% may leave, and 20 march to the pier", Some("en"), today), []);
+    }
+
+    #[test]
+    fn a_word_that_begins_like_a_month_is_none() {
+        assert_eq!(later("pt", "No dia 12, nove pessoas morreram", ""), None);
     }
 
     #[test]
