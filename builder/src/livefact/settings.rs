@@ -42,7 +42,7 @@ impl Default for Settings {
             same_event: 0.3,
             repeated_event: 0.36,
             related: 0.35,
-            embedding_floor: 0.3,
+            embedding_floor: 0.45,
             evidence_per_window: 12,
             search: None,
             search_pause_seconds: 6,
