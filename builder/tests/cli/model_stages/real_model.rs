@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use claimbench_mocks::{Asked, provider};
+use claimbench_mocks::{Asked, newsroom, provider};
 use serde_json::{Value, json};
 
 use crate::support::{Outcome, Place, assert_adds_up, data};
@@ -102,7 +102,23 @@ fn real_events_are_all_decided_and_paid_once_released_or_not() {
     let mut command = place.command("build livefact --json --period 2025-10 --out out --news");
     command.args((25..=29).map(|day| data.join(format!("news/world-headlines/2025-10-{day}.jsonl"))));
     build(&place, &mut command, &["claims"]);
-    build_with_lenient_checks(&place, &mut command, &["labels"]);
+}
+
+/// The model cannot write a month's claims, so a script does, and the model verifies them.
+#[test]
+#[ignore = "needs a model"]
+fn scripted_claims_are_all_verified_and_paid_once_released_or_not() {
+    let writer = provider(newsroom::reply);
+    let (place, _) =
+        place(&format!("[models.script]\nprovider = \"script\"\n[providers.script]\nurl = \"{}/v1\"", writer.url));
+    let roles = "strong = \"script\"\nverifier = \"first\"";
+    place.write("claimbench.toml", place.read("claimbench.toml").replace("strong = \"first\"", roles));
+    place.write("news.jsonl", newsroom::archive());
+    build(
+        &place,
+        &mut place.command("build livefact --json --period 2025-11 --out out --news news.jsonl"),
+        &["labels"],
+    );
 }
 
 #[test]
