@@ -80,6 +80,40 @@ fn telling_only_a_few_unknown_claims_is_not_grave() {
 }
 
 #[test]
+fn common_words_that_lean_a_little_are_not_grave() {
+    let mut random = Random::new(3, 0);
+    let audit = planted(|claim, is_intact| {
+        // Nine claims in ten have one of the two, and no rule can get more than 65% right.
+        for (word, leans_to_it) in [("gale", is_intact), ("dusk", !is_intact)] {
+            if random.fraction() < if leans_to_it { 0.8 } else { 0.5 } {
+                claim["text"] = format!("{} {word}", claim["text"].as_str().unwrap()).into();
+            }
+        }
+        if random.below(23) == 0 {
+            claim["integrity"] = json!(0);
+        }
+    });
+    let grade = audit.grade.unwrap();
+    assert!(grade.shortcuts.contains(&"word_predicts_label".to_owned()), "{grade:?}");
+    assert_eq!(grade.level, Level::UsableWithCare, "{grade:?}");
+}
+
+#[test]
+fn a_word_that_marks_a_whole_class_is_grave_despite_a_few_unknown_claims() {
+    let mut random = Random::new(3, 0);
+    let audit = planted(|claim, is_intact| {
+        if is_intact {
+            claim["text"] = format!("{} gale", claim["text"].as_str().unwrap()).into();
+        }
+        if random.below(23) == 0 {
+            claim["integrity"] = json!(0);
+        }
+    });
+    let grade = audit.grade.unwrap();
+    assert_eq!((grade.level, grade.errors.len()), (Level::NotABenchmark, 0), "{grade:?}");
+}
+
+#[test]
 fn the_notices_of_withdrawn_claims_are_no_duplicates() {
     let audit = planted(|claim, _| {
         if claim["id"].as_u64().unwrap().is_multiple_of(5) {

@@ -1,5 +1,6 @@
 //! Grades a release by its size, its balance and its audit's findings.
 
+use super::shortcuts::WORD_CHECK;
 use super::{Audit, Severity, Shortcut, shipped};
 use crate::base::lists::numbered;
 use crate::base::phrases::{count, quoted};
@@ -72,18 +73,25 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
 
 /// From chance to 100%, among the classes that the protocol balances. A few Unknown claims weigh as much as any class
 /// in a balanced accuracy, so they could hide a shortcut or make a small one look grave.
-fn gets_halfway(release: &Release, shortcut: &Shortcut, hits: &[String]) -> bool {
+fn gets_halfway(release: &Release, shortcut: &Shortcut, listed: &[String]) -> bool {
     let classes = protocols::of(release).balanced_classes(release);
     let count = classes.len() as f64;
     if (1.0 / shortcut.chance).round() <= count {
         return shortcut.accuracy >= f64::midpoint(shortcut.chance, 1.0);
     }
     let class_of = |id: &String| Some(release.claims[release.position(id)?].gold.class_name(&release.labels));
-    let recall = |&class: &&str| {
+    let share = |&class: &&str| {
         let all = release.manifest.counts.classes.get(class).map_or(1, |&claims| claims.max(1));
-        hits.iter().filter(|id| class_of(id) == Some(class)).count() as f64 / all as f64
+        listed.iter().filter(|id| class_of(id) == Some(class)).count() as f64 / all as f64
     };
-    classes.iter().map(recall).sum::<f64>() / count >= f64::midpoint(1.0 / count, 1.0)
+    let shares = classes.iter().map(share);
+    // A finding lists the claims that its rule gets right, but that of a word lists those that have a telling word.
+    let sum_of_recalls = if shortcut.check == WORD_CHECK {
+        shares.clone().fold(0.0, f64::max) + 1.0 - shares.fold(1.0, f64::min)
+    } else {
+        shares.sum()
+    };
+    sum_of_recalls / count >= f64::midpoint(1.0 / count, 1.0)
 }
 
 fn guessable(BlindCheck { model, claims, right }: &BlindCheck, classes: usize) -> Option<(Level, String)> {

@@ -48,7 +48,8 @@ const MEDIA_ORIGIN: Check = Check {
     advice: "A model may tell a screenshot or a crop by its look. Score the origins apart, with --by media_origin.",
 };
 const WORDING: Check = label_check("wording_predicts_label", Severity::Warning, COMPARE);
-const WORD: Check = label_check("word_predicts_label", Severity::Warning, COMPARE);
+pub(super) const WORD_CHECK: &str = "word_predicts_label";
+const WORD: Check = label_check(WORD_CHECK, Severity::Warning, COMPARE);
 const NUMBERS: Check = label_check("numbers_predict_label", Severity::Warning, COMPARE);
 const KIND: Check = label_check("kind_predicts_label", Severity::Warning, COMPARE);
 const DATE: Check = label_check("date_predicts_label", Severity::Warning, COMPARE);
