@@ -65,6 +65,29 @@ fn a_few_unknown_claims_do_not_soften_a_shortcut() {
 }
 
 #[test]
+fn unknown_claims_that_resemble_one_class_do_not_hide_a_shortcut() {
+    let mut random = Random::new(3, 0);
+    let mut tallies = [[0.0; 2]; 2];
+    let audit = planted(|claim, is_intact| {
+        let is_unknown = random.below(40) == 0;
+        let is_spanish = !is_unknown && (is_intact || random.below(20) == 0);
+        claim["language"] = json!(if is_spanish { "es" } else { "en" });
+        if is_unknown {
+            claim["integrity"] = json!(0);
+        } else {
+            tallies[usize::from(is_intact)][usize::from(is_spanish == is_intact)] += 1.0;
+        }
+    });
+    let expected = tallies.map(|[wrong, right]: [f64; 2]| right / (wrong + right)).iter().sum::<f64>() / 2.0;
+    let found = shortcut(&audit, "language_predicts_label").accuracy_without_unknown.unwrap();
+    assert!((found - expected).abs() < 1e-12, "{found} {expected}");
+    let grade = audit.grade.unwrap();
+    assert_eq!(grade.level, Level::NotABenchmark, "{grade:?}");
+    let reason = format!("Without the Unknown claims, a shortcut gets {:.0}% where chance is 50%", expected * 100.0);
+    assert!(grade.reasons[0].starts_with(&reason), "{grade:?}");
+}
+
+#[test]
 fn telling_only_a_few_unknown_claims_is_not_grave() {
     let mut random = Random::new(3, 0);
     let audit = planted(|claim, _| {
@@ -109,6 +132,9 @@ fn a_word_that_marks_a_whole_class_is_grave_despite_a_few_unknown_claims() {
             claim["integrity"] = json!(0);
         }
     });
+    for check in ["word_predicts_label", "wording_predicts_label"] {
+        assert!(shortcut(&audit, check).accuracy_without_unknown.unwrap() > 0.95, "{check}");
+    }
     let grade = audit.grade.unwrap();
     assert_eq!((grade.level, grade.errors.len()), (Level::NotABenchmark, 0), "{grade:?}");
 }

@@ -34,31 +34,34 @@ impl Texts {
         lists.into_iter().map(|own| own.iter().copied()).collect()
     }
 
-    /// For each claim, what a classifier guesses that was trained on the other folds.
-    pub fn guesses(&self, sample: &Sample) -> Vec<usize> {
+    /// For each set of labels and each claim, what a classifier guesses that was trained on the other folds.
+    pub fn guesses<const N: usize>(&self, sample: &Sample, among: [&[usize]; N]) -> [Vec<usize>; N] {
         let order = sample.clusters.items();
         let features = self.laid_out(order);
         let taught = Vec::from_iter(order.iter().map(|&claim| (sample.labels[claim], sample.folds[claim])));
-        let (mut models, mut guesses) = (Models::new(self, sample, FOLDS), vec![0; order.len()]);
+        let mut models = Models::new(self, sample, FOLDS);
         for _ in (0..PASSES).take_while(|&done| progress::within(done as f64 / PASSES as f64)) {
             for (features, &(label, fold)) in features.iter().zip(&taught) {
                 (0..FOLDS).filter(|&tested| tested != fold).for_each(|tested| models.learn(tested, features, label));
             }
         }
-        for ((&claim, features), &(_, fold)) in order.iter().zip(features.iter()).zip(&taught) {
-            guesses[claim] = models.guess(fold, features);
-        }
-        guesses
+        among.map(|among| {
+            let mut guesses = vec![0; order.len()];
+            for ((&claim, features), &(_, fold)) in order.iter().zip(features.iter()).zip(&taught) {
+                guesses[claim] = models.guess(fold, features, among);
+            }
+            guesses
+        })
     }
 
     /// The same from a classifier that has seen only earlier claims, which is what a p-value may rest on.
     pub fn guesses_in_turn(&self, sample: &Sample, urns: &Lists<usize>) -> Vec<usize> {
         let (order, labels) = (urns.items(), urns.map(|&claim| sample.labels[claim]));
-        let features = self.laid_out(order);
+        let (features, among) = (self.laid_out(order), sample.judged_labels());
         let (mut models, mut guesses, mut done) = (Models::new(self, sample, 1), vec![0; order.len()], 0);
         // The claims of one cluster share their topic, so each is guessed before any is learnt.
         for batch in labels[0].chunks(1).chain(labels.iter().skip(1)) {
-            (done..done + batch.len()).for_each(|at| guesses[order[at]] = models.guess(0, &features[at]));
+            (done..done + batch.len()).for_each(|at| guesses[order[at]] = models.guess(0, &features[at], &among));
             (done..).zip(batch).for_each(|(at, &label)| models.learn(0, &features[at], label));
             done += batch.len();
         }
@@ -110,10 +113,11 @@ impl Models {
         scores
     }
 
-    fn guess(&self, model: usize, features: &[u32]) -> usize {
+    fn guess(&self, model: usize, features: &[u32], among: &[usize]) -> usize {
         let scores = self.scores(model, features);
         let score = |class: usize| scores[class] - self.ln_shares[class];
-        (0..self.ln_shares.len()).rev().max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(0)
+        let learnt = among.iter().copied().filter(|&class| class < self.ln_shares.len());
+        learnt.rev().max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(0)
     }
 
     fn learn(&mut self, model: usize, features: &[u32], label: usize) {

@@ -1,7 +1,6 @@
 //! Grades a release by its size, its balance and its audit's findings.
 
-use super::shortcuts::WORD_CHECK;
-use super::{Audit, Severity, Shortcut, shipped};
+use super::{Audit, Severity, shipped};
 use crate::base::lists::numbered;
 use crate::base::phrases::{count, quoted};
 use crate::formats::stored::{self, AUDIT_FILE};
@@ -52,11 +51,15 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
             // A model is shown no id, row or sibling, and is not asked whether a claim is rectified.
             let is_hidden =
                 ["id_", "order_", "siblings_", "style_", "media_origin_"].iter().any(|it| check.starts_with(it));
-            let is_grave = !is_hidden && gets_halfway(release, shortcut, &finding.claims);
+            let own = ("A shortcut", shortcut.accuracy, shortcut.chance);
+            let known = shortcut.accuracy_without_unknown.map(|it| ("Without the Unknown claims, a shortcut", it, 0.5));
+            let grave = Some(known.unwrap_or(own))
+                .filter(|&(_, accuracy, chance)| !is_hidden && accuracy >= f64::midpoint(chance, 1.0));
+            let (subject, accuracy, chance) = grave.unwrap_or(own);
+            let (accuracy, chance) = (accuracy * 100.0, chance * 100.0);
+            let reason = format!("{subject} gets {accuracy:.0}% where chance is {chance:.0}% ({check}).");
             shortcuts.push(check.clone());
-            let (accuracy, chance) = (shortcut.accuracy * 100.0, shortcut.chance * 100.0);
-            let reason = format!("A shortcut gets {accuracy:.0}% where chance is {chance:.0}% ({check}).");
-            reasons.push((if is_grave { Level::NotABenchmark } else { Level::UsableWithCare }, reason));
+            reasons.push((if grave.is_some() { Level::NotABenchmark } else { Level::UsableWithCare }, reason));
         } else if OF_CONTENT.contains(&check.as_str()) && finding.claims.len() * 10 > release.claims.len() {
             let reason = format!("The audit warns of {} ({check}).", count(finding.claims.len(), "claim"));
             reasons.push((Level::UsableWithCare, reason));
@@ -69,29 +72,6 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
     let mut grade = Grade { level, reasons, errors: Vec::new(), shortcuts, smallest_difference };
     audit.errors().for_each(|error| add_error(&mut grade, &error.check));
     grade
-}
-
-/// From chance to 100%, among the classes that the protocol balances. A few Unknown claims weigh as much as any class
-/// in a balanced accuracy, so they could hide a shortcut or make a small one look grave.
-fn gets_halfway(release: &Release, shortcut: &Shortcut, listed: &[String]) -> bool {
-    let classes = protocols::of(release).balanced_classes(release);
-    let count = classes.len() as f64;
-    if (1.0 / shortcut.chance).round() <= count {
-        return shortcut.accuracy >= f64::midpoint(shortcut.chance, 1.0);
-    }
-    let class_of = |id: &String| Some(release.claims[release.position(id)?].gold.class_name(&release.labels));
-    let share = |&class: &&str| {
-        let all = release.manifest.counts.classes.get(class).map_or(1, |&claims| claims.max(1));
-        listed.iter().filter(|id| class_of(id) == Some(class)).count() as f64 / all as f64
-    };
-    let shares = classes.iter().map(share);
-    // A finding lists the claims that its rule gets right, but that of a word lists those that have a telling word.
-    let sum_of_recalls = if shortcut.check == WORD_CHECK {
-        shares.clone().fold(0.0, f64::max) + 1.0 - shares.fold(1.0, f64::min)
-    } else {
-        shares.sum()
-    };
-    sum_of_recalls / count >= f64::midpoint(1.0 / count, 1.0)
 }
 
 fn guessable(BlindCheck { model, claims, right }: &BlindCheck, classes: usize) -> Option<(Level, String)> {

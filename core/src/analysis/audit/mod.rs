@@ -87,6 +87,9 @@ pub struct Shortcut {
     pub strict_p: Option<f64>,
     /// If nothing was found, the balanced accuracy up to which a shortcut could well have been missed.
     pub could_miss: Option<f64>,
+    /// Where `accuracy` counts an Unknown class: that of the best rule between the other two, which the grade goes by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accuracy_without_unknown: Option<f64>,
 }
 
 /// `others` are searched for the same claims. `has_file` is asked about each medium's path within the release.

@@ -49,13 +49,17 @@ impl Sample {
         1.0 / self.judged as f64
     }
 
-    /// The mean of the classes' recalls.
-    pub fn balanced_accuracy(&self, guesses: &[usize]) -> f64 {
+    pub fn judged_labels(&self) -> Vec<usize> {
+        Vec::from_iter(0..self.judged)
+    }
+
+    /// The mean of the recalls of the labels `among`.
+    pub fn balanced_accuracy(&self, guesses: &[usize], among: &[usize]) -> f64 {
         let mut tallies = vec![[0.0, 0.0]; self.shares.len()];
         for (&label, &guess) in self.labels.iter().zip(guesses) {
             tallies[label] = [tallies[label][0] + f64::from(u8::from(guess == label)), tallies[label][1] + 1.0];
         }
-        tallies[..self.judged].iter().map(|[hits, claims]| hits / claims).sum::<f64>() / self.judged as f64
+        among.iter().map(|&label| tallies[label][0] / tallies[label][1]).sum::<f64>() / among.len() as f64
     }
 
     /// The standard error of the balanced accuracy with which a coin tells the smallest class from the others.
@@ -74,8 +78,8 @@ impl Sample {
         urns
     }
 
-    /// For each claim, the label in whose claims its value is commonest, going by the other folds.
-    pub fn guesses(&self, values: &[usize]) -> Vec<usize> {
+    /// For each claim, the label `among` in whose claims its value is commonest, going by the other folds.
+    pub fn guesses(&self, values: &[usize], among: &[usize]) -> Vec<usize> {
         let (values, width) = capped(values);
         let classes = self.shares.len();
         let (mut counts, mut totals) = (vec![[0_u32; FOLDS]; width * classes], vec![[0_u32; FOLDS]; classes]);
@@ -87,7 +91,7 @@ impl Sample {
         let best = |row: &[[u32; FOLDS]]| -> [usize; FOLDS] {
             std::array::from_fn(|fold| {
                 let share = |label: usize| elsewhere(&row[label], fold) / elsewhere(&totals[label], fold).max(1.0);
-                (0..self.judged).rev().max_by(|&one, &other| share(one).total_cmp(&share(other))).unwrap_or(0)
+                among.iter().copied().rev().max_by(|&one, &other| share(one).total_cmp(&share(other))).unwrap_or(0)
             })
         };
         let best: Vec<[usize; FOLDS]> = counts.chunks(classes).map(best).collect();

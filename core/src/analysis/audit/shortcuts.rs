@@ -11,6 +11,7 @@ use crate::base::lists::Lists;
 use crate::base::phrases::{grouped, quoted};
 use crate::base::similarity::{Groups, words};
 use crate::model::{Contents, MediaOrigin, Release, selection};
+use crate::protocols;
 
 /// The highest strict p-value and the least gain over chance.
 const ERROR_LEVEL: (f64, f64) = (1e-6, 0.10);
@@ -48,8 +49,7 @@ const MEDIA_ORIGIN: Check = Check {
     advice: "A model may tell a screenshot or a crop by its look. Score the origins apart, with --by media_origin.",
 };
 const WORDING: Check = label_check("wording_predicts_label", Severity::Warning, COMPARE);
-pub(super) const WORD_CHECK: &str = "word_predicts_label";
-const WORD: Check = label_check(WORD_CHECK, Severity::Warning, COMPARE);
+const WORD: Check = label_check("word_predicts_label", Severity::Warning, COMPARE);
 const NUMBERS: Check = label_check("numbers_predict_label", Severity::Warning, COMPARE);
 const KIND: Check = label_check("kind_predicts_label", Severity::Warning, COMPARE);
 const DATE: Check = label_check("date_predicts_label", Severity::Warning, COMPARE);
@@ -83,12 +83,12 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
     let mut outcomes = Vec::new();
     if let Some(by_cluster) = Sample::new(&labels, clusters) {
         let shuffles = Shuffles::new(by_topic.as_ref().unwrap_or(&by_cluster));
-        let search = Search { sample: &by_cluster, shuffles: &shuffles, claims: &everything };
+        let search = Search { sample: &by_cluster, shuffles: &shuffles, claims: &everything, known: &[] };
         let order = if order.is_empty() { &everything } else { order };
         outcomes.extend(search.by_rules(&ID, rules::of_ids(&release.claims, &cluster_of)));
         outcomes.extend(search.by_rules(&ORDER, rules::of_order(order, &cluster_of, &by_cluster.labels)));
         if let Some(sample) = &by_topic {
-            let search = Search { sample, ..search };
+            let search = Search { sample, known: &without_unknown(release, sample), ..search };
             let publishers = release.claims.iter().enumerate().map(|(at, claim)| {
                 let reviewer = || fact_checkers::host(contents.details.get(at)?.review_url.as_ref()?);
                 claim.fields.get("publisher").cloned().or_else(reviewer)
@@ -115,11 +115,22 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
     outcomes.extend(by_media_origin(release, &labels, &topics));
     let is_rectified = numbered(field("rectified").map(|value| value.eq_ignore_ascii_case("true") || value == "1"));
     if let Some(sample) = &Sample::new(&is_rectified, topics) {
-        let search = Search { sample, shuffles: &Shuffles::new(sample), claims: &everything };
+        let search = Search { sample, shuffles: &Shuffles::new(sample), claims: &everything, known: &[] };
         outcomes.push(search.by_wording(&STYLE, &classifier));
     }
     let p_values = permutations::family_wise(&Vec::from_iter(outcomes.iter().map(|outcome| &outcome.scores)));
     outcomes.into_iter().zip(p_values).for_each(|(outcome, p)| outcome.note(p, release, audit));
+}
+
+/// The labels that the protocol balances, if the sample judges a further one. A few Unknown claims weigh as much as any
+/// class in a balanced accuracy, so they could hide a shortcut or make a small one look grave.
+fn without_unknown(release: &Release, sample: &Sample) -> Vec<usize> {
+    let label = |class: &str| {
+        let first = release.claims.iter().position(|claim| claim.gold.class_name(&release.labels) == class)?;
+        Some(sample.labels[first]).filter(|&label| label < sample.judged)
+    };
+    let known = Vec::from_iter(protocols::of(release).balanced_classes(release).into_iter().filter_map(label));
+    if known.len() == 2 && sample.judged > 2 { known } else { Vec::new() }
 }
 
 /// Among the claims that state one. The others would dilute a leak, and `MEDIA` compares with them already.
@@ -130,7 +141,7 @@ fn by_media_origin(release: &Release, labels: &[usize], topics: &[Vec<usize>]) -
     let topics = topics.iter().map(places).filter(|topic| !topic.is_empty()).collect();
     let sample = &Sample::new(&Vec::from_iter(claims.iter().map(|&claim| labels[claim])), topics)?;
     let rule = Rule::of("where the media came from", claims.iter().map(|&claim| origin(claim)));
-    Search { sample, shuffles: &Shuffles::new(sample), claims: &claims }.by_rules(&MEDIA_ORIGIN, vec![rule])
+    Search { sample, shuffles: &Shuffles::new(sample), claims: &claims, known: &[] }.by_rules(&MEDIA_ORIGIN, vec![rule])
 }
 
 /// Clusters that share a near-duplicate become one, or a classifier would be tested on what it was trained on.
@@ -146,6 +157,8 @@ struct Search<'a> {
     shuffles: &'a Shuffles,
     /// Where the sample's claims stand in the release.
     claims: &'a [usize],
+    /// The two labels between which each rule is also tried alone, or none.
+    known: &'a [usize],
 }
 
 /// What came of one rule.
@@ -176,6 +189,7 @@ struct Outcome {
     scores: Scores,
     chance: f64,
     could_miss: f64,
+    accuracy_without_unknown: Option<f64>,
     /// More for the finding's message.
     particulars: String,
 }
@@ -187,7 +201,7 @@ fn gains(accuracy: f64, chance: f64, least: f64) -> bool {
 impl Search<'_> {
     fn trial(&self, check: &Check, rule: String, guesses: &[usize], strict_p: f64) -> Trial {
         let hits = (0..guesses.len()).filter(|&at| guesses[at] == self.sample.labels[at]).map(|at| self.claims[at]);
-        let accuracy = self.sample.balanced_accuracy(guesses);
+        let accuracy = self.sample.balanced_accuracy(guesses, &self.sample.judged_labels());
         let reaches = |(most_p, least): (f64, f64)| strict_p < most_p && gains(accuracy, self.sample.chance(), least);
         let severity =
             if reaches(ERROR_LEVEL) { Some(check.worst) } else { reaches(WARNING_LEVEL).then_some(Severity::Warning) };
@@ -199,12 +213,21 @@ impl Search<'_> {
         let thinning = (self.claims.len() as f64 / permutations::MOST_CLAIMS as f64).max(1.0).sqrt();
         let gain = (error * (FOUND_FROM.0 * thinning).min(FOUND_FROM.1)).max(WARNING_LEVEL.1 + error);
         let could_miss = (chance + gain).min(1.0);
-        Outcome { check, best, furthest: None, scores, chance, could_miss, particulars: String::new() }
+        let (furthest, accuracy_without_unknown, particulars) = (None, None, String::new());
+        Outcome { check, best, furthest, scores, chance, could_miss, accuracy_without_unknown, particulars }
+    }
+
+    /// That of the best of these rules, each given as its values by claim.
+    fn accuracy_without_unknown(&self, rules: impl Iterator<Item = impl AsRef<[usize]>>) -> Option<f64> {
+        let (sample, known) = (self.sample, self.known);
+        let accuracies = rules.map(|values| sample.balanced_accuracy(&sample.guesses(values.as_ref(), known), known));
+        if known.is_empty() { None } else { accuracies.reduce(f64::max) }
     }
 
     fn by_rules(&self, check: &'static Check, mut rules: Vec<Rule>) -> Option<Outcome> {
         rules.retain(|rule| rule.values.iter().any(|&value| value != rule.values[0]));
         let (sample, urns, tried) = (self.sample, self.sample.urns(), rules.len() as f64);
+        let accuracy_without_unknown = self.accuracy_without_unknown(rules.iter().map(|rule| &rule.values));
         let (mut scores, mut furthest, mut gain_of_runs) = (Scores::new(), None, 0.0);
         let trials = rules.into_iter().filter_map(|Rule { name, values, basis }| {
             let urns = match &basis {
@@ -214,7 +237,7 @@ impl Search<'_> {
             };
             // Bonferroni's correction.
             let p = (sample.p_value(urns, &values) * tried).min(1.0);
-            let mut trial = self.trial(check, name, &sample.guesses(&values), p);
+            let mut trial = self.trial(check, name, &sample.guesses(&values, &sample.judged_labels()), p);
             // Neighbours are also alike where they have one topic, and a model sees no neighbour's label.
             if matches!(basis, Basis::Neighbour(_)) {
                 trial.soften();
@@ -238,21 +261,29 @@ impl Search<'_> {
         let gravity = |trial: &Trial| (trial.severity.is_none(), trial.severity);
         let best =
             trials.into_iter().min_by(|a, b| gravity(a).cmp(&gravity(b)).then(b.accuracy.total_cmp(&a.accuracy)))?;
-        Some(Outcome { furthest: Some(furthest?), ..self.outcome(check, best, scores) })
+        Some(Outcome { furthest: Some(furthest?), accuracy_without_unknown, ..self.outcome(check, best, scores) })
     }
 
     fn by_wording(&self, check: &'static Check, texts: &Texts) -> Outcome {
         let (sample, urns) = (self.sample, self.sample.urns());
         let p = sample.p_value(&urns, &texts.guesses_in_turn(sample, &urns));
-        let trial = self.trial(check, "the wording alone".into(), &texts.guesses(sample), p);
-        self.outcome(check, trial, self.shuffles.of_all_features(&texts.features))
+        let [guesses, of_known] = texts.guesses(sample, [&sample.judged_labels(), self.known]);
+        let trial = self.trial(check, "the wording alone".into(), &guesses, p);
+        let accuracy_without_unknown =
+            (!self.known.is_empty()).then(|| sample.balanced_accuracy(&of_known, self.known));
+        Outcome {
+            accuracy_without_unknown,
+            ..self.outcome(check, trial, self.shuffles.of_all_features(&texts.features))
+        }
     }
 
     fn by_word(&self, release: &Release, vocabulary: &Vocabulary, texts: &[&str]) -> Option<Outcome> {
         let (sample, telling) = (self.sample, vocabulary.telling(self.sample));
         let values = numbered(vocabulary.has(telling.first()?.0));
         let p = (sample.p_value(&sample.urns(), &values) * vocabulary.tried() as f64).min(1.0);
-        let mut trial = self.trial(&WORD, "one word".into(), &sample.guesses(&values), p);
+        let mut trial = self.trial(&WORD, "one word".into(), &sample.guesses(&values, &sample.judged_labels()), p);
+        let accuracy_without_unknown =
+            self.accuracy_without_unknown(telling.iter().map(|&(rank, _)| numbered(vocabulary.has(rank))));
         // The claims of this finding are those with a named word, so that withdrawing one takes the words out.
         trial.hits.clear();
         let named = telling.into_iter().filter_map(|(rank, label)| {
@@ -271,7 +302,7 @@ impl Search<'_> {
         trial.hits.sort_unstable();
         trial.hits.dedup();
         let scores = self.shuffles.of_best_feature(&vocabulary.ranks.of_texts);
-        Some(Outcome { particulars, ..self.outcome(&WORD, trial, scores) })
+        Some(Outcome { particulars, accuracy_without_unknown, ..self.outcome(&WORD, trial, scores) })
     }
 }
 
@@ -300,6 +331,16 @@ impl Outcome {
         }
         let (check, strict_p, could_miss) =
             ((*name).to_owned(), Some(strict_p), severity.is_none().then_some(could_miss));
-        audit.shortcuts.push(Shortcut { check, rule, accuracy, chance, p, strict_p, could_miss });
+        let accuracy_without_unknown = self.accuracy_without_unknown;
+        audit.shortcuts.push(Shortcut {
+            check,
+            rule,
+            accuracy,
+            chance,
+            p,
+            strict_p,
+            could_miss,
+            accuracy_without_unknown,
+        });
     }
 }
