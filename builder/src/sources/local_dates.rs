@@ -53,8 +53,9 @@ impl Names {
 pub fn month_number(word: &str, language: Option<&str>) -> Option<u32> {
     let own = LANGUAGES.iter().filter(|names| names.locale.split('_').next() == language.or(Some("en")));
     let mut months = own.flat_map(|names| names.months.iter().zip((1..=12).cycle()));
-    let word = if word == "sept" && language.is_none_or(|it| it == "en") { "sep" } else { word };
-    months.find(|(name, _)| !word.is_empty() && *name == word).map(|(_, number)| number)
+    // People write "sept." where the locales have "sep".
+    let is_named = |name: &str| !word.is_empty() && name == word || (word, name) == ("sept", "sep");
+    months.find(|(name, _)| is_named(name)).map(|(_, number)| number)
 }
 
 fn is_short_for(word: &str, name: &str, least_letters: usize) -> bool {

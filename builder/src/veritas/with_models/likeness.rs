@@ -50,6 +50,8 @@ mod tests {
             ("The Gloam pier fell in 2024", "The Gloam pier fell in March 2023", "moves to 2023-03"),
             ("The Gloam pier cost 9 crowns", "Quill's 2016 pier cost a crown", "moves to 2016"),
             ("Quill's 2016 pier cost a crown", "Quill sold the pier in 2016", ""),
+            ("Gloam sacked 5000 dockers", "Gloam sacked 2000 dockers", ""),
+            ("Gloam sacked 50 dockers in May", "Gloam sacked 50 dockers in 2000", "moves to 2000"),
             ("The Gloam pier was sold", "The Gloam pier is 300 m long", "1 number, and its twin 0"),
             ("The Gloam pier cost $9m", "The Gloam pier was a gift", "0 numbers, and its twin 1"),
             ("The Gloam pier was sold", long, "characters"),

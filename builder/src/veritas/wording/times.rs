@@ -15,7 +15,7 @@ const FUTURE_WORDS: &str = "will shall going plans planned scheduled expected up
     va van planea previsto prevista vai vao planeja vont prevu prevue wird werden soll";
 /// These look ahead only just before a time: "by 2030", but not "hit by a storm".
 const FROM_OR_BY: &str = "by until from due starting effective partir hasta para ate ici entro dal ab bis";
-/// Without one of these or a month before it, 2050 is a count and not a coming year.
+/// Without one of these or a month before it, a coming year or a round one, such as 2000, is a count.
 const BEFORE_YEAR: &str = "in of the a his her its their since before after during to and early late mid en de del \
     desde em depuis nel il im seit jahr , :";
 const FUTURE_ENDINGS: [&str; 6] = ["rá", "rán", "rão", "rà", "ranno", "ront"];
@@ -67,12 +67,14 @@ pub fn named_times(text: &str, language: Option<&str>, today: NaiveDate) -> Vec<
             let date =
                 |month: Option<&str>, of_month: Option<&str>| Time::of(year, Some(day(month?)?), Some(day(of_month?)?));
             let readings = [date(after, two_after), date(before, two_before), date(two_before, before)];
-            let is_count = year > today.year()
+            let is_count = (year > today.year() || year % 50 == 0)
                 && LANGUAGES.contains(&language.unwrap_or("en"))
                 && !(is_in(BEFORE_YEAR, leads[at]) || is_in(FROM_OR_BY, leads[at]));
             let bare = Time::of(year, None, None).filter(|_| !is_count);
             times.extend(readings.into_iter().flatten().min_by_key(|time| time.first).or(bare));
         } else if let Some(month) = month_number(own, language).filter(|_| !is_verb(own)) {
+            // In "no dia 12, dez pessoas", "dez" is ten.
+            let before = before.filter(|_| leads[at] != ",");
             let (day, year) = match (before.and_then(day), after.and_then(day)) {
                 (_, Some(day)) if is_english => (Some(day), two_after.and_then(year)),
                 (day, _) => (day, after.and_then(year)),
@@ -161,6 +163,19 @@ mod tests {
     #[test]
     fn a_word_that_begins_like_a_month_is_none() {
         assert_eq!(later("pt", "No dia 12, nove pessoas morreram", ""), None);
+    }
+
+    #[test]
+    fn a_number_word_after_a_comma_is_no_month_but_an_abbreviation_is() {
+        assert_eq!(later("pt", "No dia 12, dez pessoas morreram", ""), None);
+        assert_eq!(later("pt", "O cais caiu em 12 de dez.", "").as_deref(), Some("2024-12-12"));
+        let today = NaiveDate::from_ymd_opt(2024, 9, 1).unwrap();
+        let first = |language, text| named_times(text, Some(language), today).first().map(Time::to_string);
+        assert_eq!(first("fr", "Le 12, sept personnes sont mortes"), None);
+        for (language, text) in [("es", "Cayó el 15 de sept."), ("de", "Er fiel am 15. Sept."), ("fr", "Le 15 sept.")]
+        {
+            assert_eq!(first(language, text).as_deref(), Some("2024-09-15"), "{text}");
+        }
     }
 
     #[test]
