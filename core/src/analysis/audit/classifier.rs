@@ -34,8 +34,8 @@ impl Texts {
         lists.into_iter().map(|own| own.iter().copied()).collect()
     }
 
-    /// For each set of labels and each claim, what a classifier guesses that was trained on the other folds.
-    pub fn guesses<const N: usize>(&self, sample: &Sample, among: [&[usize]; N]) -> [Vec<usize>; N] {
+    /// Trains a classifier for each fold on the others. The result guesses each claim's label among the given ones.
+    pub fn cross_validated(&self, sample: &Sample) -> impl Fn(&[usize]) -> Vec<usize> {
         let order = sample.clusters.items();
         let features = self.laid_out(order);
         let taught = Vec::from_iter(order.iter().map(|&claim| (sample.labels[claim], sample.folds[claim])));
@@ -45,16 +45,16 @@ impl Texts {
                 (0..FOLDS).filter(|&tested| tested != fold).for_each(|tested| models.learn(tested, features, label));
             }
         }
-        among.map(|among| {
+        move |among| {
             let mut guesses = vec![0; order.len()];
             for ((&claim, features), &(_, fold)) in order.iter().zip(features.iter()).zip(&taught) {
                 guesses[claim] = models.guess(fold, features, among);
             }
             guesses
-        })
+        }
     }
 
-    /// The same from a classifier that has seen only earlier claims, which is what a p-value may rest on.
+    /// The guesses of a classifier that has seen only earlier claims, which is what a p-value may rest on.
     pub fn guesses_in_turn(&self, sample: &Sample, urns: &Lists<usize>) -> Vec<usize> {
         let (order, labels) = (urns.items(), urns.map(|&claim| sample.labels[claim]));
         let (features, among) = (self.laid_out(order), sample.judged_labels());

@@ -1,6 +1,6 @@
 //! Grades a release by its size, its balance and its audit's findings.
 
-use super::{Audit, Severity, shipped};
+use super::{Audit, Severity, Shortcut, shipped};
 use crate::base::lists::numbered;
 use crate::base::phrases::{count, quoted};
 use crate::formats::stored::{self, AUDIT_FILE};
@@ -48,18 +48,8 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
     for finding in audit.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
         let check = &finding.check;
         if let Some(shortcut) = audit.shortcuts.iter().find(|shortcut| shortcut.check == *check) {
-            // A model is shown no id, row or sibling, and is not asked whether a claim is rectified.
-            let is_hidden =
-                ["id_", "order_", "siblings_", "style_", "media_origin_"].iter().any(|it| check.starts_with(it));
-            let own = ("A shortcut", shortcut.accuracy, shortcut.chance);
-            let known = shortcut.accuracy_without_unknown.map(|it| ("Without the Unknown claims, a shortcut", it, 0.5));
-            let grave = Some(known.unwrap_or(own))
-                .filter(|&(_, accuracy, chance)| !is_hidden && accuracy >= f64::midpoint(chance, 1.0));
-            let (subject, accuracy, chance) = grave.unwrap_or(own);
-            let (accuracy, chance) = (accuracy * 100.0, chance * 100.0);
-            let reason = format!("{subject} gets {accuracy:.0}% where chance is {chance:.0}% ({check}).");
             shortcuts.push(check.clone());
-            reasons.push((if grave.is_some() { Level::NotABenchmark } else { Level::UsableWithCare }, reason));
+            reasons.push(of_shortcut(shortcut));
         } else if OF_CONTENT.contains(&check.as_str()) && finding.claims.len() * 10 > release.claims.len() {
             let reason = format!("The audit warns of {} ({check}).", count(finding.claims.len(), "claim"));
             reasons.push((Level::UsableWithCare, reason));
@@ -72,6 +62,22 @@ pub(super) fn of(release: &Release, audit: &Audit) -> Grade {
     let mut grade = Grade { level, reasons, errors: Vec::new(), shortcuts, smallest_difference };
     audit.errors().for_each(|error| add_error(&mut grade, &error.check));
     grade
+}
+
+fn of_shortcut(Shortcut { check, accuracy, chance, accuracy_without_unknown, .. }: &Shortcut) -> (Level, String) {
+    // A model is shown no id, row or sibling, and is not asked whether a claim is rectified.
+    let is_hidden = ["id_", "order_", "siblings_", "style_", "media_origin_"].iter().any(|it| check.starts_with(it));
+    let is_grave = |accuracy: f64, chance: f64| !is_hidden && accuracy >= f64::midpoint(chance, 1.0);
+    let gets = |accuracy: f64, chance: f64| {
+        format!("shortcut gets {:.0}% where chance is {:.0}% ({check}).", accuracy * 100.0, chance * 100.0)
+    };
+    match *accuracy_without_unknown {
+        Some(accuracy) if is_grave(accuracy, 0.5) => {
+            (Level::NotABenchmark, format!("Without the Unknown claims, a {}", gets(accuracy, 0.5)))
+        }
+        None if is_grave(*accuracy, *chance) => (Level::NotABenchmark, format!("A {}", gets(*accuracy, *chance))),
+        _ => (Level::UsableWithCare, format!("A {}", gets(*accuracy, *chance))),
+    }
 }
 
 fn guessable(BlindCheck { model, claims, right }: &BlindCheck, classes: usize) -> Option<(Level, String)> {

@@ -83,12 +83,12 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
     let mut outcomes = Vec::new();
     if let Some(by_cluster) = Sample::new(&labels, clusters) {
         let shuffles = Shuffles::new(by_topic.as_ref().unwrap_or(&by_cluster));
-        let search = Search { sample: &by_cluster, shuffles: &shuffles, claims: &everything, known: &[] };
+        let search = Search { sample: &by_cluster, shuffles: &shuffles, claims: &everything, known: None };
         let order = if order.is_empty() { &everything } else { order };
         outcomes.extend(search.by_rules(&ID, rules::of_ids(&release.claims, &cluster_of)));
         outcomes.extend(search.by_rules(&ORDER, rules::of_order(order, &cluster_of, &by_cluster.labels)));
         if let Some(sample) = &by_topic {
-            let search = Search { sample, known: &without_unknown(release, sample), ..search };
+            let search = Search { sample, known: without_unknown(release, sample), ..search };
             let publishers = release.claims.iter().enumerate().map(|(at, claim)| {
                 let reviewer = || fact_checkers::host(contents.details.get(at)?.review_url.as_ref()?);
                 claim.fields.get("publisher").cloned().or_else(reviewer)
@@ -115,7 +115,7 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
     outcomes.extend(by_media_origin(release, &labels, &topics));
     let is_rectified = numbered(field("rectified").map(|value| value.eq_ignore_ascii_case("true") || value == "1"));
     if let Some(sample) = &Sample::new(&is_rectified, topics) {
-        let search = Search { sample, shuffles: &Shuffles::new(sample), claims: &everything, known: &[] };
+        let search = Search { sample, shuffles: &Shuffles::new(sample), claims: &everything, known: None };
         outcomes.push(search.by_wording(&STYLE, &classifier));
     }
     let p_values = permutations::family_wise(&Vec::from_iter(outcomes.iter().map(|outcome| &outcome.scores)));
@@ -124,13 +124,13 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
 
 /// The labels that the protocol balances, if the sample judges a further one. A few Unknown claims weigh as much as any
 /// class in a balanced accuracy, so they could hide a shortcut or make a small one look grave.
-fn without_unknown(release: &Release, sample: &Sample) -> Vec<usize> {
+fn without_unknown(release: &Release, sample: &Sample) -> Option<[usize; 2]> {
     let label = |class: &str| {
         let first = release.claims.iter().position(|claim| claim.gold.class_name(&release.labels) == class)?;
         Some(sample.labels[first]).filter(|&label| label < sample.judged)
     };
     let known = Vec::from_iter(protocols::of(release).balanced_classes(release).into_iter().filter_map(label));
-    if known.len() == 2 && sample.judged > 2 { known } else { Vec::new() }
+    known.try_into().ok().filter(|_| sample.judged > 2)
 }
 
 /// Among the claims that state one. The others would dilute a leak, and `MEDIA` compares with them already.
@@ -141,7 +141,8 @@ fn by_media_origin(release: &Release, labels: &[usize], topics: &[Vec<usize>]) -
     let topics = topics.iter().map(places).filter(|topic| !topic.is_empty()).collect();
     let sample = &Sample::new(&Vec::from_iter(claims.iter().map(|&claim| labels[claim])), topics)?;
     let rule = Rule::of("where the media came from", claims.iter().map(|&claim| origin(claim)));
-    Search { sample, shuffles: &Shuffles::new(sample), claims: &claims, known: &[] }.by_rules(&MEDIA_ORIGIN, vec![rule])
+    Search { sample, shuffles: &Shuffles::new(sample), claims: &claims, known: None }
+        .by_rules(&MEDIA_ORIGIN, vec![rule])
 }
 
 /// Clusters that share a near-duplicate become one, or a classifier would be tested on what it was trained on.
@@ -157,8 +158,8 @@ struct Search<'a> {
     shuffles: &'a Shuffles,
     /// Where the sample's claims stand in the release.
     claims: &'a [usize],
-    /// The two labels between which each rule is also tried alone, or none.
-    known: &'a [usize],
+    /// The two labels between which each rule is also tried alone.
+    known: Option<[usize; 2]>,
 }
 
 /// What came of one rule.
@@ -217,17 +218,20 @@ impl Search<'_> {
         Outcome { check, best, furthest, scores, chance, could_miss, accuracy_without_unknown, particulars }
     }
 
-    /// That of the best of these rules, each given as its values by claim.
-    fn accuracy_without_unknown(&self, rules: impl Iterator<Item = impl AsRef<[usize]>>) -> Option<f64> {
-        let (sample, known) = (self.sample, self.known);
-        let accuracies = rules.map(|values| sample.balanced_accuracy(&sample.guesses(values.as_ref(), known), known));
-        if known.is_empty() { None } else { accuracies.reduce(f64::max) }
+    /// That of the best of these rules, each of which guesses among the labels that it is given.
+    fn accuracy_without_unknown(
+        &self,
+        rules: impl IntoIterator<Item = impl Fn(&[usize]) -> Vec<usize>>,
+    ) -> Option<f64> {
+        let known = self.known?;
+        rules.into_iter().map(|guesses| self.sample.balanced_accuracy(&guesses(&known), &known)).reduce(f64::max)
     }
 
     fn by_rules(&self, check: &'static Check, mut rules: Vec<Rule>) -> Option<Outcome> {
         rules.retain(|rule| rule.values.iter().any(|&value| value != rule.values[0]));
         let (sample, urns, tried) = (self.sample, self.sample.urns(), rules.len() as f64);
-        let accuracy_without_unknown = self.accuracy_without_unknown(rules.iter().map(|rule| &rule.values));
+        let guessers = rules.iter().map(|rule| |among: &[usize]| sample.guesses(&rule.values, among));
+        let accuracy_without_unknown = self.accuracy_without_unknown(guessers);
         let (mut scores, mut furthest, mut gain_of_runs) = (Scores::new(), None, 0.0);
         let trials = rules.into_iter().filter_map(|Rule { name, values, basis }| {
             let urns = match &basis {
@@ -267,10 +271,9 @@ impl Search<'_> {
     fn by_wording(&self, check: &'static Check, texts: &Texts) -> Outcome {
         let (sample, urns) = (self.sample, self.sample.urns());
         let p = sample.p_value(&urns, &texts.guesses_in_turn(sample, &urns));
-        let [guesses, of_known] = texts.guesses(sample, [&sample.judged_labels(), self.known]);
-        let trial = self.trial(check, "the wording alone".into(), &guesses, p);
-        let accuracy_without_unknown =
-            (!self.known.is_empty()).then(|| sample.balanced_accuracy(&of_known, self.known));
+        let guesses = texts.cross_validated(sample);
+        let trial = self.trial(check, "the wording alone".into(), &guesses(&sample.judged_labels()), p);
+        let accuracy_without_unknown = self.accuracy_without_unknown([guesses]);
         Outcome {
             accuracy_without_unknown,
             ..self.outcome(check, trial, self.shuffles.of_all_features(&texts.features))
@@ -282,8 +285,10 @@ impl Search<'_> {
         let values = numbered(vocabulary.has(telling.first()?.0));
         let p = (sample.p_value(&sample.urns(), &values) * vocabulary.tried() as f64).min(1.0);
         let mut trial = self.trial(&WORD, "one word".into(), &sample.guesses(&values, &sample.judged_labels()), p);
-        let accuracy_without_unknown =
-            self.accuracy_without_unknown(telling.iter().map(|&(rank, _)| numbered(vocabulary.has(rank))));
+        let guessers = telling
+            .iter()
+            .map(|&(rank, _)| move |among: &[usize]| sample.guesses(&numbered(vocabulary.has(rank)), among));
+        let accuracy_without_unknown = self.accuracy_without_unknown(guessers);
         // The claims of this finding are those with a named word, so that withdrawing one takes the words out.
         trial.hits.clear();
         let named = telling.into_iter().filter_map(|(rank, label)| {
