@@ -9,7 +9,10 @@ use std::path::Path;
 /// A folder of source, and its modules from the lowest. Those in one string may not import each other.
 const LAYERS: [(&str, &[&str]); 6] = [
     ("core/src", &["base", "input", "model stats", "protocols", "formats", "scoring", "analysis", "render"]),
-    ("core/src/protocols", &["metric official vocabulary", "classes prompt reply", "labels livefact veritas"]),
+    (
+        "core/src/protocols",
+        &["metric official vocabulary", "classes confidence prompt reply", "labels livefact veritas"],
+    ),
     ("core/src/analysis", &["annotation audit leaderboard"]),
     (
         "builder/src",

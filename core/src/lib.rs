@@ -97,6 +97,6 @@ pub use {
     formats::predictions::{ReadOptions, Scale, read_predictions},
     input::Input,
     model::{Contents, Coverage, ListedClaim, Release, Run},
-    scoring::{Comparison, Missing, Report, RunResult, ScoreOptions, score},
+    scoring::{Comparison, Missing, Report, RunResult, ScoreOptions, SystemResult, score},
     stats::Estimate,
 };

@@ -127,3 +127,38 @@ async fn a_months_files_make_one_run_though_a_quarter_was_shown_when_they_came()
     assert_eq!(shown, Some(report["runs"][0]["metrics"]["overall"]["value"].as_f64().unwrap().to_string()));
     visit.end().await;
 }
+
+#[tokio::test]
+async fn runs_are_named_and_compared_and_one_button_gives_the_command_lines_paper() {
+    let (visit, release) = (Visit::with_demo().await, format!("releases/{QUARTER}"));
+    let files = ["owl_seed1.csv", "owl_seed2.csv", "wren.csv"];
+    files.iter().zip([50, 7, 2]).for_each(|(file, period)| write_skilled_run(&visit, &release, file, period));
+    visit.write("runs.csv", "run,name,group,cutoff\nowl,Owl 7B,Open,2025-11-15\n");
+    visit.open(&format!("#/score?release={QUARTER}")).await;
+    visit.choose("predictions", &files).await;
+    visit.find("#results[aria-busy=false] [data-run=owl][data-scope='mean overall']").await;
+    visit.choose("run-table", &["runs.csv"]).await;
+    visit.find("#results[aria-busy=false] [data-run='Owl 7B']").await;
+    visit.find(".runs li:last-child [name=display-name]").await.send_keys("Wren XL\t").await.unwrap();
+    visit.find("[name=reference] [value='Wren XL']").await;
+    visit.select("reference", "Wren XL").await;
+    visit.wait_for_text("differs clearly from Wren XL").await;
+    visit.select("compare", "mae").await;
+    visit.wait_for_text("Wren XL in MAE").await;
+    visit.click(".columns summary").await;
+    visit.click("[name=metrics][value=accuracy_7]").await;
+    visit.wait_until("document.querySelectorAll('[data-title=Results] th[scope=col]').length == 6").await;
+    let mut zip =
+        zip::ZipArchive::new(std::io::Cursor::new(visit.save("[name='paper.zip']", "paper.zip").await)).unwrap();
+    visit.write("runs.csv", "run,name,group,cutoff\nowl,Owl 7B,Open,2025-11-15\nwren,Wren XL,,\n");
+    let flags = ["--runs", "runs.csv", "--reference", "wren", "--compare", "mae", "--metrics", "mse,mae,accuracy_3"];
+    visit.claimbench(&[&["score", &release, "--paper", "paper"], &files[..], &flags].concat());
+    assert!(zip.index_for_name("figures/ranking.pdf").is_some());
+    for at in 0..zip.len() {
+        let (mut file, mut bytes) = (zip.by_index(at).unwrap(), Vec::new());
+        std::io::Read::read_to_end(&mut file, &mut bytes).unwrap();
+        let name = file.enclosed_name().unwrap();
+        assert!(bytes == std::fs::read(visit.path("paper").join(&name)).unwrap(), "{name:?}");
+    }
+    visit.end().await;
+}

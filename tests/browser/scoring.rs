@@ -18,7 +18,7 @@ async fn the_sample_scores_in_one_click_and_is_marked() {
     let asked = |file: &str| visit.requests().iter().position(|request| request.contains(file)).unwrap();
     assert!(asked("releases/index.json") < asked("worker"));
     visit.select("release-id", "~all").await;
-    visit.wait_for_text("simulated-weak: release:demo-veritas-2024-Q3-to-2025-Q4").await;
+    visit.wait_for_text("All runs: release:demo-veritas-2024-Q3-to-2025-Q4").await;
     visit.end().await;
 }
 

@@ -283,8 +283,8 @@ impl Visit {
         let report: Value = serde_json::from_str(&printed).unwrap();
         let mut expected = Vec::new();
         for run in report["runs"].as_array().unwrap() {
-            self.wait_for_text(&format!("{}: {}", run["name"].as_str().unwrap(), run["signature"].as_str().unwrap()))
-                .await;
+            self.wait_for_text(run["signature"].as_str().unwrap()).await;
+            self.find(&format!("#results[aria-busy=false] [data-run={}]", run["name"])).await;
             let metrics = run["metrics"].as_object().unwrap().iter();
             expected.extend(metrics.map(|(key, metric)| json!([run["name"], key, metric["value"].to_string()])));
         }

@@ -3,6 +3,7 @@
 //! The worker owns the releases and the runs. The page asks for what it shows, and computes nothing.
 
 use claimbench_core::formats::prompts::{self, Plan};
+use claimbench_core::formats::run_table::RunFacts;
 use claimbench_core::model::{Detail, Manifest};
 use claimbench_core::render::Format;
 use claimbench_core::render::document::{Document, Table};
@@ -65,6 +66,10 @@ pub enum Request {
     Score(Job),
     /// Gives a blob: the report, or without a format the per-claim results.
     Export(Job, Option<Format>),
+    /// Gives a zip of a paper's tables and figures.
+    Paper(Job),
+    /// Gives the job's uploads with what the message's table of runs says of them, and warnings.
+    ReadRunTable(Job),
     /// Gives an [`AnswerPage`](claimbench_core::scoring::drill_down::AnswerPage).
     DrillDown(Job, DrillDown, usize),
     /// Gives a blob.
@@ -176,6 +181,8 @@ pub struct Upload {
     pub is_simulated: bool,
     pub reading: ReadOptions,
     pub cutoff: String,
+    /// Display names, groups and cutoffs, by the names of its runs.
+    pub listed: Vec<RunFacts>,
     /// What the visitor has typed for a leaderboard, by the flags of `claimbench submit`.
     pub facts: Vec<(String, String)>,
 }
@@ -225,6 +232,19 @@ pub struct Scored {
     pub results: Option<Document>,
     /// The intervals are still to come.
     pub is_interim: bool,
+    pub systems: Vec<UploadedSystem>,
+    /// The names that the results give the systems.
+    pub names: Vec<String>,
+    /// Each metric's key and name, and whether it is a column of the table of results.
+    pub metrics: Vec<(String, String, bool)>,
+}
+
+/// An upload's runs that differ only in their seed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct UploadedSystem {
+    pub upload: usize,
+    pub name: String,
+    pub runs: Vec<String>,
 }
 
 /// Why an upload is not among the results.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 use claimbench_core::base::Files;
-use claimbench_core::base::phrases::count;
+use claimbench_core::base::phrases::{count, grouped};
 use claimbench_core::formats::croissant::{Publication, croissant};
 use claimbench_core::formats::export;
 use claimbench_core::model::{Contents, Protocol};
@@ -27,6 +27,9 @@ pub struct Arguments {
     /// A file, or a folder for the official layouts [default: standard output, or ./<id>-<layout>]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    /// Export only these claims, such as language=en or date=2024-01-01..2024-06-30; may be repeated
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    filters: Vec<String>,
     /// The address of the site that serves the release
     #[arg(long, value_name = "URL", help_heading = CROISSANT)]
     site: Option<url::Url>,
@@ -52,13 +55,23 @@ enum Layout {
     Croissant,
 }
 
-pub fn run(Arguments { release, layout, out, site, creator, published }: Arguments) -> Result<()> {
+pub fn run(Arguments { release, layout, out, filters, site, creator, published }: Arguments) -> Result<()> {
     ensure!(
         matches!(layout, Layout::Croissant) || site.is_none() && creator.is_none() && published.is_none(),
         "--site, --creator and --published are only for --as croissant. Leave them out."
     );
-    let contents = Contents::open(&releases::release_files(&release)?)?;
-    let subject = format!("{layout:?} export of {}", releases::identity(&release, &contents.release));
+    ensure!(
+        filters.is_empty() || !matches!(layout, Layout::Croissant),
+        "Croissant describes a whole release as it is published. Leave out --where."
+    );
+    let mut contents = Contents::open(&releases::release_files(&release)?)?;
+    let mut subject = format!("{layout:?} export of {}", releases::identity(&release, &contents.release));
+    if !filters.is_empty() {
+        let all = contents.details.len();
+        contents = contents.filtered(&filters)?;
+        subject += &format!(" where {filters:?}");
+        console::say(format!("The filter keeps {} of {}.", grouped(contents.details.len()), count(all, "claim")));
+    }
     let to_file = |bytes: &[u8]| match &out {
         Some(path) => output::write(path, bytes, Own::About(&subject)),
         None => console::print(bytes),

@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use claimbench_core::analysis::audit;
 use claimbench_core::base::phrases::{count, quoted, some_of};
+use claimbench_core::formats::run_table;
 use claimbench_core::input::stem;
 use claimbench_core::render::report::per_claim_csv;
-use claimbench_core::render::{Format, charts};
-use claimbench_core::{Error, Input, Missing, ReadOptions, Release, Run, ScoreOptions, Topic, read_predictions, score};
+use claimbench_core::render::{Format, charts, paper};
+use claimbench_core::scoring::score_systems;
+use claimbench_core::{
+    Contents, Error, Input, Missing, ReadOptions, Release, Run, ScoreOptions, Topic, read_predictions, score,
+};
 use clap::{Args, ValueEnum};
 
 use super::format::FormatName;
@@ -46,6 +50,18 @@ pub struct Arguments {
     /// Split the metrics at a model's knowledge cutoff; may be repeated
     #[arg(long, value_name = "[RUN=]DATE")]
     cutoff: Vec<String>,
+    /// A table with the columns run, name, group and cutoff
+    #[arg(long = "runs", value_name = "FILE")]
+    run_table: Option<PathBuf>,
+    /// The columns of the table of results, by key; the first ranks [default: the benchmark's own]
+    #[arg(long, value_name = "METRIC,...", value_delimiter = ',')]
+    metrics: Vec<String>,
+    /// Also test the differences in these metrics
+    #[arg(long, value_name = "METRIC,...", value_delimiter = ',')]
+    compare: Vec<String>,
+    /// Test each system against this one, and no other pair
+    #[arg(long, value_name = "RUN")]
+    reference: Option<String>,
 
     /// The same as --format json
     #[arg(long, conflicts_with = "format", help_heading = "Output")]
@@ -56,7 +72,7 @@ pub struct Arguments {
     /// Write the report to a file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     out: Option<PathBuf>,
-    /// Add the per-class and per-quarter tables to text, Markdown and LaTeX
+    /// Add every metric and all further tables to text, Markdown and LaTeX
     #[arg(long, help_heading = "Output")]
     details: bool,
     /// Write every answer beside its gold, as CSV
@@ -65,6 +81,9 @@ pub struct Arguments {
     /// Write the charts as SVG files
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     charts: Option<PathBuf>,
+    /// Write a paper's tables, figures and paragraph of method
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    paper: Option<PathBuf>,
 
     /// The column that holds the claim ids
     #[arg(long, value_name = "NAME", help_heading = READING)]
@@ -98,26 +117,46 @@ pub fn run(arguments: Arguments) -> Result<()> {
     output::check([&arguments.out, &arguments.per_claim].into_iter().flatten())?;
     let release = audit::open_graded(&release_files)?;
     let read = releases::read_runs(&release, &release_files, |release| arguments.read_runs(release, &given))?;
-    let runs = arguments.with_cutoffs(read, &given)?;
+    let runs = arguments.described(read, &given)?;
     let names = Vec::from_iter(runs.iter().map(Run::name));
-    let options = arguments.score_options();
-    let report = score(&release, &runs, &options)?;
+    let mut options = arguments.score_options();
+    if arguments.paper.is_some() {
+        options = paper::with_subsets(&release, &options);
+    }
+    let scoring = if matches!(format, Format::Json | Format::Csv) { score } else { score_systems };
+    let report = scoring(&release, &runs, &options)?;
+    let paper = arguments.paper.as_ref().map(|_| paper::write(&report)).transpose()?;
+    let report = if arguments.by.is_empty() { paper::without_subsets(report) } else { report };
     let (rendered, mut outputs) = (report.render(format, arguments.details), Vec::new());
     if let Some(path) = &arguments.charts {
         outputs.extend(charts::draw(&report).into_iter().map(|it| (path.join(it.file_name), it.svg.into_bytes())));
     }
     let charts = count(outputs.len(), "chart");
     outputs.extend(arguments.out.iter().map(|path| (path.clone(), rendered.clone().into_bytes())));
-    output::check(outputs.iter().map(|(path, _)| path).chain(&arguments.per_claim))?;
-    let subject =
-        format!("{names:?} on {} where {:?}", releases::identity(&arguments.release, &release), options.filters);
+    let of_paper = arguments
+        .paper
+        .iter()
+        .zip(&paper)
+        .flat_map(|(folder, paper)| paper.files.iter().map(|(name, bytes)| (folder.join(name), bytes.clone())));
+    let of_paper = Vec::from_iter(of_paper);
+    output::check(outputs.iter().chain(&of_paper).map(|(path, _)| path).chain(&arguments.per_claim))?;
+    let claims = format!("{} where {:?}", releases::identity(&arguments.release, &release), options.filters);
+    let subject = format!("{names:?} on {claims}");
     if let Some(path) = &arguments.per_claim {
-        let csv = per_claim_csv(&release, &runs, &options)?;
+        let details = Contents::open(&release_files).map(|contents| contents.details).unwrap_or_else(|error| {
+            console::warn(format!("--per-claim has no claim's text: {error}"));
+            Vec::new()
+        });
+        let csv = per_claim_csv(&release, &details, &runs, &options)?;
         output::write(path, csv.as_bytes(), Own::About(&format!("answers of {subject}")))?;
     }
     output::write_all(&outputs, Own::About(&format!("report of {subject}")))?;
     if let Some(path) = &arguments.charts {
         console::say(format!("Wrote {charts} to {}.", path.display()));
+    }
+    if let Some((folder, paper)) = arguments.paper.as_ref().zip(paper) {
+        write_paper(folder, &of_paper, &claims)?;
+        paper.warnings.iter().for_each(console::warn);
     }
     // The text report shows its warnings itself. Any other is more likely to be read by a program than a person.
     if format != Format::Text || arguments.out.is_some() {
@@ -136,6 +175,29 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.out.is_none() { console::print(rendered) } else { Ok(()) }
 }
 
+/// A paper is written again as runs are added, so the runs are no part of what makes its files the same.
+fn write_paper(folder: &Path, outputs: &[(PathBuf, Vec<u8>)], claims: &str) -> Result<()> {
+    output::write_all(outputs, Own::About(&format!("paper on {claims}")))?;
+    console::say(format!(
+        "Wrote {} to {}. {} shows them all.",
+        count(outputs.len(), "file"),
+        folder.display(),
+        paper::PREVIEW
+    ));
+    let is_stale = |path: &PathBuf| {
+        output::is_marked(path) && !output::was_written(path) && !path.to_string_lossy().contains(".kept-")
+    };
+    let stale =
+        Vec::from_iter(files::all_below(folder).into_iter().filter(is_stale).map(|path| path.display().to_string()));
+    if !stale.is_empty() {
+        console::warn(format!(
+            "These files are from an earlier call, and may hold other numbers: {}.",
+            some_of(&stale, 6)
+        ));
+    }
+    Ok(())
+}
+
 impl Arguments {
     fn score_options(&self) -> ScoreOptions {
         let mut options = ScoreOptions::default();
@@ -145,6 +207,8 @@ impl Arguments {
         };
         (options.resamples, options.seed, options.slice_intervals) = (self.resamples, self.seed, self.slice_intervals);
         (options.by, options.filters) = (self.by.clone(), self.filters.clone());
+        (options.metrics, options.compare) = (self.metrics.clone(), self.compare.clone());
+        options.reference = self.reference.clone();
         options
     }
 
@@ -155,7 +219,7 @@ impl Arguments {
         Ok(match self.json.then_some(FormatName::Json).or(self.format).or(by_extension) {
             None if ["xlsx", "xls", "tsv", "jsonl", "pdf", "docx", "svg", "png"].contains(&extension.as_str()) => {
                 bail!(
-                    "--out: no report is written as .{extension}. Use .txt, .json, .csv, .md, .tex or .html, or --charts for SVG."
+                    "--out: no report is written as .{extension}. Use .txt, .json, .csv, .md, .tex or .html, or --paper for figures."
                 )
             }
             name => name.map_or(Format::Text, Format::from),
@@ -188,18 +252,29 @@ impl Arguments {
         Ok(runs)
     }
 
-    /// `--cutoff` may name a run, or the argument that it came from.
-    fn with_cutoffs(&self, read: Vec<Vec<Run>>, given: &[(String, Vec<Input>)]) -> Result<Vec<Run>> {
-        let mut names = Vec::from_iter(read.iter().flatten().map(|run| run.name().to_owned()));
-        let is_named = |name: &str| self.cutoff.iter().any(|value| value.starts_with(&format!("{name}=")));
-        names.extend(given.iter().map(|(name, _)| name.clone()).filter(|name| is_named(name)));
-        let runs = read.into_iter().zip(given).flat_map(|(runs, (name, _))| runs.into_iter().map(move |it| (it, name)));
-        runs.map(|(mut run, argument)| {
-            let name = if is_named(run.name()) { run.name() } else { argument };
-            value_for(name, &names, "--cutoff", &self.cutoff)?.map_or(Ok(()), |day| run.set_cutoff(day))?;
-            Ok(run)
-        })
-        .collect()
+    /// With what `--runs` and `--cutoff` say. A cutoff that names a run beats the table, and that beats one for all.
+    fn described(&self, mut read: Vec<Vec<Run>>, given: &[(String, Vec<Input>)]) -> Result<Vec<Run>> {
+        let (table, notes) = match &self.run_table {
+            Some(path) => run_table::read(&files::input(path))?,
+            None => Default::default(),
+        };
+        let runs = Vec::from_iter(read.iter().flatten().map(|run| run.name().to_owned()));
+        // `--cutoff` may name a run, its system, or the argument that it came from.
+        let is_named = |name: &String| self.cutoff.iter().any(|value| value.starts_with(&format!("{name}=")));
+        let others = read.iter().flatten().map(Run::system_name).chain(given.iter().map(|(name, _)| name.clone()));
+        let (names, mut used) = (Vec::from_iter(runs.iter().cloned().chain(others.filter(is_named))), Vec::new());
+        for (runs, (argument, _)) in read.iter_mut().zip(given) {
+            used.extend(run_table::apply(&table, argument, runs)?);
+            for run in runs {
+                let name = [run.name().to_owned(), run.system_name(), argument.clone()].into_iter().find(is_named);
+                let day = value_for(name.as_ref().unwrap_or(argument), &names, "--cutoff", &self.cutoff)?;
+                if let Some(day) = day.filter(|_| name.is_some() || run_table::RunFacts::of(run).cutoff.is_empty()) {
+                    run.set_cutoff(day)?;
+                }
+            }
+        }
+        notes.iter().chain(&run_table::unused(&table, &used, &runs)).for_each(console::warn);
+        Ok(read.concat())
     }
 
     /// Adds the flag that answers the error's question, or the neighbouring release that the run was made on.

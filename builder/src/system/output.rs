@@ -122,6 +122,16 @@ pub fn write(path: &Path, bytes: &[u8], own: Own) -> Result<()> {
     Ok(())
 }
 
+/// Whether some command wrote it, as far as the file system keeps that.
+pub fn is_marked(path: &Path) -> bool {
+    xattr::get(path, MARK).is_ok_and(|mark| mark.is_some())
+}
+
+/// By this command.
+pub fn was_written(path: &Path) -> bool {
+    WRITTEN.lock().unwrap_or_else(PoisonError::into_inner).contains(&files::resolve(path))
+}
+
 /// Writes none unless all may be written.
 pub fn write_all(outputs: &[(PathBuf, Vec<u8>)], own: Own) -> Result<()> {
     check(outputs.iter().map(|(path, _)| path))?;

@@ -125,3 +125,39 @@ fn an_import_and_its_export_score_like_the_original() {
     place.write("filled.csv", template.replace(",\n", ",Intact\n"));
     assert_mse(&place.run("score official filled.csv --json").succeeds().json()["runs"][0], 2.0);
 }
+
+#[test]
+fn a_paper_is_written_from_a_table_of_runs_and_written_again_in_place() {
+    let place = with_official_release();
+    ["b_seed1.csv", "b_seed2.csv"].iter().for_each(|name| place.write(name, place.read("a.csv")));
+    place.write("runs.csv", "run,name,group,cutoff\na.csv,Owl 7B,Open,2024-01-31\nb,Wren,Closed,\nc,,,\n");
+    let score =
+        |flags: &str| place.run(&format!("score official a.csv b_seed1.csv b_seed2.csv --runs runs.csv {flags}"));
+    let report = score("--json --paper out --cutoff 2024-03-31").ends(0, &["rows for no run: \"c\""]).json();
+    let systems = report["systems"].as_array().unwrap().iter();
+    let systems = Value::from_iter(systems.map(|own| json!([own["name"], own["group"], own["cutoff"]["date"]])));
+    assert_eq!(systems, json!([["Owl 7B", "Open", "2024-01-31"], ["Wren", "Closed", "2024-03-31"]]));
+    assert!(report["runs"][0]["slices"].is_null() && place.read("out/by-language.tex").contains("Owl 7B"));
+    let report =
+        score("--json --cutoff a=2024-02-29 --cutoff b=2024-02-28 --reference a --compare mae").succeeds().json();
+    assert_eq!(
+        [&report["runs"][0]["cutoff"]["date"], &report["systems"][1]["cutoff"]["date"]],
+        ["2024-02-29", "2024-02-28"]
+    );
+    assert_eq!([&report["system_comparisons"][1]["b"], &report["system_comparisons"][1]["metric"]], ["Owl 7B", "mae"]);
+    place.run("score official a.csv --paper out --metrics mae").ends(0, &["from an earlier call"]);
+    assert!(place.read("out/results.tex").contains("Ranked by MAE") && !place.path("out/results.tex.kept-1").exists());
+}
+
+#[test]
+fn answers_carry_their_claims_and_an_export_takes_a_filter() {
+    let place = with_official_release();
+    place.write("b.csv", "id,prediction,evidence_date,evidence\n3,-1,2024-12-01,https://news.example/1\n");
+    place.run("score official b.csv --per-claim answers.csv --where language=es").succeeds();
+    let answers = place.read("answers.csv");
+    assert!(answers.contains(",reply,claim,leaked,confidence,system,class,language,"), "{answers}");
+    assert!(answers.contains(",Gloamford has a ferry,true,,b,Compromised,es,"), "{answers}");
+    place.run("export official --as veritas --where language=es --out part").ends(0, &["2 of 4 claims"]);
+    assert_eq!(Value::from_iter(place.claims("part").iter().map(|claim| claim["id"].clone())), json!(["3", "4"]));
+    place.run("export official --as croissant --where language=es").ends(2, &["Leave out --where"]);
+}

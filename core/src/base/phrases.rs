@@ -46,6 +46,15 @@ pub fn some_of<S: AsRef<str>>(items: impl IntoIterator<Item = S>, most: usize) -
     }
 }
 
+/// `1-3, 5` for ranks in ascending order.
+pub fn ranges(ranks: impl Iterator<Item = usize>) -> String {
+    let written = |run: &[usize]| match (run[0], run[run.len() - 1]) {
+        (first, last) if first == last => format!("{first}"),
+        (first, last) => format!("{first}-{last}"),
+    };
+    Vec::from_iter(Vec::from_iter(ranks).chunk_by(|rank, next| *next <= rank + 1).map(written)).join(", ")
+}
+
 /// Counts cases of one kind and keeps the first few to show.
 #[derive(Debug, Default, Clone)]
 pub struct Examples {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::base::Files;
 use crate::base::csv::csv_row;
 use crate::base::json::json_bytes;
+use crate::model::fields::listed;
 use crate::model::{Contents, Detail, Protocol, Release, Window};
 use crate::{Error, Result, protocols};
 
@@ -21,7 +22,10 @@ pub fn jsonl(contents: &Contents) -> Result<Vec<u8>> {
         line.extend(claim.fields.iter().filter(|(name, _)| !["id", "text"].contains(&name.as_str())).map(
             |(name, value)| {
                 let flag = value.parse().ok().filter(|_| FLAGS.contains(&name.as_str()));
-                (name.clone(), flag.map_or_else(|| json!(value), Value::Bool))
+                (
+                    name.clone(),
+                    flag.map(Value::Bool).or_else(|| listed(value).map(Value::from)).unwrap_or_else(|| json!(value)),
+                )
             },
         ));
         line.extend(claim.cluster.iter().map(|cluster| ("cluster".into(), json!(cluster))));

@@ -9,5 +9,6 @@ pub mod predictions;
 pub mod prompts;
 pub mod recognise;
 mod responsible_use;
+pub mod run_table;
 pub mod stored;
 pub mod withdrawal;

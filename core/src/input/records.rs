@@ -299,7 +299,7 @@ impl Unfolder<'_> {
 }
 
 pub(super) const WRAPPERS: [&str; 7] = ["predictions", "results", "answers", "data", "rows", "records", "claims"];
-const INHERITED: [&str; 5] = ["model", "provider", "window", "mode", "variant"];
+const INHERITED: [&str; 8] = ["model", "provider", "window", "mode", "variant", "seed", "epoch", "repeat"];
 
 pub(super) fn numbered(position: usize) -> Place {
     Place::Record { number: position as u64 + 1, line: 1 }

@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use serde_json::Value;
+
+use crate::input::json::cell_text;
 
 /// Values by name. Changing them changes no other claim's.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,6 +39,30 @@ impl<const N: usize> From<[(String, String); N]> for Fields {
     fn from(pairs: [(String, String); N]) -> Self {
         Self::from_iter(pairs)
     }
+}
+
+/// The values of a field that holds a list, as JSON or as Python prints one. Nothing for any other text.
+pub fn listed(text: &str) -> Option<Vec<String>> {
+    let inner = text.strip_prefix('[')?.strip_suffix(']')?;
+    let mut values = match serde_json::from_str::<Vec<Value>>(text) {
+        Ok(items) => items.iter().map(cell_text).collect::<Option<_>>()?,
+        Err(_) => quoted_texts(inner)?,
+    };
+    values.retain(|value| !value.is_empty());
+    values.sort();
+    values.dedup();
+    Some(values)
+}
+
+/// NumPy prints no commas between them.
+fn quoted_texts(mut rest: &str) -> Option<Vec<String>> {
+    let mut texts = Vec::new();
+    while let Some(quote) = rest.chars().next() {
+        let (text, after) = rest.strip_prefix(['\'', '"'])?.split_once(quote)?;
+        texts.push(text.trim().to_owned());
+        rest = after.trim_start_matches([',', ' ', '\n']);
+    }
+    Some(texts)
 }
 
 /// The fields that a reader has met so far, each with its hash.

@@ -16,6 +16,7 @@ pub(crate) mod release;
 mod run;
 pub mod selection;
 mod setting;
+pub mod system;
 
 pub use coverage::Coverage;
 pub use detail::{Appearance, Crop, Detail, Evidence, MediaFile, MediaOrigin, Rating, Shifted};

@@ -207,6 +207,12 @@ impl Release {
         names.into_iter().map(str::to_owned).collect()
     }
 
+    /// Whether a claim counts in the slice of this value.
+    pub(crate) fn has_value(&self, claim: &Claim, name: &str, value: &str) -> bool {
+        values_in(&self.field(claim, name)).iter().any(|own| own == value)
+    }
+
+    /// As it is stored, which may be a list.
     #[doc(hidden)]
     pub fn field<'a>(&'a self, claim: &'a Claim, name: &str) -> Cow<'a, str> {
         match (name, claim.date) {
@@ -295,6 +301,14 @@ impl Contents {
         Self { release: Release { identities: details.iter().map(Identity::of).collect(), ..release }, details }
     }
 
+    /// Only the claims that meet conditions such as `language=en`.
+    #[doc(hidden)]
+    pub fn filtered(&self, conditions: &[String]) -> Result<Self> {
+        let claims = super::selection::Filter::parse(&self.release, conditions)?.select_some(&self.release)?;
+        let rows = claims.into_iter().map(|at| (self.release.claims[at].clone(), self.details[at].clone()));
+        Self::new(self.release.manifest.clone(), self.release.labels.clone(), rows.collect())
+    }
+
     pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = (&Claim, &Detail)> {
         self.release.claims.iter().zip(&self.details)
     }
@@ -303,6 +317,12 @@ impl Contents {
     pub fn manifest_mut(&mut self) -> &mut Manifest {
         &mut self.release.manifest
     }
+}
+
+/// The slices that a claim with this field counts in.
+pub(crate) fn values_in(field: &str) -> Vec<String> {
+    let values = super::fields::listed(field).unwrap_or_else(|| vec![field.to_owned()]);
+    if values.is_empty() { vec![NO_VALUE.to_owned()] } else { values }
 }
 
 /// The names of the fields that any of these claims has.

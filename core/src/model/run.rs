@@ -21,6 +21,15 @@ pub struct Run {
     pub(crate) columns: Vec<ColumnsUsed>,
     pub(crate) cutoff: Option<NaiveDate>,
     pub(crate) wants_texts: bool,
+    /// What its rows say of its seed, epoch or repeat, such as `seed 2`.
+    pub(crate) repeat: String,
+    /// Runs with the same display name and group are repeats of one system.
+    pub(crate) display_name: Option<String>,
+    pub(crate) group: Option<String>,
+    /// Whether its numbers were probabilities, which are now Integrity.
+    pub(crate) gives_probabilities: bool,
+    /// Whether those are also its confidence, which is then in being on the right side of 0.
+    pub(crate) is_confidence_of_two_classes: bool,
 }
 
 /// The answers in one setting.
@@ -45,6 +54,8 @@ pub struct Prediction {
     pub has_other_verdict: bool,
     /// Only if the row lists its evidence.
     pub evidence: Option<Exposure>,
+    /// How sure the row is of its answer. It lies between 0 and 1 once the run is read.
+    pub confidence: Option<f64>,
 }
 
 #[derive(Debug, Clone)]
@@ -63,6 +74,9 @@ pub struct ColumnsUsed {
     /// What the file's name said, such as `before cls`.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub setting: String,
+    /// Those of the confidence or the classes' probabilities.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub confidence: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -158,6 +172,16 @@ impl Run {
         Ok(())
     }
 
+    /// Names its system in tables and figures. Runs with the same display name and group are repeats of one system.
+    pub fn set_display_name(&mut self, name: &str) {
+        self.display_name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+    }
+
+    /// Puts its system under a heading in tables, such as `With search`.
+    pub fn set_group(&mut self, group: &str) {
+        self.group = Some(group.trim().to_owned()).filter(|group| !group.is_empty());
+    }
+
     #[doc(hidden)]
     pub fn unknown_ids(&self) -> usize {
         self.unknown_ids.len()
@@ -171,8 +195,26 @@ impl Run {
 
     pub(crate) fn new(release: &Release, name: String, answer_sets: Vec<AnswerSet>) -> Self {
         let gold_hash = release.gold_hash.clone();
-        let (unknown_ids, warnings, columns) = Default::default();
-        Self { name, gold_hash, answer_sets, unknown_ids, warnings, columns, cutoff: None, wants_texts: false }
+        let (unknown_ids, warnings, columns, repeat) = Default::default();
+        Self {
+            name,
+            gold_hash,
+            answer_sets,
+            unknown_ids,
+            warnings,
+            columns,
+            cutoff: None,
+            wants_texts: false,
+            repeat,
+            display_name: None,
+            group: None,
+            gives_probabilities: false,
+            is_confidence_of_two_classes: false,
+        }
+    }
+
+    pub(crate) fn has_confidence(&self) -> bool {
+        self.answer_sets.iter().flat_map(|set| set.predictions.iter().flatten()).any(|own| own.confidence.is_some())
     }
 
     /// Those that are scored in this setting. Nothing if it was not run.
@@ -221,6 +263,7 @@ impl Prediction {
             duplicates: 0,
             has_other_verdict: false,
             evidence: None,
+            confidence: None,
         }
     }
 

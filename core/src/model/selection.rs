@@ -6,9 +6,10 @@ use chrono::{Datelike, NaiveDate};
 use foldhash::fast::RandomState;
 
 use super::Release;
+use super::release::values_in;
 use crate::base::dates::{Quarter, parse_date};
 use crate::base::lists::{Clusters, grouped_by};
-use crate::base::phrases::{quoted, some_of};
+use crate::base::phrases::{excerpt, quoted, some_of};
 use crate::{Error, Result};
 
 /// Conditions on one field are alternatives; those on different fields must all hold.
@@ -59,8 +60,20 @@ impl Filter {
             let mut slices = slices(release, field, &claims);
             claims = values.iter().filter_map(|value| slices.remove(value)).flatten().collect();
             claims.sort();
+            claims.dedup();
         }
         claims
+    }
+
+    /// The same, where it is an error if none does.
+    pub fn select_some(&self, release: &Release) -> Result<Vec<usize>> {
+        let claims = self.select(release);
+        if claims.is_empty() {
+            let conditions = excerpt(&self.conditions().join(" and "), 300);
+            let error = Error::new(format!("no claim meets the filter {conditions}"));
+            return Err(error.remedy("Leave out or widen a condition."));
+        }
+        Ok(claims)
     }
 
     /// The same for the same filter, however it was written.
@@ -113,6 +126,7 @@ pub(crate) fn known_field(release: &Release, field: &str) -> Result<String> {
         .remedy(format!("They have {}.", some_of(&known, 30))))
 }
 
+/// A claim with several values counts in each.
 pub fn slices(release: &Release, field: &str, claims: &[usize]) -> BTreeMap<String, Vec<usize>> {
     let (mut slices, mut numbers) = (Vec::new(), HashMap::<_, usize, RandomState>::default());
     // Writing out a period takes far longer than looking up the slice of a month that was seen before.
@@ -132,7 +146,12 @@ pub fn slices(release: &Release, field: &str, claims: &[usize]) -> BTreeMap<Stri
         };
         slices[number].1.push(position);
     }
-    slices.into_iter().collect()
+    let mut by_value: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (field, claims) in slices {
+        values_in(&field).into_iter().for_each(|value| by_value.entry(value).or_default().extend(&claims));
+    }
+    by_value.values_mut().for_each(|claims| claims.sort());
+    by_value
 }
 
 /// In order of each cluster's first claim.

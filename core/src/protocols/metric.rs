@@ -4,8 +4,9 @@ use std::ops::Deref;
 
 use serde::{Serialize, Serializer};
 
-use crate::model::{Answer, Bins, Property, Setting};
+use crate::model::{Answer, Bins, Class, Property, Score, Setting};
 use crate::stats::Estimate;
+use crate::stats::calibration::Levels;
 
 #[derive(Debug)]
 pub struct Metric {
@@ -46,6 +47,8 @@ pub enum Formula {
     Agreement(Bins),
     /// A function of each class's hits, gold and answers.
     OfClasses(Bins, fn(&[[f64; 3]]) -> f64),
+    /// A function of the wrong and the right answers at each level of confidence, and its slope in each count.
+    OfLevels(fn(Levels) -> f64, fn(Levels) -> Vec<[f64; 2]>),
     /// A function of other formulas' values. The first function lists them, given the metric's own scope.
     Combined(fn(Scope) -> Vec<(Scope, Formula)>, fn(&[f64]) -> f64),
 }
@@ -58,6 +61,8 @@ pub struct Mark {
     pub answer: Option<Answer>,
     /// For a claim with shifted names, the run's answer to the real ones.
     pub original: Option<Answer>,
+    /// How sure the run is of its answer, from 0 to 1, and whether that is right.
+    pub confidence: Option<(Score, bool)>,
 }
 
 /// Which of a run's answers a metric is over.
@@ -114,6 +119,14 @@ impl Direction {
         }
     }
 
+    pub fn best(self) -> &'static str {
+        match self {
+            Self::LowerIsBetter => "the lowest",
+            Self::HigherIsBetter => "the highest",
+            Self::NearZeroIsBetter => "the nearest to zero",
+        }
+    }
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::LowerIsBetter => "lower is better",
@@ -127,14 +140,29 @@ impl Formula {
     /// The scopes whose answers it reads, each with the classes that it sorts them into.
     pub fn reads(self, scope: Scope) -> Vec<(Scope, Bins)> {
         match self {
-            Self::Mean(_) | Self::MeanWhere(_) => vec![(scope, Bins::Three)],
+            Self::Mean(_) | Self::MeanWhere(_) | Self::OfLevels(..) => vec![(scope, Bins::Three)],
             Self::Agreement(bins) | Self::OfClasses(bins, _) => vec![(scope, bins)],
             Self::Combined(parts, _) => parts(scope).into_iter().flat_map(|(scope, part)| part.reads(scope)).collect(),
         }
     }
 }
 
+pub fn mean_of_defined(values: &[f64]) -> f64 {
+    let defined = || values.iter().filter(|value| value.is_finite());
+    defined().sum::<f64>() / defined().count() as f64
+}
+
 impl Mark {
+    pub fn of(gold: Answer, answer: Option<Answer>) -> Self {
+        Self { gold, answer, original: None, confidence: None }
+    }
+
+    /// Whether the answer lies on the gold's side of 0. Nothing where the gold is Unknown.
+    pub fn is_on_right_side(&self) -> Option<bool> {
+        let gold = self.gold.score().filter(|gold| gold.class() != Class::Unknown)?;
+        Some(self.answer.and_then(Answer::score).is_some_and(|answer| answer.get() * gold.get() > 0.0))
+    }
+
     pub fn is_right(&self, bins: Bins) -> bool {
         self.answer.is_some_and(|answer| answer.class(bins) == self.gold.class(bins))
     }
@@ -177,6 +205,20 @@ impl Scoped {
         self.scope.key().map_or(String::new(), |scope| scope + ".") + self.metric.key
     }
 
+    /// The lowest and the highest value that an interval may reach.
+    pub fn bounds(self) -> [f64; 2] {
+        self.unit.bounds().unwrap_or(match self.metric.key {
+            "ece" | "brier" | "auroc" => [0.0, 1.0],
+            "mse" | "mse_balanced" | "mae" => [0.0, 4.0],
+            _ => [f64::NEG_INFINITY, f64::INFINITY],
+        })
+    }
+
+    pub fn bounds_of_difference(self) -> [f64; 2] {
+        let [low, high] = self.bounds();
+        [low - high, high - low]
+    }
+
     pub fn name(self) -> String {
         self.scope.name().map_or(String::new(), |scope| scope + ": ") + self.metric.name
     }
@@ -205,6 +247,10 @@ impl Serialize for Scoped {
 impl Metrics {
     pub fn get(&self, metric: Scoped) -> Option<Estimate> {
         self.0.iter().find(|(own, _)| *own == metric).map(|&(_, estimate)| estimate)
+    }
+
+    pub fn scoped(&self) -> impl Iterator<Item = Scoped> {
+        self.0.iter().map(|&(metric, _)| metric)
     }
 
     pub fn primary(&self) -> (Scoped, Estimate) {

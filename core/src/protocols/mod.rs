@@ -3,6 +3,7 @@
 //! A protocol is one folder that implements [`Definition`]. The layers above ask that, and not which protocol it is.
 
 mod classes;
+pub(crate) mod confidence;
 pub(crate) mod labels;
 pub(crate) mod livefact;
 pub mod metric;
@@ -50,6 +51,19 @@ pub trait Definition {
 
     /// What a run is scored by, the primary metric first. A baseline also rates the properties of the runs `beside` it.
     fn metrics(&self, run: &Run, beside: &[Run]) -> Vec<Scoped>;
+    /// What a run that says how sure it is is also scored by. They are resampled apart, so that they change no other
+    /// metric's interval.
+    fn metrics_of_confidence(&self, run: &Run, _beside: &[Run]) -> Vec<Scoped> {
+        confidence::OF_CONFIDENCE.iter().filter(|_| run.has_confidence()).map(|metric| metric.whole()).collect()
+    }
+    /// The columns of the benchmark's own table of results, the primary metric first.
+    fn table_metrics(&self) -> Vec<Scoped> {
+        self.headline_metrics()
+    }
+    /// The fields that its paper reports subsets by.
+    fn subsets(&self) -> &'static [&'static str] {
+        &[]
+    }
     /// Those of a short table, the primary metric first.
     fn headline_metrics(&self) -> Vec<Scoped>;
     /// Stands beside the primary metric on a leaderboard.

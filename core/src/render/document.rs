@@ -1,5 +1,7 @@
 //! The one document model: sections of notes, tables and charts. The terminal, the exports and the site all show it.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::charts::Chart;
@@ -53,16 +55,23 @@ pub struct Verdict {
     pub is_clear: bool,
     pub headline: String,
     pub detail: String,
-    pub drill_down: DrillDown,
+    pub drill_down: Option<DrillDown>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     pub title: String,
     pub note: String,
+    /// Follows the note wherever the cells' intervals are shown.
+    pub interval_note: String,
     pub header: Vec<String>,
+    /// Where there is room for two rows, these replace the header: for each column, a heading that it may share with
+    /// its neighbours, and its own. Empty if there are none.
+    pub headings: Vec<(String, String)>,
     pub rows: Vec<Vec<Cell>>,
-    /// Shown only on request where space is short.
+    /// Its first column names each row's group, which LaTeX sets as a heading.
+    pub has_group_column: bool,
+    /// It stands after the charts in HTML.
     pub is_detail: bool,
     /// Whether its rows make sense in any order.
     pub is_sortable: bool,
@@ -74,9 +83,15 @@ pub struct Table {
 #[serde(default)]
 pub struct Cell {
     pub text: String,
+    /// What stands beside the value, such as `±0.31 [71.20, 73.61]`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<String>,
     pub is_number: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_best: bool,
+    /// Its table's note explains it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark: Option<char>,
     /// The unrounded value, and the ends of its interval if it has one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<f64>,
@@ -98,6 +113,8 @@ pub enum Tone {
     Caution,
     /// The visitor's own run.
     Own,
+    /// The name of a baseline, among those of systems.
+    Baseline,
 }
 
 /// Lets a program find a number on a page.
@@ -159,6 +176,34 @@ impl Table {
         Self { is_sortable: true, ..self }
     }
 
+    /// The shared heading above a column, and its own.
+    pub fn heading(&self, column: usize) -> (&str, &str) {
+        self.headings.get(column).map_or(("", &self.header[column]), |(above, own)| (above, own))
+    }
+
+    /// The upper row of headings, each with its columns. Empty if there is none.
+    pub fn spans(&self) -> Vec<(&str, Range<usize>)> {
+        let mut spans: Vec<(&str, Range<usize>)> = Vec::new();
+        for (column, (above, _)) in self.headings.iter().enumerate() {
+            match spans.last_mut().filter(|(last, _)| last == above) {
+                Some((_, columns)) => columns.end += 1,
+                None => spans.push((above, column..column + 1)),
+            }
+        }
+        if spans.iter().all(|(above, _)| above.is_empty()) { Vec::new() } else { spans }
+    }
+
+    /// All that is said under it. `best` is how the best values are shown, such as `bold`.
+    pub fn notes(&self, best: &str) -> String {
+        let any = |test: fn(&Cell) -> bool| self.rows.iter().flatten().any(test);
+        let of_best =
+            if any(|cell| cell.is_best) { format!("The best in each column is {best}.") } else { String::new() };
+        let notes = [&self.note, &of_best]
+            .into_iter()
+            .chain(any(|cell| cell.interval.is_some()).then_some(&self.interval_note));
+        Vec::from_iter(notes.map(String::as_str).filter(|note| !note.is_empty())).join(" ")
+    }
+
     pub fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row.get(column).is_some_and(|cell| cell.is_number))
     }
@@ -199,9 +244,5 @@ impl Cell {
             Some(p) => format!("{p:.3}"),
         };
         Self::number(text).of(p)
-    }
-
-    pub(crate) fn with_interval(&self) -> String {
-        self.interval.as_ref().map_or_else(|| self.text.clone(), |interval| format!("{} {interval}", self.text))
     }
 }

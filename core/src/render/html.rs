@@ -6,6 +6,7 @@ use super::{Cell, Document, Part, Table};
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;color:#1c2330;max-width:70rem;margin:2rem auto;padding:0 1rem}\
 h2{font-size:1.1rem;margin:2rem 0 .5rem}.scroll{overflow-x:auto}table{border-collapse:collapse}\
 th,td{padding:.3rem .7rem;border-bottom:1px solid #d9dee7;text-align:left}\
+th[colspan]{text-align:center}\
 .number{text-align:right;font-variant-numeric:tabular-nums}td.number{white-space:nowrap}small,.note{color:#566074}\
 .warnings,.errors{background:#fff6e0;padding:.7rem 2rem}.errors{background:#fde8e8}\
 li{overflow-wrap:anywhere}svg{max-width:100%;height:auto;margin:1rem 0}";
@@ -61,17 +62,22 @@ fn class(is_number: bool) -> &'static str {
 }
 
 fn table(table: &Table) -> String {
-    let heading = |(column, text): (usize, &String)| {
-        format!("<th scope=\"col\"{}>{}</th>", class(table.is_numeric(column)), escape_markup(text))
+    let heading = |column: usize| {
+        format!("<th scope=\"col\"{}>{}</th>", class(table.is_numeric(column)), escape_markup(table.heading(column).1))
     };
-    let header: String = table.header.iter().enumerate().map(heading).collect();
+    let above = table.spans().into_iter().map(|(text, span)| match text {
+        "" => format!("<td colspan=\"{}\"></td>", span.len()),
+        _ => format!("<th scope=\"colgroup\" colspan=\"{}\">{}</th>", span.len(), escape_markup(text)),
+    });
+    let rows = [String::from_iter(above), (0..table.header.len()).map(heading).collect()];
+    let header = String::from_iter(rows.iter().filter(|row| !row.is_empty()).map(|row| format!("<tr>{row}</tr>")));
     let body: String =
         table.rows.iter().map(|row| format!("<tr>{}</tr>\n", row.iter().map(cell).collect::<String>())).collect();
     format!(
-        "<h2>{}</h2>\n<div class=\"scroll\"><table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{body}</tbody>\n</table></div>\n\
+        "<h2>{}</h2>\n<div class=\"scroll\"><table>\n<thead>{header}</thead>\n<tbody>\n{body}</tbody>\n</table></div>\n\
          <p class=\"note\">{}</p>\n",
         escape_markup(&table.title),
-        escape_markup(&table.note)
+        escape_markup(&table.notes("bold"))
     )
 }
 
@@ -82,5 +88,11 @@ fn cell(cell: &Cell) -> String {
     let attributes = tagged.chain(cell.explanation.iter().map(|explanation| ("title", explanation)));
     let attributes: String = attributes.map(|(name, value)| format!(" {name}=\"{}\"", escape_markup(value))).collect();
     let interval = cell.interval.as_ref().map(|interval| format!(" <small>{interval}</small>")).unwrap_or_default();
-    format!("<td{}{attributes}>{}{interval}</td>", class(cell.is_number), escape_markup(&cell.text))
+    let text = if cell.is_best {
+        format!("<strong>{}</strong>", escape_markup(&cell.text))
+    } else {
+        escape_markup(&cell.text)
+    };
+    let mark = cell.mark.map(|mark| format!("<sup>{mark}</sup>")).unwrap_or_default();
+    format!("<td{}{attributes}>{text}{mark}{interval}</td>", class(cell.is_number))
 }

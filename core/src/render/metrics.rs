@@ -51,6 +51,11 @@ impl Cell {
         Self { interval, ..Self::number(text).of([value, low, high].into_iter().flatten()) }
     }
 
+    pub(super) fn with_sd(self, unit: Unit, sd: Option<f64>) -> Self {
+        let beside = sd.map(|sd| format!("±{}", digits(unit, sd))).into_iter().chain(self.interval);
+        Self { interval: beside.reduce(|sd, interval| format!("{sd} {interval}")), ..self }
+    }
+
     pub(super) fn metric(metric: Scoped, estimate: Option<Estimate>, run: &str, scope: &str) -> Self {
         let tag = estimate.map(|estimate| MetricTag {
             key: metric.key(),

@@ -11,6 +11,7 @@ mod latex;
 pub mod leaderboard;
 pub mod media;
 mod metrics;
+pub mod paper;
 mod plain;
 pub mod report;
 

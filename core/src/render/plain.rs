@@ -7,6 +7,7 @@ use super::{Cell, Document, Table};
 
 /// A wider table is printed in parts, since wrapped lines put numbers under the wrong heading.
 const TERMINAL_WIDTH: usize = 120;
+const WIDE_TERMINAL_WIDTH: usize = 200;
 
 /// Gets a heading and its lines.
 type WriteList = fn(&str, &[String]) -> String;
@@ -31,35 +32,66 @@ pub fn text(document: &Document) -> String {
 }
 
 pub fn text_table(table: &Table) -> String {
-    let parts = split_columns(table, TERMINAL_WIDTH, |cell| one_line(&cell.with_interval()).width() + 2);
-    let parts: Vec<String> = parts.iter().map(aligned).collect();
-    let note = if table.note.is_empty() { String::new() } else { format!("  {}\n", one_line(&table.note)) };
-    format!("{}\n{}{note}", one_line(&table.title), parts.join("\n"))
+    let widths = Vec::from_iter(columns(table).iter().map(|lines| (lines[0].width() + 2) as f64));
+    // A table in one piece is worth a wider window.
+    let room =
+        if widths.iter().sum::<f64>() <= WIDE_TERMINAL_WIDTH as f64 { WIDE_TERMINAL_WIDTH } else { TERMINAL_WIDTH };
+    let parts: Vec<String> = split_columns(table, room as f64, &widths).iter().map(aligned).collect();
+    format!("{}\n{}{}", one_line(&table.title), parts.join("\n"), wrapped(&table.notes("marked *")))
+}
+
+/// Indented lines no longer than the terminal is wide, unless a word is.
+fn wrapped(text: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in one_line(text).split(' ').filter(|word| !word.is_empty()) {
+        match lines.last_mut().filter(|line| line.width() + word.width() < TERMINAL_WIDTH) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(format!("  {word}")),
+        }
+    }
+    lines.into_iter().map(|line| line + "\n").collect()
+}
+
+/// The lines of each column, all equally wide: its own heading, a rule and its cells.
+fn columns(table: &Table) -> Vec<Vec<String>> {
+    let column = |at: usize| {
+        let cells = || table.rows.iter().map(move |row| &row[at]);
+        let marks = |cell: &Cell| String::from_iter(cell.is_best.then_some('*').into_iter().chain(cell.mark));
+        let interval = |cell: &Cell| cell.interval.as_ref().map(|interval| format!(" {interval}")).unwrap_or_default();
+        let widest = |part: &dyn Fn(&Cell) -> String| cells().map(|cell| part(cell).width()).max().unwrap_or(0);
+        // Values line up on the right and intervals on the left, so that the digits stand under each other.
+        let (of_marks, of_intervals) = (widest(&marks), widest(&interval));
+        let body = cells().map(|cell| {
+            format!("{}{:of_marks$}{:of_intervals$}", closed(one_line(&cell.text)), marks(cell), interval(cell))
+        });
+        Vec::from_iter([closed(one_line(table.heading(at).1))].into_iter().chain(body))
+    };
+    let mut columns = Vec::from_iter((0..table.header.len()).map(column));
+    let mut widths =
+        Vec::from_iter(columns.iter().map(|texts| texts.iter().map(|text| text.width()).max().unwrap_or(0)));
+    for (heading, span) in table.spans() {
+        let below = widths[span.clone()].iter().sum::<usize>() + 2 * (span.len() - 1);
+        widths[span.end - 1] += heading.width().saturating_sub(below);
+    }
+    for (at, (texts, width)) in columns.iter_mut().zip(widths).enumerate() {
+        texts.insert(1, "-".repeat(width));
+        let is_numeric = table.is_numeric(at);
+        for text in texts {
+            text.insert_str(if is_numeric { 0 } else { text.len() }, &" ".repeat(width - text.width()));
+        }
+    }
+    columns
 }
 
 fn aligned(table: &Table) -> String {
-    let widest = |width: &dyn Fn(&Cell) -> usize, column: usize| {
-        table.rows.iter().map(|row| width(&row[column])).max().unwrap_or(0)
-    };
-    let columns = table.header.iter().enumerate().map(|(column, heading)| {
-        // Values line up on the right and intervals on the left, so that the digits stand under each other.
-        let interval_width = widest(&|cell| cell.interval.as_ref().map_or(0, |interval| interval.len() + 1), column);
-        let body = table.rows.iter().map(|row| {
-            let interval = row[column].interval.as_ref().map(|interval| format!(" {interval}")).unwrap_or_default();
-            format!("{}{interval:interval_width$}", closed(one_line(&row[column].text)))
-        });
-        let mut texts: Vec<String> = [closed(one_line(heading))].into_iter().chain(body).collect();
-        let width = texts.iter().map(|text| text.width()).max().unwrap_or(0);
-        texts.insert(1, "-".repeat(width));
-        let pad = |text: String| {
-            let padding = " ".repeat(width - text.width());
-            if table.is_numeric(column) { padding + &text } else { text + &padding }
-        };
-        texts.into_iter().map(pad).collect::<Vec<_>>()
-    });
-    let columns: Vec<Vec<String>> = columns.collect();
+    let columns = columns(table);
+    let above = Vec::from_iter(table.spans().into_iter().map(|(heading, span)| {
+        let width = columns[span].iter().map(|lines| lines[0].width() + 2).sum::<usize>() - 2;
+        format!("{heading:^width$}")
+    }));
     let line = |row: usize| columns.iter().map(|column| column[row].as_str()).collect::<Vec<_>>().join("  ");
-    (0..table.rows.len() + 2).map(|row| format!("  {}\n", line(row).trim_end())).collect()
+    let lines = (!above.is_empty()).then(|| above.join("  ")).into_iter().chain((0..table.rows.len() + 2).map(line));
+    lines.map(|line| format!("  {}\n", line.trim_end())).collect()
 }
 
 fn escape_markdown(text: &str) -> String {
@@ -89,12 +121,16 @@ pub fn markdown(document: &Document) -> String {
 fn markdown_table(table: &Table) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let cell = |cell: &Cell| {
-        if cell.is_number { cell.with_interval().replace('<', "&lt;") } else { escape_markdown(&cell.text) }
+        let text = if cell.is_number { cell.text.replace('<', "&lt;") } else { escape_markdown(&cell.text) };
+        let mut text = if cell.is_best { format!("**{text}**") } else { text };
+        text.extend(cell.mark);
+        text + &cell.interval.as_ref().map(|interval| format!(" {interval}")).unwrap_or_default()
     };
     let mut text = format!("## {}\n\n", escape_markdown(&table.title));
     text += &line(table.header.iter().map(|heading| escape_markdown(heading)).collect());
     let rule = |column| if table.is_numeric(column) { "---:" } else { "---" }.to_owned();
     text += &line((0..table.header.len()).map(rule).collect());
     text.extend(table.rows.iter().map(|row| line(row.iter().map(cell).collect())));
-    if table.note.is_empty() { text } else { format!("{text}\n{}\n", escape_markdown(&table.note)) }
+    let notes = table.notes("bold");
+    if notes.is_empty() { text } else { format!("{text}\n{}\n", escape_markdown(&notes)) }
 }

@@ -47,9 +47,7 @@ impl<'a> Case<'a> {
 
     /// No answer counts as 0.
     pub fn squared_error(&self) -> Option<f64> {
-        let error =
-            Mark { gold: self.gold.filter(|gold| gold.score().is_some())?, answer: self.answer, original: None }
-                .error();
+        let error = Mark::of(self.gold.filter(|gold| gold.score().is_some())?, self.answer).error();
         Some(error * error)
     }
 }

@@ -123,7 +123,7 @@ impl DrillDown {
         let mut found = match &self.figure {
             Figure::Versus(other) => self.disagreements(release, [run, named(other)?.0], other, &claims, skips),
             Figure::Metric(key) => {
-                let metrics = definition.metrics(run, runs);
+                let metrics = [definition.metrics(run, runs), definition.metrics_of_confidence(run, runs)].concat();
                 let metric = metrics.into_iter().find(|metric| metric.key() == *key).ok_or_else(|| unknown(key))?;
                 self.of_metric(release, (run, is_baseline), metric, &claims, skips)
             }
@@ -177,7 +177,7 @@ impl DrillDown {
             (_, _, Some(day)) => claim.date.is_some_and(|date| date > day),
             // A field's name may hold a `=` too.
             _ if scope.contains('=') => {
-                scope.match_indices('=').any(|(at, _)| release.field(claim, &scope[..at]) == scope[at + 1..])
+                scope.match_indices('=').any(|(at, _)| release.has_value(claim, &scope[..at], &scope[at + 1..]))
             }
             _ => true,
         }

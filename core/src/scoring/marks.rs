@@ -3,15 +3,16 @@
 use super::Missing;
 use super::sums::Sums;
 use crate::base::lists::Lists;
-use crate::model::{Answer, Release, Run, Setting, Variant};
+use crate::model::{Answer, Bins, Release, Run, Score, Setting, Variant};
 use crate::protocols;
-use crate::protocols::metric::{Mark, Scope};
+use crate::protocols::metric::{Mark, Scope, Scoped};
 use crate::stats::distinct::Distinct;
 
 /// A run with the marks of the selected claims. Claims with the same marks are of one kind.
 pub struct Marked<'a> {
     pub run: &'a Run,
-    pub sums: Sums,
+    /// Those of the protocol's metrics, and then any of its confidence.
+    pub sums: Vec<Sums>,
     /// By the claim's position in the release.
     kind_of: Vec<u32>,
     kinds: Lists<(Scope, Mark)>,
@@ -22,8 +23,11 @@ pub struct Marked<'a> {
 impl<'a> Marked<'a> {
     /// For a baseline, `beside` are the runs that it stands beside. Its answer is also its rating of their properties.
     pub fn new(release: &Release, run: &'a Run, beside: &[Run], claims: &[usize]) -> Self {
-        let sums = Sums::new(release, protocols::of(release).metrics(run, beside));
-        let were_run = Vec::from_iter(sums.scopes().into_iter().filter_map(|scope @ Scope { setting, .. }| {
+        let definition = protocols::of(release);
+        let lists = [definition.metrics(run, beside), definition.metrics_of_confidence(run, beside)];
+        let sums =
+            Vec::from_iter(lists.into_iter().filter(|own| !own.is_empty()).map(|own| Sums::new(release, own, &[run])));
+        let were_run = Vec::from_iter(sums[0].scopes().into_iter().filter_map(|scope @ Scope { setting, .. }| {
             let originals = run.answers_in(Setting { variant: Some(Variant::Original), ..setting });
             Some((scope, run.answers_in(setting)?, originals.filter(|_| setting.is_shifted())))
         }));
@@ -35,13 +39,15 @@ impl<'a> Marked<'a> {
                 let (gold, answer) = (&release.claims[claim].gold, answers.answer(claim));
                 let original = originals.and_then(|originals| originals.answer(claim));
                 let Some(property) = scope.property else {
-                    marks.extend(gold.answer_in(scope.setting).map(|gold| (scope, Mark { gold, answer, original })));
+                    let mark = gold.answer_in(scope.setting).map(|gold| Mark { original, ..Mark::of(gold, answer) });
+                    let stated = answers.predictions[claim].as_ref().and_then(|own| Score::new(own.confidence?));
+                    marks.extend(mark.map(|mark| (scope, with_confidence(mark, stated, run))));
                     continue;
                 };
                 for (medium, gold) in gold.ratings(property) {
                     let rating = answers.rating(claim, property, medium).map(Answer::Number);
                     let answer = if beside.is_empty() { rating } else { answer };
-                    marks.push((scope, Mark { gold: Answer::Number(gold), answer, original }));
+                    marks.push((scope, Mark::of(Answer::Number(gold), answer)));
                 }
             }
             let kind = kinds.number(&marks);
@@ -50,6 +56,10 @@ impl<'a> Marked<'a> {
             kind_of[claim] = kind as u32;
         }
         Self { run, sums, kind_of, kinds: kinds.lists, sizes }
+    }
+
+    pub fn metrics(&self) -> impl Iterator<Item = Scoped> {
+        self.sums.iter().flat_map(|sums| sums.metrics.iter().copied())
     }
 
     pub fn kind(&self, claim: usize) -> u32 {
@@ -65,6 +75,12 @@ impl<'a> Marked<'a> {
     pub fn marks(&self, claim: usize, missing: Missing) -> impl Iterator<Item = &(Scope, Mark)> {
         counted(&self.kinds[self.kind(claim) as usize], missing)
     }
+}
+
+fn with_confidence(mark: Mark, stated: Option<Score>, run: &Run) -> Mark {
+    let is_right =
+        || if run.is_confidence_of_two_classes { mark.is_on_right_side() } else { Some(mark.is_right(Bins::Three)) };
+    Mark { confidence: stated.and_then(|confidence| Some((confidence, is_right()?))), ..mark }
 }
 
 /// Those that are in the denominator.

@@ -1,7 +1,11 @@
 //! Scores runs on a release: every metric with its interval, and the tests between runs.
 
+pub(crate) mod calibration;
 pub(crate) mod cases;
 mod change_point;
+pub(crate) mod choices;
+mod comparisons;
+mod confusion;
 mod contrasts;
 pub mod drill_down;
 mod evidence;
@@ -11,18 +15,22 @@ mod scorer;
 mod signature;
 mod sums;
 pub mod synthetic;
-mod warnings;
+pub(crate) mod systems;
+pub(crate) mod warnings;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::phrases::{count, excerpt};
+use crate::base::phrases::count;
 use crate::base::progress;
 use crate::model::selection::{self, Filter};
+use crate::model::system;
 use crate::stats::bootstrap::Resampling;
 use crate::{Error, Release, Result, Run};
+use comparisons::{Side, Tests, pairs};
 use marks::Marked;
 pub use report::*;
 use scorer::Scorer;
+pub use systems::SystemResult;
 
 const MOST_RESAMPLES: u32 = 1_000_000;
 
@@ -54,6 +62,15 @@ pub struct ScoreOptions {
     pub filters: Vec<String>,
     /// Whether slices get intervals too.
     pub slice_intervals: bool,
+    /// The keys of the columns of the table of results. By default, those of the benchmark's own table.
+    #[serde(default)]
+    pub metrics: Vec<String>,
+    /// The keys of further metrics to test, such as `macro_f1`.
+    #[serde(default)]
+    pub compare: Vec<String>,
+    /// The run or system that each other is tested against. By default, every pair is tested.
+    #[serde(default)]
+    pub reference: Option<String>,
 }
 
 impl Default for ScoreOptions {
@@ -65,21 +82,36 @@ impl Default for ScoreOptions {
             by: Vec::new(),
             filters: Vec::new(),
             slice_intervals: false,
+            metrics: Vec::new(),
+            compare: Vec::new(),
+            reference: None,
         }
     }
 }
 
 /// Scores runs on the release that they were read for, and compares each pair.
 pub fn score(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
-    report(release, runs, options, true)
+    report(release, runs, options, Compared::RunsAndSystems)
+}
+
+/// For tables, which compare only systems. Repeats make far more pairs of runs.
+pub fn score_systems(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
+    report(release, runs, options, Compared::Systems)
 }
 
 /// The values alone, for a page to show until the intervals and tests have come.
 pub fn preview(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
-    report(release, runs, &ScoreOptions { resamples: 0, ..options.clone() }, false)
+    report(release, runs, &ScoreOptions { resamples: 0, ..options.clone() }, Compared::Nothing)
 }
 
-fn report(release: &Release, runs: &[Run], options: &ScoreOptions, tests: bool) -> Result<Report> {
+#[derive(Clone, Copy, PartialEq)]
+enum Compared {
+    Nothing,
+    Systems,
+    RunsAndSystems,
+}
+
+fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Compared) -> Result<Report> {
     let (filter, claims) = select(release, runs, options)?;
     if options.resamples > MOST_RESAMPLES {
         let error = Error::new(format!("the limit is {}", count(MOST_RESAMPLES as usize, "resample")));
@@ -90,33 +122,49 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, tests: bool) 
         let field = selection::known_field(release, field)?;
         by.extend((!by.contains(&field)).then_some(field));
     }
+    let (names, systems) = (distinct_names(runs), system::systems(runs));
+    let marked = Vec::from_iter(runs.iter().map(|run| Marked::new(release, run, &[], &claims)));
+    let [shown, tested] = choices::metrics(release, &marked, options)?;
+    let reference = options.reference.as_ref().map(|name| choices::reference(name, &systems, &names)).transpose()?;
     let summary = Options {
         missing: options.missing,
         resamples: options.resamples,
         seed: options.seed,
         filter: filter.conditions(),
         claims: claims.len(),
+        reference: reference.as_ref().map(|(system, _)| systems[*system].name.clone()),
+        shown,
+        tested,
     };
     let plan = Resampling { resamples: options.resamples, seed: options.seed };
     let slice_plan = if options.slice_intervals { plan } else { Resampling::NONE };
     let scorer = Scorer::new(release, claims, &by, &summary, plan);
-    let names = distinct_names(runs);
-    let marked = Vec::from_iter(runs.iter().map(|run| Marked::new(release, run, &[], &scorer.claims)));
-    // A step for each run and each pair.
-    progress::begin("Scoring", runs.len() * (runs.len() + 1) / 2);
-    let tested = if tests { &marked[..] } else { &[] };
-    let change_points = change_point::of_runs(&scorer, tested, &names).into_iter().chain(std::iter::repeat(None));
+    let (of_systems, of_runs) = reference.map(|(system, runs)| (vec![system], runs)).unwrap_or_default();
+    let system_pairs = pairs(if compared == Compared::Nothing { 0 } else { systems.len() }, &of_systems);
+    let run_pairs = pairs(if compared == Compared::RunsAndSystems { runs.len() } else { 0 }, &of_runs);
+    // A step for each run and each pair. Without repeats, the pairs of systems are those of runs.
+    let further = if systems.len() == runs.len() && !run_pairs.is_empty() { 0 } else { system_pairs.len() };
+    progress::begin("Scoring", runs.len() + summary.tested.len() * (run_pairs.len() + further));
+    let searched = if compared == Compared::Nothing { &[] } else { &marked[..] };
+    let change_points = change_point::of_runs(&scorer, searched, &names).into_iter().chain(std::iter::repeat(None));
     let results = marked.iter().zip(&names).zip(change_points).map(|((run, name), change_point)| {
         let result = scorer.result(run, name, slice_plan, change_point);
         progress::advance();
         progress::check().map(|()| result)
     });
+    let results: Vec<RunResult> = results.collect::<Result<_>>()?;
+    let (positions, mut tests) = (Vec::from_iter(0..runs.len()), Tests::new(&scorer, &marked));
+    let mut compare = |sides: Vec<Side>, pairs: &[[usize; 2]]| {
+        summary.tested.iter().flat_map(|&metric| tests.family(metric, &sides, pairs)).collect()
+    };
     let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| scorer.baseline(&run, runs));
     let report = Report {
         format: REPORT_FORMAT,
         release: ReleaseSummary::of(release),
-        runs: results.collect::<Result<_>>()?,
-        comparisons: contrasts::comparisons(&scorer, tested, &names),
+        comparisons: compare(names.iter().map(String::as_str).zip(positions.chunks(1)).collect(), &run_pairs),
+        system_comparisons: compare(systems.iter().map(|own| (&*own.name, &*own.runs)).collect(), &system_pairs),
+        systems: systems.into_iter().map(|system| systems::result(&scorer, system, &marked, &results)).collect(),
+        runs: results,
         baselines: baselines.collect(),
         options: summary.clone(),
     };
@@ -127,26 +175,10 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, tests: bool) 
 pub(crate) fn select(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<(Filter, Vec<usize>)> {
     runs.iter().try_for_each(|run| run.check_is_for(release))?;
     let filter = Filter::parse(release, &options.filters)?;
-    let claims = filter.select(release);
-    if claims.is_empty() {
-        let conditions = excerpt(&filter.conditions().join(" and "), 300);
-        let error = Error::new(format!("no claim meets the filter {conditions}"));
-        return Err(error.remedy("Leave out or widen a condition."));
-    }
+    let claims = filter.select_some(release)?;
     Ok((filter, claims))
 }
 
 pub(crate) fn distinct_names(runs: &[Run]) -> Vec<String> {
-    let mut names: Vec<String> = Vec::new();
-    for run in runs {
-        let mut name = run.name.clone();
-        for number in 2.. {
-            if !names.contains(&name) {
-                break;
-            }
-            name = format!("{} ({number})", run.name);
-        }
-        names.push(name);
-    }
-    names
+    system::distinct(runs.iter().map(Run::name))
 }

@@ -3,7 +3,8 @@
 use chrono::NaiveDate;
 use serde::Serialize;
 
-use super::Missing;
+use super::calibration::Calibration;
+use super::{Missing, SystemResult};
 use crate::base::json;
 use crate::model::{ColumnsUsed, Coverage, Exposure, Grade, LabelSource, Origin, Property, Protocol, Release};
 use crate::protocols::Behaviour;
@@ -21,6 +22,8 @@ pub struct Report {
     pub(crate) runs: Vec<RunResult>,
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) baselines: Vec<Baseline>,
+    pub(crate) systems: Vec<SystemResult>,
+    pub(crate) system_comparisons: Vec<Comparison>,
 }
 
 impl Report {
@@ -44,9 +47,26 @@ impl Report {
         self.runs.iter().find(|result| result.name == name)
     }
 
-    /// One for each pair of runs.
+    /// One for each pair of runs and each metric that is tested, the primary one first.
     pub fn comparisons(&self) -> &[Comparison] {
         &self.comparisons
+    }
+
+    /// In order of their first runs. A run without repeats is a system of its own.
+    pub fn systems(&self) -> &[SystemResult] {
+        &self.systems
+    }
+
+    /// Like [`Self::comparisons`], with a test that allows for both claims and repeats.
+    pub fn system_comparisons(&self) -> &[Comparison] {
+        &self.system_comparisons
+    }
+
+    /// Those that any run has: each one's key and name, and whether it is a column of the table of results.
+    #[doc(hidden)]
+    pub fn metric_choices(&self) -> Vec<(String, String, bool)> {
+        let metrics = super::choices::distinct(self.runs.iter().flat_map(|run| run.metrics.scoped()));
+        metrics.into_iter().map(|own| (own.key(), own.name(), self.options.shown.contains(&own))).collect()
     }
 
     /// Whether the metrics leave out any expected answer.
@@ -64,7 +84,7 @@ impl<T> Keyed<T> {
         self.0.iter().find(|(own, _)| own == key).map(|(_, value)| value)
     }
 
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }
@@ -117,6 +137,14 @@ pub(crate) struct Options {
     pub filter: Vec<String>,
     /// How many pass the filter.
     pub claims: usize,
+    /// The name of the system that the others are tested against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    /// The columns of the table of results. The first ranks the systems.
+    #[serde(skip)]
+    pub shown: Vec<Scoped>,
+    #[serde(skip)]
+    pub tested: Vec<Scoped>,
 }
 
 /// What a report says about one run.
@@ -145,6 +173,8 @@ pub struct RunResult {
     pub(crate) behaviour: Option<Behaviour>,
     pub(crate) columns: Vec<ColumnsUsed>,
     pub(crate) confusion: Keyed<Confusion>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) calibration: Option<Calibration>,
     #[serde(skip_serializing_if = "Keyed::is_empty")]
     pub(crate) slices: Keyed<Vec<Slice>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -218,6 +248,23 @@ pub(crate) struct ClassResult {
     pub recall: f64,
     pub f1: f64,
     pub support: usize,
+    pub precision_low: Option<f64>,
+    pub precision_high: Option<f64>,
+    pub recall_low: Option<f64>,
+    pub recall_high: Option<f64>,
+    pub f1_low: Option<f64>,
+    pub f1_high: Option<f64>,
+}
+
+impl ClassResult {
+    /// Precision, recall and F1, by key.
+    pub fn estimates(&self) -> [(&'static str, Estimate); 3] {
+        [
+            ("precision", Estimate { value: Some(self.precision), low: self.precision_low, high: self.precision_high }),
+            ("recall", Estimate { value: Some(self.recall), low: self.recall_low, high: self.recall_high }),
+            ("f1", Estimate { value: Some(self.f1), low: self.f1_low, high: self.f1_high }),
+        ]
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -245,7 +292,7 @@ pub(crate) struct Cutoff {
     pub difference: Metrics,
 }
 
-/// The paired difference between two runs in the primary metric.
+/// The paired difference between two runs, or two systems, in one metric.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -266,6 +313,16 @@ pub struct Comparison {
     pub p_uncorrected: Option<f64>,
     /// How many clusters of claims it rests on.
     pub clusters: usize,
+    /// The smallest difference that a test of this pair alone would find 80% of the time on as many claims.
+    pub detectable: Option<f64>,
+    /// Where `p` is not under 0.05, about how many claims would make a difference of this size clear 80% of the time.
+    pub claims_needed: Option<u64>,
+    /// Whether the repeats vary too much for any number of claims to do.
+    #[serde(skip)]
+    pub(crate) needs_repeats: bool,
+    /// Nothing if neither value can be called the better one.
+    #[serde(skip)]
+    pub(crate) is_a_ahead: Option<bool>,
 }
 
 impl Comparison {
@@ -276,8 +333,11 @@ impl Comparison {
 
     /// The name of the better run, if `p` is under 0.05.
     pub fn better(&self) -> Option<&str> {
-        let (difference, _) = self.difference.zip(self.p).filter(|&(_, p)| p < SIGNIFICANCE_LEVEL)?;
-        Some(if self.metric.direction.loss(difference) < 0.0 { &self.a } else { &self.b })
+        Some(if self.is_a_ahead.filter(|_| self.is_clear())? { &self.a } else { &self.b })
+    }
+
+    pub(crate) fn is_clear(&self) -> bool {
+        self.p.is_some_and(|p| p < SIGNIFICANCE_LEVEL)
     }
 
     pub(crate) fn estimate(&self) -> Estimate {

@@ -4,17 +4,16 @@ use chrono::NaiveDate;
 
 use super::marks::{self, Marked};
 use super::report::{
-    Baseline, ChangePoint, ClassResult, Confusion, Keyed, Options, OverTime, RatingCoverage, Rise, RunResult, Slice,
-    TrailingPoint,
+    Baseline, ChangePoint, Keyed, Options, OverTime, RatingCoverage, Rise, RunResult, Slice, TrailingPoint,
 };
 use super::sums::Sums;
-use super::{Missing, contrasts, evidence, signature, warnings};
+use super::{Missing, calibration, confusion, contrasts, evidence, signature, warnings};
 use crate::base::dates::Quarter;
 use crate::base::lists::{Clusters, grouped_by};
 use crate::model::coverage::{expected_answers, expected_ratings};
 use crate::model::{Coverage, Property, selection};
-use crate::protocols::metric::{Mark, Metrics, Scoped};
-use crate::protocols::{self, Matrix, Vocabulary};
+use crate::protocols;
+use crate::protocols::metric::{Metrics, Scoped};
 use crate::stats::bootstrap::{ClusterSums, Resampling, Terms};
 use crate::stats::share;
 use crate::{Release, Run};
@@ -35,17 +34,17 @@ pub struct Scorer<'a> {
     pub options: &'a Options,
     /// By the claim's position in the release.
     cluster_of: Vec<usize>,
-    by: Vec<(String, Vec<Part>)>,
+    pub by: Vec<(String, Vec<Part>)>,
     /// In order of date. This and the quarters are empty if the protocol has no curve over time.
     dated: Vec<(NaiveDate, usize)>,
-    quarters: Vec<Part>,
+    pub quarters: Vec<Part>,
 }
 
 /// The claims of a slice.
 pub struct Part {
-    value: String,
-    claims: Vec<usize>,
-    clusters: Clusters,
+    pub value: String,
+    pub claims: Vec<usize>,
+    pub clusters: Clusters,
 }
 
 impl<'a> Scorer<'a> {
@@ -94,11 +93,13 @@ impl<'a> Scorer<'a> {
 
     /// Also gives the number of clusters that each metric rests on.
     fn estimate(marked: &Marked, clusters: &Clusters, missing: Missing, plan: Resampling) -> (Metrics, Vec<usize>) {
-        let sums = &marked.sums;
-        let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| sums.add(mark, terms));
-        let rows = ClusterSums::new(clusters, sums.width(), |claim| marked.kind(claim).into(), add);
-        let (estimates, clusters): (Vec<_>, _) = sums.estimates(&rows, plan).into_iter().unzip();
-        (Metrics(sums.metrics.iter().copied().zip(estimates).collect()), clusters)
+        let of_sums = |sums: &Sums| {
+            let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| sums.add(mark, terms));
+            let rows = ClusterSums::new(clusters, sums.width(), |claim, kinds| kinds.push(marked.kind(claim)), add);
+            sums.estimates(&rows, plan)
+        };
+        let (estimates, clusters): (Vec<_>, _) = marked.sums.iter().flat_map(of_sums).unzip();
+        (Metrics(marked.metrics().zip(estimates).collect()), clusters)
     }
 
     /// The metrics without intervals.
@@ -138,8 +139,9 @@ impl<'a> Scorer<'a> {
             metrics,
             columns: run.columns.clone(),
             confusion: Keyed(
-                definition.matrices().into_iter().filter_map(|matrix| self.confusion(marked, matrix)).collect(),
+                definition.matrices().into_iter().filter_map(|matrix| confusion::of(self, marked, matrix)).collect(),
             ),
+            calibration: calibration::of(&[marked]),
             slices: self.slices(marked, slice_plan),
             over_time: self.over_time(marked, slice_plan),
             cutoff: run.cutoff.map(|day| contrasts::cutoff(self, marked, day)),
@@ -151,7 +153,8 @@ impl<'a> Scorer<'a> {
         }
         result.warnings.extend(warnings::about(&result, definition, self.options, &clusters));
         let rise = result.change_point.as_ref().and_then(|point| point.rise.as_ref());
-        result.warnings.extend(rise.map(|rise| warnings::of_rise(rise, self.answered_around(run, rise))));
+        result.warnings.extend(rise.map(warnings::of_rise));
+        result.warnings.extend(rise.and_then(|rise| warnings::of_gaps_at_rise(self.answered_around(run, rise))));
         result.warnings.extend(result.evidence.as_ref().and_then(warnings::of_leaks));
         result
     }
@@ -189,37 +192,9 @@ impl<'a> Scorer<'a> {
         Keyed(self.by.iter().map(|(field, parts)| (field.clone(), self.slices_of(marked, parts, plan))).collect())
     }
 
-    fn confusion(&self, marked: &Marked, Matrix { key, name, scope, bins }: Matrix) -> Option<(String, Confusion)> {
-        let labels = Vec::from_iter(Vocabulary::of(self.release).classes(bins).into_iter().map(str::to_owned));
-        let classes = labels.len();
-        let mut matrix = vec![vec![0; classes + 1]; classes];
-        for (marks, claims) in marked.kinds() {
-            for (_, Mark { gold, answer, .. }) in marks.iter().filter(|(own, _)| *own == scope) {
-                matrix[gold.class(bins)][answer.map_or(classes, |answer| answer.class(bins))] += claims;
-            }
-        }
-        let counted_columns = classes + usize::from(self.options.missing == Missing::Penalize);
-        let per_class = labels.iter().enumerate().map(|(class, label)| {
-            let support: usize = matrix[class][..counted_columns].iter().sum();
-            let (hits, answers) =
-                (matrix[class][class] as f64, matrix.iter().map(|row| row[class]).sum::<usize>() as f64);
-            let (precision, recall) = (share(hits, answers), share(hits, support as f64));
-            ClassResult {
-                label: label.clone(),
-                precision,
-                recall,
-                f1: share(2.0 * hits, answers + support as f64),
-                support,
-            }
-        });
-        let per_class = per_class.collect();
-        let is_used = matrix.iter().flatten().any(|&cell| cell > 0);
-        is_used.then_some((key, Confusion { name, labels, matrix, per_class }))
-    }
-
     /// The primary metric of each dated claim that counts, in order of date.
     pub fn dated_values(&self, marked: &Marked) -> Vec<DatedValue<'a>> {
-        let sums = Sums::new(self.release, vec![self.primary]);
+        let sums = Sums::new(self.release, vec![self.primary], &[]);
         let (mut terms, mut totals) = (Terms::new(), vec![0.0; sums.width()]);
         // The primary metric is a plain mean here, so a claim's own value is all that the window needs.
         let own_value = |(marks, _)| {

@@ -116,8 +116,7 @@ pub fn of_leaks(used: &EvidenceUse) -> Option<String> {
     })
 }
 
-/// `answered` is the share of the claims that the run answered on each side.
-pub fn of_rise(rise: &Rise, answered: [f64; 2]) -> String {
+pub fn of_rise(rise: &Rise) -> String {
     let names = |rises_too| {
         let fitting = rise.others.iter().filter(|other| other.rises_too == rises_too);
         Some(fitting.map(|other| &other.name).collect::<Vec<_>>()).filter(|names| !names.is_empty())
@@ -130,15 +129,20 @@ pub fn of_rise(rise: &Rise, answered: [f64; 2]) -> String {
         }
         [Some(too), Some(not)] => format!("It rises then in {too} too but not in {not}, as with a shared cutoff."),
     };
-    let [before, after] = answered.map(|share| share * 100.0);
-    let gaps = format!(
-        " It also answers {after:.0}% of the later claims, against {before:.0}% of the earlier. If unanswered claims \
-             count, they alone may make the rise."
-    );
     format!(
         "Its error rises after {}, as that of a model that remembers earlier claims would. A change in the claims' \
-             difficulty looks the same. {others}{}",
-        rise.date,
-        if (before - after).abs() >= 5.0 { &gaps } else { "" }
+         difficulty looks the same. {others}",
+        rise.date
     )
+}
+
+/// `answered` is the share of the claims that the run answered on each side.
+pub fn of_gaps_at_rise(answered: [f64; 2]) -> Option<String> {
+    let [before, after] = answered.map(|share| share * 100.0);
+    ((before - after).abs() >= 5.0).then(|| {
+        format!(
+            "It answers {after:.0}% of the later claims, against {before:.0}% of the earlier. If unanswered claims \
+             count, they alone may make the rise in its error."
+        )
+    })
 }

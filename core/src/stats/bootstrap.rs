@@ -30,13 +30,13 @@ pub struct ClusterSums {
 }
 
 impl ClusterSums {
-    /// `add` says what a claim adds, which must be the same for claims of one `kind`.
+    /// `add` says what a claim adds, which must be the same for claims to which `kind` gives the same numbers.
     ///
     /// A cluster that adds nothing, as when all its claims are skipped, is not part of the sample.
     pub fn new(
         clusters: &Clusters,
         width: usize,
-        kind: impl Fn(usize) -> u64,
+        kind: impl Fn(usize, &mut Vec<u32>),
         add: impl Fn(usize, &mut Terms),
     ) -> Self {
         let mut sums = Self { rows: Distinct::new(), counts: Vec::new(), width };
@@ -44,7 +44,7 @@ impl ClusterSums {
         let (mut kinds, mut terms, mut row) = (Vec::new(), Terms::new(), Vec::new());
         for cluster in clusters.iter() {
             kinds.clear();
-            cluster.iter().for_each(|&claim| kinds.push(kind(claim)));
+            cluster.iter().for_each(|&claim| kind(claim, &mut kinds));
             let number = seen.number(&kinds);
             if number == row_of_kinds.len() {
                 terms.clear();
@@ -88,6 +88,22 @@ impl ClusterSums {
         self.rows().map(sum).zip(self.counts.iter().copied()).collect()
     }
 
+    /// The same for several runs that stand side by side in equally many columns, with a sum for each run.
+    pub fn weighted_by_run(&self, weights: &[f64], runs: usize) -> Vec<(Vec<f64>, usize)> {
+        let mut sums = Vec::from_iter(self.counts.iter().map(|&count| (vec![0.0; runs], count)));
+        let run_of = |column: usize| column / (self.width / runs);
+        self.cells().for_each(|(row, column, amount)| sums[row].0[run_of(column)] += weights[column] * amount);
+        sums
+    }
+
+    /// For each kind of cluster, its sums in some adjacent columns, and how many clusters are of that kind.
+    pub fn columns<const N: usize>(&self, first: usize) -> Vec<([f64; N], usize)> {
+        let mut sums = Vec::from_iter(self.counts.iter().map(|&count| ([0.0; N], count)));
+        let wanted = self.cells().filter(|(_, column, _)| (first..first + N).contains(column));
+        wanted.for_each(|(row, column, amount)| sums[row].0[column - first] = amount);
+        sums
+    }
+
     pub fn totals(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.width];
         self.cells().for_each(|(row, column, amount)| totals[column] += amount * self.counts[row] as f64);
@@ -116,7 +132,7 @@ impl ClusterSums {
     }
 
     /// The clusters in a metric's thinnest sample. An empty sample is left out of a mean, or else leaves no value.
-    fn clusters_in(&self, base: &Base) -> usize {
+    pub fn clusters_in(&self, base: &Base) -> usize {
         let filling = |columns: &Range<usize>| {
             let fills = |row: &[[u64; 2]]| row.iter().any(|&[column, _]| columns.contains(&(column as usize)));
             self.rows().zip(&self.counts).filter(|(row, _)| fills(row)).map(|(_, count)| count).sum()
@@ -204,8 +220,13 @@ mod tests {
             };
             let add = |claim: usize, terms: &mut Terms| terms.push((marks[claim].0, marks[claim].1 as f64 / 4.0));
             let mut visited = Vec::new();
-            ClusterSums::new(&clusters, WIDTH, |claim| (marks[claim].0 * 4 + marks[claim].1) as u64, add)
-                .resample(plan, |totals| visited.push(totals.to_vec()));
+            ClusterSums::new(
+                &clusters,
+                WIDTH,
+                |claim, kinds| kinds.push((marks[claim].0 * 4 + marks[claim].1) as u32),
+                add,
+            )
+            .resample(plan, |totals| visited.push(totals.to_vec()));
             assert_eq!(visited, Vec::from_iter((0..plan.resamples).map(plainly)), "seed {seed}");
         }
     }

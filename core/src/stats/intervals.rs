@@ -66,8 +66,7 @@ impl Resampled {
             let most = size_of(share, variance).unwrap_or(0.0).max(clusters);
             let size = size_of(smoothing.value, variance + smoothing.variance).filter(|&size| size > 0.0);
             let size = size.map_or(clusters, |size| size.min(most));
-            let reach = (Z_SQUARED * (size * share * (1.0 - share) + Z_SQUARED / 4.0)).sqrt();
-            [-reach, reach].map(|reach| ((size * share + Z_SQUARED / 2.0 + reach) / (size + Z_SQUARED)).clamp(0.0, 1.0))
+            wilson(share, size)
         }))
     }
 
@@ -86,6 +85,25 @@ impl Resampled {
         });
         self.between(ends)
     }
+}
+
+/// Wilson's interval for a share of `size` independent trials.
+pub fn wilson(share: f64, size: f64) -> [f64; 2] {
+    let reach = (Z_SQUARED * (size * share * (1.0 - share) + Z_SQUARED / 4.0)).sqrt();
+    [-reach, reach].map(|reach| ((size * share + Z_SQUARED / 2.0 + reach) / (size + Z_SQUARED)).clamp(0.0, 1.0))
+}
+
+/// The same for hits among trials that come in clusters, at the number of independent trials that would give the
+/// cluster-robust variance. Each item is hits, trials and how many clusters have those. Nothing under two clusters.
+pub fn clustered_wilson(clusters: impl Iterator<Item = (f64, f64, usize)> + Clone) -> Option<[f64; 2]> {
+    let sum = |term: &dyn Fn(f64, f64) -> f64| {
+        clusters.clone().map(|(hits, trials, count)| term(hits, trials) * count as f64).sum::<f64>()
+    };
+    let (all, with_trials) = (sum(&|_, trials| trials), sum(&|_, trials| f64::from(trials > 0.0)));
+    let share = sum(&|hits, _| hits) / all;
+    let variance = sum(&|hits, trials| (hits - share * trials) * (hits - share * trials)) / (all * all);
+    let size = if variance.sqrt() < NEGLIGIBLE { with_trials } else { (share * (1.0 - share) / variance).min(all) };
+    (with_trials > 1.0).then(|| wilson(share, size)).map(|[low, high]| [low.min(share), high.max(share)])
 }
 
 /// Interpolates between ranks, as NumPy does.

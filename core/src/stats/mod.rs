@@ -1,11 +1,14 @@
 //! Resampling, tests and intervals, on plain numbers.
 
 pub mod bootstrap;
+pub mod calibration;
 pub mod change_point;
 pub mod distinct;
+pub mod distributions;
 pub mod intervals;
 pub mod kappa;
 mod multinomial;
+pub mod repeats;
 pub mod significance;
 
 pub use bootstrap::FEW_CLUSTERS;

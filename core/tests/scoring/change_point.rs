@@ -98,7 +98,7 @@ fn a_constant_or_falling_error_is_said_to_have_no_rise() {
     for run in [timeline.run("a", 1, |_| 0.0), timeline.run("a", 1, step(1000, 2.0, 0.5))] {
         let result = result(&timeline.0, &run, &penalize());
         assert!(result["change_point"]["found"] == false && result["change_point"]["date"].is_null());
-        assert!(report(&timeline.0, &[run], &penalize()).render(Format::Text, false).contains("no rise found"));
+        assert!(report(&timeline.0, &[run], &penalize()).render(Format::Text, true).contains("no rise found"));
     }
 }
 

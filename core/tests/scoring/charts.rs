@@ -16,7 +16,8 @@ fn elements<'a>(chart: &'a Chart, name: &str) -> Vec<&'a str> {
 
 #[test]
 fn each_protocol_has_its_charts_and_they_stay_inside_their_frames() {
-    let expected = [["primary-metric.svg", "over-time.svg"], ["primary-metric.svg", "windows.svg"]];
+    let expected =
+        [&["primary-metric.svg", "over-time.svg"][..], &["primary-metric.svg", "windows.svg", "reasoning-gap.svg"]];
     for ((release, runs), expected) in samples::all(["a", "b"]).into_iter().zip([0, 1, 0].map(|at| expected[at])) {
         let charts = draw(&report(&release, &runs, &penalize()));
         let main = charts.iter().filter(|chart| !chart.file_name.starts_with("confusion"));
@@ -42,18 +43,18 @@ fn a_dot_stands_at_its_value() {
         attribute(elements(chart, "text").iter().find(|text| text.contains(&format!(">{label}<"))).unwrap(), "x")
     };
     let dots: Vec<f64> = elements(chart, "circle").iter().map(|dot| attribute(dot, "cx")).collect();
-    assert_eq!(dots[..2], [tick("100%"), tick("40%")]);
+    assert_eq!(dots[..2], [tick("100"), tick("40")]);
     assert!(!chart.title.contains("intervals"));
 }
 
 #[test]
 fn many_runs_with_long_names_can_be_told_apart() {
     let release = livefact(2, "RF", ["AA"; 3]);
-    let name = |at: usize| format!("results/examplia-laboratories/a-model-with-a-long-name/epoch {at}");
+    let name = |at: usize| format!("results/examplia-laboratories/a-model-with-a-long-name/step {at}");
     let runs: Vec<_> = (1..=9).map(|at| sheets(&release, &name(at), &[("before", "RF")])).collect();
     let charts = draw(&report(&release, &runs, &penalize()));
-    assert!((1..=9).all(|at| charts[0].svg.contains(&format!("epoch {at}<"))));
-    assert!(!elements(&charts[0], "path").is_empty());
+    assert_eq!(charts[0].file_name, "windows.svg");
+    assert!((1..=9).all(|at| charts[0].svg.contains(&format!("step {at}<"))));
 }
 
 #[test]
@@ -63,7 +64,7 @@ fn users_text_reaches_neither_markup_nor_file_names() {
         assert!(chart.file_name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte)));
         let tags =
             chart.svg.split('<').skip(1).map(|tag| tag.trim_start_matches('/').split([' ', '>']).next().unwrap());
-        let known = ["svg", "title", "rect", "text", "circle", "polyline", "path"];
+        let known = ["svg", "title", "rect", "text", "circle", "polyline", "polygon"];
         assert!(tags.into_iter().all(|tag| known.contains(&tag)), "{}", chart.svg);
     }
 }

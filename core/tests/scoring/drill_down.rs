@@ -39,7 +39,9 @@ fn recomputed(cell: &Cell, figure: &Figure, listing: &AnswerPage) -> Option<f64>
         Figure::Status(_) | Figure::Confusion(..) if !cell.text.ends_with('%') => Some(listing.total as f64),
         Figure::Metric(key) if cell.metric.is_some() => match key.rsplit('.').next().unwrap() {
             "mse" => mean(&|answers| answers[0].squared_error.unwrap()),
-            last if last.starts_with("accuracy") => mean(&|answers| f64::from(answers[0].is_right == Some(true))),
+            last if last.starts_with("accuracy") && last != "accuracy_drop" => {
+                mean(&|answers| f64::from(answers[0].is_right == Some(true)))
+            }
             "overturn_rate" if key.contains('.') => mean(&|answers| f64::from(answers[0].answer != answers[1].answer)),
             _ => None,
         },
@@ -140,7 +142,7 @@ fn an_exported_table_is_unrounded_and_starts_no_formula() {
     let start = format!("'=cmd(),{},{},{},", 2.0 / 3.0, number(&accuracy["low"]), number(&accuracy["high"]));
     assert!(
         csv.starts_with(&format!(
-            "Run,Accuracy,Accuracy low,Accuracy high,Macro-F1,Macro-F1 low,Macro-F1 high\n{start}"
+            "System,Accuracy,Accuracy low,Accuracy high,Macro-F1,Macro-F1 low,Macro-F1 high\n{start}"
         )),
         "{csv}"
     );

@@ -58,7 +58,7 @@ fn each_answer_is_counted_once_and_the_score_is_given_without_the_leaked() {
     }
     let report = report(&release, &[run], &penalize());
     for format in [Format::Text, Format::Csv, Format::Markdown, Format::Latex, Format::Html] {
-        let text = report.render(format, false);
+        let text = report.render(format, true);
         assert!(text.contains("without leaks") && text.contains("1.16"), "{text}");
     }
 }

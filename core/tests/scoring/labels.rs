@@ -39,7 +39,13 @@ fn the_confusion_matrix_has_a_column_for_no_answer() {
         assert_eq!(confusion["matrix"], json!([[0, 0, 1, 0], [0, 1, 1, 0], [0, 1, 2, 1]]));
         let never_given = json!({"label": "Ambiguous", "precision": 0.0, "recall": 0.0, "f1": 0.0, "support": 1});
         let real = json!({"label": "Real", "precision": 0.5, "recall": recall, "f1": f1, "support": support});
-        assert_eq!([&confusion["per_class"][0], &confusion["per_class"][2]], [&never_given, &real]);
+        for (class, expected) in [(0, never_given), (2, real)] {
+            expected
+                .as_object()
+                .unwrap()
+                .iter()
+                .for_each(|(key, own)| assert_eq!(confusion["per_class"][class][key], *own));
+        }
     }
 }
 
@@ -79,6 +85,6 @@ fn a_run_cannot_be_scored_on_another_release() {
     let (own, other) = (lettered("RF"), lettered("FRR"));
     let runs = [letters(&own, "a", "RF")];
     assert!(score(&other, &runs, &penalize()).unwrap_err().to_string().contains("another release"));
-    let error = claimbench_core::render::report::per_claim_csv(&other, &runs, &penalize()).unwrap_err();
+    let error = claimbench_core::render::report::per_claim_csv(&other, &[], &runs, &penalize()).unwrap_err();
     assert!(error.to_string().contains("another release"));
 }

@@ -134,6 +134,6 @@ fn the_gap_of_always_answering_ambiguous_stands_beside_the_behaviour() {
     let baseline = &scored(&release, &runs, &penalize())["baselines"][0];
     assert_eq!(baseline["name"], json!("always Ambiguous"));
     assert_values(&baseline["metrics"], &[("reasoning_gap", 5.0 / 6.0 - 2.0 / 6.0)]);
-    let text = report(&release, &runs, &penalize()).render(Format::Markdown, false);
-    assert!(text.contains("| always Ambiguous | Constant | 50.00 pts |"), "{text}");
+    let text = report(&release, &runs, &penalize()).render(Format::Markdown, true);
+    assert!(text.contains("| always Ambiguous | 33.33% | 83.33% | 50.00 pts | Constant |"), "{text}");
 }

@@ -3,6 +3,7 @@
 // Clippy allows it only inside test functions, not in the fixtures that they share.
 #![allow(clippy::unwrap_used)]
 
+mod calibration;
 mod change_point;
 mod charts;
 mod comparisons;
@@ -13,9 +14,11 @@ mod intervals;
 mod labels;
 mod livefact;
 mod outputs;
+mod paper;
 mod platforms;
 #[cfg(not(target_arch = "wasm32"))]
 mod programs;
+mod repeats;
 mod samples;
 mod selection;
 mod signatures;

@@ -36,7 +36,10 @@ fn keys(object: &Value) -> Vec<&str> {
 fn the_json_has_its_documented_shape() {
     let (release, runs) = samples::of_veritas(["z", "a"]);
     let report = scored(&release, &runs, &options(|options| options.by = vec!["language".into()]));
-    assert_eq!(keys(&report), ["format", "release", "options", "runs", "comparisons", "baselines"]);
+    assert_eq!(
+        keys(&report),
+        ["format", "release", "options", "runs", "comparisons", "baselines", "systems", "system_comparisons"]
+    );
     let head = json!([report["format"], report["release"]["protocol"], report["release"]["claims"]]);
     assert_eq!(head, json!([1, "veritas", 320]));
     assert_eq!([&report["runs"][0]["name"], &report["runs"][1]["name"]], ["z", "a"]);
@@ -46,7 +49,12 @@ fn the_json_has_its_documented_shape() {
          over_time cutoff change_point"
     );
     assert_eq!(keys(&report["runs"][0]["metrics"]["mse"]), ["value", "low", "high"]);
-    assert_eq!(keys(&report["comparisons"][0]).join(" "), "a b metric difference low high p p_uncorrected clusters");
+    assert_eq!(
+        keys(&report["comparisons"][0]).join(" "),
+        "a b metric difference low high p p_uncorrected clusters detectable claims_needed"
+    );
+    assert_eq!(keys(&report["systems"][0]).join(" "), "name runs warnings metrics slices cutoff");
+    assert_eq!(keys(&report["systems"][0]["metrics"]["mse"]), ["value", "sd", "low", "high"]);
 }
 
 #[test]
@@ -77,7 +85,7 @@ fn the_terminal_shows_coverage_first_and_shares_in_percent() {
     let text = text.render(Format::Text, false);
     let lines: Vec<String> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let expected =
-        ["Coverage", "mine 4 2 1 0 0 1 0 0", "Warnings", "Accuracy 50.00% 25.00% 50.00%", "mine 100.00% 66.67%"];
+        ["Coverage", "mine 4 2 1 0 0 1 0 0", "Warnings", "Results", "mine 50.00% 55.56%", "always Fake 50.00% 22.22%"];
     let positions = expected.map(|line| lines.iter().position(|own| own == line));
     assert!(positions[0].is_some() && positions.is_sorted(), "{text}");
     assert!(!text.contains("Confusion") && !text.contains("Brackets"));
@@ -88,8 +96,8 @@ fn a_wide_table_is_printed_in_parts_that_hold_every_number() {
     let release = lettered(&"RF".repeat(20));
     let runs: Vec<Run> =
         (1..=12).map(|right| letters(&release, &format!("run-{right}"), &"RF".repeat(right))).collect();
-    let text = report(&release, &runs, &penalize()).render(Format::Text, false);
-    let rows: Vec<&str> = text.lines().filter(|line| line.starts_with("  Accuracy")).collect();
+    let text = report(&release, &runs, &penalize()).render(Format::Text, true);
+    let rows: Vec<&str> = text.lines().filter(|line| line.starts_with("  Accuracy  ")).collect();
     assert!(rows.len() > 1 && rows.iter().all(|row| row.len() <= 120), "{text}");
     let words = rows.iter().flat_map(|row| row.split_whitespace());
     let shown: Vec<&str> = words.filter(|word| word.ends_with('%')).take(12).collect();
@@ -149,7 +157,7 @@ fn the_per_claim_rows_average_to_the_metrics() {
     for ((release, runs), column, key, setting) in cases {
         for mut options in [penalize(), skip()] {
             (options.filters, options.resamples) = (vec!["date=2024-01-01..2025-11-20".into()], 0);
-            let rows = records(&per_claim_csv(release, &runs[1..], &options).unwrap());
+            let rows = records(&per_claim_csv(release, &[], &runs[1..], &options).unwrap());
             let rows = rows.iter().filter(|row| ["window", "mode", "variant"].map(|part| &row[part]) == setting);
             let values: Vec<f64> =
                 rows.filter_map(|row| row[column].replace("true", "1").replace("false", "0").parse().ok()).collect();
@@ -183,7 +191,7 @@ fn users_text_stays_text_in_the_terminal_and_in_markup() {
 #[test]
 fn a_run_name_does_not_start_a_markdown_list() {
     let release = lettered("RF");
-    let runs = ["1. try", "- try", "v1.5"].map(|name| letters(&release, name, "RF"));
+    let runs = [("1. try", "R?"), ("- try", "?F"), ("v1.5", "RFR")].map(|(name, given)| letters(&release, name, given));
     let markdown = report(&release, &runs, &penalize()).render(Format::Markdown, false);
     assert!(["- 1\\. try: ", "- \\- try: ", "- v1.5: "].iter().all(|start| markdown.contains(start)), "{markdown}");
 }
@@ -193,7 +201,7 @@ fn no_csv_cell_is_a_formula() {
     let (release, runs, options) = hostile_sample();
     let files = [
         report(&release, &runs, &options).render(Format::Csv, true),
-        per_claim_csv(&release, &runs, &options).unwrap(),
+        per_claim_csv(&release, &[], &runs, &options).unwrap(),
     ];
     for rows in files.map(|csv| records(&csv)) {
         assert!(rows.iter().any(|row| row["run"] == HOSTILE[0]));

@@ -9,8 +9,8 @@ use claimbench_core::{Input, Missing, ReadOptions, Release, read_predictions};
 use serde_json::Value;
 
 use crate::outputs::{HOSTILE, hostile_sample};
-use crate::samples;
 use crate::support::*;
+use crate::{paper, samples};
 
 fn empty_folder(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scoring").join(name);
@@ -114,4 +114,48 @@ fn the_latex_compiles_and_fits_the_page() {
         tables += &(text.render(Format::Latex, true) + "\\clearpage\n");
     }
     compile("hostile-latex", tables);
+}
+
+#[test]
+#[ignore = "needs pdflatex with booktabs and graphicx"]
+fn the_latex_compiles_in_two_columns_without_an_overfull_box() {
+    let with_intervals =
+        options(|options| (options.slice_intervals, options.compare) = (true, vec!["macro_f1".into()]));
+    let (release, runs, by_topic) = hostile_sample();
+    let cases = [
+        ("livefact-18", paper::of_livefact(18), penalize()),
+        ("livefact-2", paper::of_livefact(2), skip()),
+        (
+            "livefact-45",
+            paper::of_livefact(45),
+            options(|options| options.reference = Some("wren-225B-A2B-Instruct-2507".into())),
+        ),
+        ("veritas-12", paper::of_veritas(12), penalize()),
+        ("veritas-2", paper::of_veritas(2), with_intervals.clone()),
+        ("veritas-4", paper::of_veritas(4), options(|options| options.by = vec!["quarter".into()])),
+        ("wide-names", samples::of_labels([&"W".repeat(90), &"m".repeat(90)]), with_intervals),
+        ("hostile", (release, runs), by_topic),
+    ];
+    for (name, (release, runs), options) in cases {
+        let folder = empty_folder(&format!("paper-{name}"));
+        fs::create_dir(folder.join("figures")).unwrap();
+        let mut files = paper::files(&release, &runs, &options);
+        let preview = String::from_utf8(files["preview.ltx"].clone()).unwrap();
+        // ACL's page, type size and font.
+        let acl = "\\documentclass[11pt,a4paper,twocolumn]{article}\\usepackage{times}\
+                   \\usepackage[margin=2.5cm]{geometry}\\setlength{\\columnsep}{0.6cm}";
+        files.insert("acl.ltx".into(), preview.replace("\\documentclass[a4paper,twocolumn]{article}", acl).into());
+        let tables = report(&release, &runs, &options).render(Format::Latex, false);
+        files.insert(
+            "tables.ltx".into(),
+            format!("{acl}\\usepackage{{booktabs}}\\begin{{document}}\n{tables}\\end{{document}}").into(),
+        );
+        files.iter().for_each(|(file, bytes)| fs::write(folder.join(file), bytes).unwrap());
+        for document in ["preview.ltx", "acl.ltx", "tables.ltx"] {
+            let flags = ["-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", document];
+            let log = output(Command::new("pdflatex").args(flags).current_dir(&folder));
+            let faults = ["Overfull", "Float too large", "multiply defined", "Missing character"];
+            assert!(!faults.iter().any(|fault| log.contains(fault)), "{name}, {document}: {log}");
+        }
+    }
 }

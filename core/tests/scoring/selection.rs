@@ -126,3 +126,25 @@ fn a_filter_that_leaves_no_answer_says_so() {
     let metrics = result(&release, &run, &options)["metrics"].take();
     assert!(metrics.as_object().unwrap().values().all(|estimate| estimate["value"] == Value::Null));
 }
+
+#[test]
+fn a_claim_with_several_values_in_a_field_counts_in_each() {
+    let lists = [&["tide"][..], &["toll", "tide"], &["toll", "toll"], &[], &["toll", "tide"]];
+    let line = |(at, list): (usize, &&[&str])| {
+        format!("{}\n", json!({"id": at + 1, "claim": "x", "label": "Real", "kind": list}))
+    };
+    let as_json =
+        claimbench_core::Input::from_bytes("gold.jsonl", String::from_iter(lists.iter().enumerate().map(line)));
+    let as_pandas = lists.map(|list| format!("Real,\"{}\"", format!("{list:?}").replace('"', "'")));
+    for release in [claimbench_core::Release::open(&[as_json]).unwrap(), table("label,kind", as_pandas)] {
+        let run = letters(&release, "a", "RR?R?");
+        let sliced = result(&release, &run, &options(|options| options.by = vec!["kind".into()]));
+        let slices = sliced["slices"]["kind"].as_array().unwrap().iter();
+        let slices =
+            Vec::from_iter(slices.map(|own| json!([own["value"], own["claims"], own["coverage"]["answered"]])));
+        assert_eq!(json!(slices), json!([["tide", 3, 2], ["toll", 3, 1], ["unknown", 1, 1]]));
+        assert_eq!(result(&release, &run, &filtered(&["kind=tide,toll"]))["coverage"]["expected"], 4);
+    }
+    let joined = table("label,kind", ["Real,tide", "Real,toll", "Real,tide; toll", "Real,tide"]);
+    assert!(joined.manifest().notices[0].contains(r#"a list such as ["tide","toll"]"#));
+}

@@ -113,11 +113,14 @@ fn link(text: String, url: String) -> Option<AnyView> {
 }
 
 fn verdict(setting: Setting, Verdict { is_clear, headline, detail, drill_down }: Verdict) -> AnyView {
-    let open = move |_| setting.opened.map_or((), |opened| opened.set(Some(drill_down.clone())));
+    let button = setting.opened.zip(drill_down).map(|(opened, drill_down)| {
+        let open = move |_| opened.set(Some(drill_down.clone()));
+        view! { " "<button class="link" name="disagree" on:click=open>"See where they disagree"</button> }
+    });
     view! {
         <li class:clear=is_clear>
             <strong>{headline}</strong>
-            <p>{detail}" "<button class="link" name="disagree" on:click=open>"See where they disagree"</button></p>
+            <p>{detail}{button}</p>
         </li>
     }
     .into_any()

@@ -46,7 +46,7 @@ pub fn page(site: Site) -> AnyView {
         let own = view! {
             <p>"It is ranked among the others in this browser only. To publish it, fill in its facts and send its files in a pull request."</p>
             {runs::adder(site)}
-            {runs::list(site, move || scored.get().unwrap_or_default().0, submission)}
+            {runs::list(site, move || scored.get().unwrap_or_default().0, Memo::new(|_| Vec::new()), submission)}
             {published(site)}
         };
         let main = view! { {controls::loaded(standings, "Scoring every run…", board)}{trends}{document::section("Add your run".into(), own.into_any())} };

@@ -16,6 +16,7 @@ mod picture;
 mod prompts;
 mod results;
 mod route;
+mod run_table;
 mod runs;
 mod score;
 mod shell;

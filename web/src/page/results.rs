@@ -35,7 +35,13 @@ pub fn all(site: Site, job: Memo<Option<Job>>, opened: RwSignal<Option<DrillDown
         let download = move |job| site.download(Request::Export(job, format), file_name.into());
         view! { <button name=file_name on:click=move |_| job.get_untracked().map_or((), download)>{label}</button> }
     });
-    let downloads = view! { <p>"The report as the command line writes it, or a row for each answer."</p><div class="row">{downloads}</div> };
+    let paper = move |_| job.get_untracked().map_or((), |job| site.download(Request::Paper(job), "paper.zip".into()));
+    let downloads = view! {
+        <p>"For a paper: the tables as LaTeX, the figures as PDF and SVG with their data, and a paragraph of method."</p>
+        <div class="row"><button name="paper.zip" on:click=paper>"Files for a paper"</button></div>
+        <p>"The report as the command line writes it, or a row for each answer."</p>
+        <div class="row">{downloads}</div>
+    };
     let hint = if is_interim {
         "Intervals and tests are on their way."
     } else {

@@ -1,10 +1,10 @@
 //! Adding runs, and answering what their files leave open.
 
 use claimbench_core::{Question, ReadOptions, Topic};
-use claimbench_web::{Problem, Taken, Upload};
+use claimbench_web::{Problem, Taken, Upload, UploadedSystem};
 use leptos::prelude::*;
 
-use crate::{Site, controls};
+use crate::{Site, controls, run_table};
 
 pub fn adder(site: Site) -> AnyView {
     let pasted = RwSignal::new(String::new());
@@ -32,17 +32,28 @@ pub fn adder(site: Site) -> AnyView {
 /// What a page adds to each run.
 type Further = fn(Site, &Upload) -> Option<AnyView>;
 
-pub fn list(site: Site, problems: impl Fn() -> Vec<Problem> + Send + Sync + 'static, further: Further) -> AnyView {
+pub fn list(
+    site: Site,
+    problems: impl Fn() -> Vec<Problem> + Send + Sync + 'static,
+    systems: Memo<Vec<UploadedSystem>>,
+    further: Further,
+) -> AnyView {
     let problems = Memo::new(move |_| problems());
     view! {
         <ul class="runs">
-            <For each=move || site.uploads.get() key=|upload| upload.id children=move |upload| item(site, problems, upload, further)/>
+            <For each=move || site.uploads.get() key=|upload| upload.id children=move |upload| item(site, problems, systems, upload, further)/>
         </ul>
     }
     .into_any()
 }
 
-fn item(site: Site, problems: Memo<Vec<Problem>>, upload: Upload, further: Further) -> AnyView {
+fn item(
+    site: Site,
+    problems: Memo<Vec<Problem>>,
+    systems: Memo<Vec<UploadedSystem>>,
+    upload: Upload,
+    further: Further,
+) -> AnyView {
     let (further, Upload { id, name, is_simulated, .. }) = (further(site, &upload), upload);
     let own = Memo::new(move |_| site.upload(id));
     let problem = move || {
@@ -57,15 +68,26 @@ fn item(site: Site, problems: Memo<Vec<Problem>>, upload: Upload, further: Furth
             .then(|| view! { <button on:click=forget>"Ask me again"</button> })
     };
     let cutoff = move || own.get().map(|upload| upload.cutoff).unwrap_or_default();
+    let systems = Memo::new(move |_| Vec::from_iter(systems.read().iter().filter(|own| own.upload == id).cloned()));
+    let has_several = Memo::new(move |_| systems.read().len() > 1);
+    let set_cutoff = move |day| site.change_upload(id, |upload| upload.cutoff = day);
+    let cutoff =
+        move || (!has_several.get()).then(|| controls::input("Knowledge cutoff", "date", "cutoff", cutoff, set_cutoff));
+    let of_only =
+        move || systems.get().pop().filter(|_| !has_several.get()).map(|system| run_table::names(site, system));
+    let of_each = move || {
+        has_several.get().then(|| systems.get().into_iter().map(|own| run_table::row(site, own)).collect_view())
+    };
     let remove = move |_| site.uploads.update(|uploads| uploads.retain(|upload| upload.id != id));
     view! {
         <li>
             <div class="row">
                 <span class="name"><bdi>{name}</bdi>{is_simulated.then(|| view! { " "<span class="tag plain">"simulated"</span> })}</span>
                 {undo}
-                {controls::input("Knowledge cutoff", "date", "cutoff", cutoff, move |day| site.change_upload(id, |upload| upload.cutoff = day))}
+                {of_only}{cutoff}
                 <button name="remove" on:click=remove>"Remove"</button>
             </div>
+            {of_each}
             {problem}
             {further}
         </li>

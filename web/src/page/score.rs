@@ -1,11 +1,18 @@
 //! The scoring page: a release, some runs, and what they score.
 
 use claimbench_core::{Missing, ScoreOptions};
-use claimbench_web::{Job, Overview, Request, Scored};
+use claimbench_web::{Job, Overview, Request, Scored, UploadedSystem};
 use leptos::prelude::*;
 
 use crate::controls::{self, capitalised};
-use crate::{Load, Route, Site, client, document, drill_down, picker, prompts, results, runs};
+use crate::{Load, Route, Site, client, document, drill_down, picker, prompts, results, run_table, runs};
+
+/// The uploads' systems, the names that the results give them, and the metrics.
+type Choices = (Vec<UploadedSystem>, Vec<String>, Vec<(String, String, bool)>);
+
+fn listed(route: &Route, key: &str) -> Vec<String> {
+    route.all(key).iter().flat_map(|values| values.split(',')).map(str::to_owned).collect()
+}
 
 /// The keys are the command line's flags.
 fn score_options(route: &Route) -> Result<ScoreOptions, String> {
@@ -21,7 +28,8 @@ fn score_options(route: &Route) -> Result<ScoreOptions, String> {
     };
     options.resamples = number(route, "resamples", options.resamples)?;
     options.seed = number(route, "seed", options.seed)?;
-    options.by = route.all("by").iter().flat_map(|fields| fields.split(',')).map(str::to_owned).collect();
+    [options.by, options.metrics, options.compare] = ["by", "metrics", "compare"].map(|key| listed(route, key));
+    options.reference = route.get("reference");
     options.slice_intervals = route.get("slice-intervals").is_some_and(|value| value != "no");
     options.filters = route.all("where");
     Ok(options)
@@ -38,6 +46,12 @@ pub fn page(site: Site) -> AnyView {
     let scored = client::watch::<Scored>(move || job.get().map(Request::Score));
     site.follow_fit(move || scored.read().ready()?.better_release.clone());
     let problems = move || scored.read().ready().map(|scored| scored.problems.clone()).unwrap_or_default();
+    // These stay while new numbers are on their way, so that no control vanishes under the visitor's hands.
+    let choices = Memo::new(move |last: Option<&Choices>| match scored.read().ready() {
+        Some(scored) => (scored.systems.clone(), scored.names.clone(), scored.metrics.clone()),
+        None => last.cloned().unwrap_or_default(),
+    });
+    let systems = Memo::new(move |_| choices.read().0.clone());
     let titles = move || {
         let with_download = |shown| [document::titles(shown), vec![results::DOWNLOAD.into()]].concat();
         Some(scored.read().ready()?.results.as_ref().map(with_download).unwrap_or_default())
@@ -49,7 +63,7 @@ pub fn page(site: Site) -> AnyView {
         let overview = overview.clone();
         let shown = move || {
             let contents = document::contents(titles);
-            let side = view! { {contents}{slicer(site, &overview)}{picker::filters(site, &overview)}{options(site)} };
+            let side = view! { {contents}{slicer(site, &overview)}{comparing(site, choices)}{picker::filters(site, &overview)}{options(site)} };
             let main = view! {
                 {move || score_options(&site.route.read()).err().map(controls::error)}
                 {controls::loaded(scored, "Scoring…", move |scored| results::all(site, job, opened, scored))}
@@ -66,7 +80,10 @@ pub fn page(site: Site) -> AnyView {
                 {picker::release(site, None, overview)}
                 {picker::once_open(overview, move |overview| prompts::form(site, overview))}
             </section>
-            <section><h2>"Predictions"</h2>{runs::adder(site)}{runs::list(site, problems, |_, _| None)}</section>
+            <section>
+                <h2>"Predictions"</h2>
+                {runs::adder(site)}{runs::list(site, problems, systems, |_, _| None)}{run_table::loader(site, job)}
+            </section>
         </div>
         <div node_ref=results>{outcome}</div>
         {drill_down::dialog(job, opened)}
@@ -107,6 +124,53 @@ fn slicer(site: Site, overview: &Overview) -> AnyView {
     let names = Vec::from_iter(overview.fields.iter().map(|(field, _)| (field, capitalised(&field.replace('_', " ")))));
     let fields = [("", "Nothing")].into_iter().chain(names.iter().map(|(field, name)| (field.as_str(), name.as_str())));
     picker::choice(site, "Slice by", "by", &Vec::from_iter(fields))
+}
+
+fn comparing(site: Site, choices: Memo<Choices>) -> AnyView {
+    let names = Memo::new(move |_| choices.read().1.clone());
+    let metrics =
+        Memo::new(move |_| Vec::from_iter(choices.read().2.iter().map(|(key, name, _)| (key.clone(), name.clone()))));
+    let reference = move || {
+        let names = names.get();
+        let options = [("", "Each other")].into_iter().chain(names.iter().map(|name| (name.as_str(), name.as_str())));
+        picker::choice(site, "Test the systems against", "reference", &Vec::from_iter(options))
+    };
+    let compare = move || {
+        let metrics = metrics.get();
+        let options =
+            [("", "No other metric")].into_iter().chain(metrics.iter().skip(1).map(|(key, name)| (&**key, &**name)));
+        picker::choice(site, "Also test", "compare", &Vec::from_iter(options))
+    };
+    // In the order in which they were chosen, since the first ranks.
+    let shown = move || match listed(&site.route.read(), "metrics") {
+        chosen if chosen.is_empty() => {
+            Vec::from_iter(choices.read().2.iter().filter(|own| own.2).map(|own| own.0.clone()))
+        }
+        chosen => chosen,
+    };
+    let column = move |(key, name): (String, String)| {
+        let own = key.clone();
+        let toggle = move |event| {
+            let mut keys = untrack(shown);
+            keys.retain(|other| *other != key);
+            keys.extend(event_target_checked(&event).then(|| key.clone()));
+            site.go(|route| route.with("metrics", &keys.join(",")));
+        };
+        let (value, is_shown) = (own.clone(), move || shown().contains(&own));
+        let input =
+            view! { <input type="checkbox" name="metrics" value=value prop:checked=is_shown on:change=toggle/> };
+        view! { <label class="check">{input}{name}</label> }
+    };
+    let reset = move |_| site.go(|route| route.with("metrics", ""));
+    let fields = view! {
+        {reference}{compare}
+        <details class="columns">
+            <summary>"Columns of the results"</summary>
+            {move || metrics.get().into_iter().map(column).collect_view()}
+            <button name="own-columns" on:click=reset>"The benchmark's own"</button>
+        </details>
+    };
+    controls::group("Compare", fields.into_any())
 }
 
 fn options(site: Site) -> AnyView {

@@ -20,8 +20,13 @@ const ROWS_AT_ONCE: usize = 30;
 type Order = Option<(usize, bool)>;
 
 pub fn all(setting: Setting, shows_title: bool, table: Table) -> AnyView {
-    let (title, note, order) = (table.title.clone(), table.note.clone(), RwSignal::new(None));
+    let (title, note, order) = (table.title.clone(), table.notes("bold"), RwSignal::new(None));
     let header = (0..table.header.len()).map(|column| heading(&table, column, order)).collect_view();
+    let above = Vec::from_iter(table.spans().into_iter().map(|(text, span)| match text {
+        "" => view! { <td colspan=span.len()></td> }.into_any(),
+        _ => view! { <th scope="colgroup" colspan=span.len()>{text.to_owned()}</th> }.into_any(),
+    }));
+    let above = (!above.is_empty()).then(|| view! { <tr class="above">{above}</tr> });
     let table = StoredValue::new(table);
     let body = move || {
         if let Some((column, descends)) = order.get() {
@@ -45,7 +50,7 @@ pub fn all(setting: Setting, shows_title: bool, table: Table) -> AnyView {
                 <span class="exports" role="group" aria-label=format!("Download {title}")>{exports}</span>
             </div>
             <div class="scroll" tabindex="0" role="group" aria-label=title.clone()>
-                <table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>
+                <table><thead>{above}<tr>{header}</tr></thead><tbody>{body}</tbody></table>
             </div>
             <p class="note">{note}</p>
         </div>
@@ -54,7 +59,7 @@ pub fn all(setting: Setting, shows_title: bool, table: Table) -> AnyView {
 }
 
 fn heading(table: &Table, column: usize, order: RwSignal<Order>) -> AnyView {
-    let text = table.header[column].clone();
+    let text = table.heading(column).1.to_owned();
     let direction = move || order.get().filter(|(own, _)| *own == column).map(|(_, descends)| descends);
     let turn = move |_| order.set(Some((column, untrack(direction) == Some(false))));
     let is_sortable = table.is_sortable && table.rows.len() > 1;
@@ -91,14 +96,16 @@ fn rows(setting: Setting, table: StoredValue<Table>) -> AnyView {
 }
 
 fn cell(setting: Setting, cell: Cell, explains: bool) -> AnyView {
-    let Cell { text, interval, is_number, explanation, metric, drill_down, tone, .. } = cell;
+    let Cell { text, interval, is_number, is_best, mark, explanation, metric, drill_down, tone, .. } = cell;
     let tone = match tone {
         Some(Tone::Heat(quarters)) => format!("heat-{quarters}"),
         Some(Tone::Caution) => "caution".to_owned(),
         Some(Tone::Own) => "own".to_owned(),
+        Some(Tone::Baseline) => "baseline".to_owned(),
         None => String::new(),
     };
-    let class = if is_number { format!("number {tone}") } else { tone };
+    let class = if is_number { format!("number {tone}{}", if is_best { " best" } else { "" }) } else { tone };
+    let mark = mark.map(|mark| view! { <sup>{mark.to_string()}</sup> });
     let text = match setting.opened.zip(drill_down) {
         Some((opened, drill_down)) => {
             view! { <button on:click=move |_| opened.set(Some(drill_down.clone()))>{text}</button> }.into_any()
@@ -109,6 +116,6 @@ fn cell(setting: Setting, cell: Cell, explains: bool) -> AnyView {
     let small = interval.or(explanation.filter(|_| explains)).map(|small| view! { " "<small>{small}</small> });
     let [key, value, run, scope] =
         metric.map(|tag| [tag.key, tag.value, tag.run, tag.scope].map(Some)).unwrap_or_default();
-    view! { <td class=class data-metric=key data-value=value data-run=run data-scope=scope>{text}{small}</td> }
+    view! { <td class=class data-metric=key data-value=value data-run=run data-scope=scope>{text}{mark}{small}</td> }
         .into_any()
 }

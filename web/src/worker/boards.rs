@@ -1,14 +1,13 @@
 //! The site's leaderboards, scored again from their stored predictions, with the visitor's runs among them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{Cursor, Write};
 use std::rc::Rc;
 
 use claimbench_core::analysis::leaderboard::{
     About, Board, Catalogue, Filter, PREDICTIONS_FILE, REPORTED_FOLDER, RUNS_FOLDER, Reported, SUBMISSION_FILE,
     Submission,
 };
-use claimbench_core::base::progress;
+use claimbench_core::base::{Files, progress};
 use claimbench_core::formats::index::{INDEX_FILE, Listing};
 use claimbench_core::render::document::Document;
 use claimbench_core::render::leaderboard::trends;
@@ -18,7 +17,7 @@ use claimbench_web::{BoardFilter, Job, LOCAL_RELEASE, Standings, Upload, fetch};
 use futures::future::{try_join, try_join_all};
 
 use crate::uploads::{Uploads, problem};
-use crate::{Opened, State};
+use crate::{Opened, State, files};
 
 #[derive(Default)]
 pub struct Boards {
@@ -174,13 +173,9 @@ pub fn zipped(opened: &Rc<Opened>, uploads: &mut Uploads, upload: &Upload) -> Re
         let error = Error::new("only one of this site's releases takes submissions");
         return Err(error.remedy("Choose a single release from the list."));
     }
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let options = zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored);
-    for submission in submissions_of(opened, uploads, upload)? {
-        for (path, bytes) in submission.files()? {
-            zip.start_file(format!("public/leaderboards/{path}"), options).map_err(Error::new)?;
-            zip.write_all(&bytes)?;
-        }
-    }
-    Ok(zip.finish().map_err(Error::new)?.into_inner())
+    let submissions = submissions_of(opened, uploads, upload)?;
+    let all: Vec<Files> = submissions.iter().map(Submission::files).collect::<Result<_>>()?;
+    files::zipped(
+        all.concat().into_iter().map(|(path, bytes)| (format!("public/leaderboards/{path}"), bytes)).collect(),
+    )
 }

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::rc::Rc;
 
-use claimbench_core::base::progress;
+use claimbench_core::base::{Files, progress};
 use claimbench_core::input::is_hidden;
 use claimbench_core::{Error, Input};
 use js_sys::{Array, Uint8Array};
@@ -99,10 +99,18 @@ impl Seek for BlobReader {
     }
 }
 
+pub fn zipped(files: Files) -> Result<Vec<u8>, Error> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Stored);
+    for (path, bytes) in files {
+        zip.start_file(path, options).map_err(Error::new)?;
+        zip.write_all(&bytes)?;
+    }
+    Ok(zip.finish().map_err(Error::new)?.into_inner())
+}
+
 #[cfg(all(test, target_arch = "wasm32"))]
 mod tests {
-    use std::io::Cursor;
-
     use claimbench_core::base::random::Random;
 
     use super::*;

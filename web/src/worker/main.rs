@@ -154,6 +154,11 @@ impl State {
             Request::AddSample => Reply::json(Added { uploads: uploads.add_sample(), ..Added::default() }),
             Request::Score(job) => Reply::json(self.results(&job).await?),
             Request::Export(job, format) => Reply::bytes(self.export(&job, format).await?),
+            Request::Paper(job) => Reply::bytes(self.paper(&job).await?),
+            Request::ReadRunTable(job) => {
+                let (opened, _) = self.open(&job).await?;
+                Reply::json(self.uploads.described(&opened, &job.uploads, only(&inputs)?)?)
+            }
             Request::DrillDown(job, figure, page) => Reply::json(self.drill_down(&job, &figure, page).await?),
             Request::ExportTable(header, table, format) => Reply::bytes(header.export(table, format)),
             Request::Board(job, filter) => Reply::json(self.standings(&job, &filter).await?),

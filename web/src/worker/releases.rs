@@ -177,14 +177,22 @@ impl Opened {
         stored::checked(manifest, path, &fetch::revision_file(&format!("{folder}/{path}")).await?)
     }
 
+    /// Empty if the opened files hold only the gold.
+    pub async fn all_details(&self) -> Result<Vec<Detail>> {
+        match &self.texts {
+            Texts::Held(details) if details.is_empty() => Ok(Vec::new()),
+            _ => self.details(&Vec::from_iter(0..self.release.claims().len())).await,
+        }
+    }
+
     /// With every claim's text.
     pub async fn contents(&self) -> Result<Contents> {
-        if matches!(&self.texts, Texts::Held(details) if details.is_empty()) {
+        let details = self.all_details().await?;
+        if details.is_empty() {
             return Err(
                 Error::new("the claims' texts are not among the opened files").remedy("Open the whole release.")
             );
         }
-        let details = self.details(&Vec::from_iter(0..self.release.claims().len())).await?;
         Ok(Contents { release: self.release.clone(), details })
     }
 

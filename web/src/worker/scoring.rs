@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use claimbench_core::base::progress;
-use claimbench_core::render::Format;
 use claimbench_core::render::report::per_claim_csv;
+use claimbench_core::render::{Format, paper};
 use claimbench_core::scoring::drill_down::{AnswerPage, DrillDown};
-use claimbench_core::scoring::preview;
-use claimbench_core::{Error, Result, Run, score};
+use claimbench_core::scoring::{preview, score_systems};
+use claimbench_core::{Error, Report, Result, Run, score};
 use claimbench_web::{ALL_QUARTERS, CLAIMS_PER_PAGE, INTERIM, Job, LOCAL_RELEASE, Problem, Scored};
 
-use crate::{Gathered, Opened, State, page};
+use crate::{Gathered, Opened, State, files, page};
 
 /// Claims times runs times resamples. From about here, the intervals take long enough to be noticed.
 const MOST_WORK_AT_ONCE: f64 = 1e7;
@@ -29,7 +29,8 @@ impl State {
 
     /// What is wrong with the runs, and where they would fit better.
     pub async fn assess(&mut self, job: &Job, gathered: &Gathered) -> Scored {
-        let mut scored = Scored { problems: gathered.problems.clone(), ..Scored::default() };
+        let mut scored =
+            Scored { problems: gathered.problems.clone(), systems: gathered.systems.clone(), ..Scored::default() };
         let is_misfit = |problem: &Problem| problem.question.is_none();
         let has_misfit = scored.problems.iter().any(is_misfit) || gathered.runs.iter().any(|run| run.unknown_ids() > 0);
         let is_bound = job.is_chosen && job.release.as_deref() == Some(LOCAL_RELEASE);
@@ -50,17 +51,29 @@ impl State {
             return Ok(scored);
         }
         if release.claims().len() as f64 * runs.len() as f64 * f64::from(job.options.resamples) > MOST_WORK_AT_ONCE {
-            let results = Some(preview(release, runs, &job.options)?.sections(false));
-            page::post(INTERIM, &page::ok(Scored { results, is_interim: true, ..scored.clone() }), None);
+            page::post(INTERIM, &page::ok(shown(&preview(release, runs, &job.options)?, true, scored.clone())), None);
         }
-        Ok(Scored { results: Some(score(release, runs, &job.options)?.sections(true)), ..scored })
+        Ok(shown(&score_systems(release, runs, &job.options)?, false, scored))
+    }
+
+    /// As a zip.
+    pub async fn paper(&mut self, job: &Job) -> Result<Vec<u8>> {
+        let (opened, gathered) = self.open(job).await?;
+        let options = paper::with_subsets(&opened.release, &job.options);
+        files::zipped(paper::write(&score_systems(&opened.release, &gathered.runs, &options)?)?.files)
     }
 
     pub async fn export(&mut self, job: &Job, format: Option<Format>) -> Result<String> {
         let (opened, gathered) = self.open(job).await?;
         match format {
-            Some(format) => Ok(score(&opened.release, &gathered.runs, &job.options)?.render(format, false)),
-            None => per_claim_csv(&opened.release, &gathered.runs, &job.options),
+            Some(format) => {
+                let scoring = if matches!(format, Format::Json | Format::Csv) { score } else { score_systems };
+                Ok(scoring(&opened.release, &gathered.runs, &job.options)?.render(format, false))
+            }
+            None => {
+                let details = opened.all_details().await?;
+                per_claim_csv(&opened.release, &details, &gathered.runs, &job.options)
+            }
         }
     }
 
@@ -76,5 +89,16 @@ impl State {
             Err(error) => listing.summary += &format!(" The claims' texts are missing: {error}"),
         }
         Ok(listing)
+    }
+}
+
+fn shown(report: &Report, is_interim: bool, scored: Scored) -> Scored {
+    let names = report.systems().iter().map(|system| system.name.clone()).collect();
+    Scored {
+        results: Some(report.sections(!is_interim)),
+        is_interim,
+        names,
+        metrics: report.metric_choices(),
+        ..scored
     }
 }

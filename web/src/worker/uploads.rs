@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use claimbench_core::base::progress;
+use claimbench_core::formats::run_table::{self, RunFacts};
 use claimbench_core::input::stem;
 use claimbench_core::model::Setting;
 use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 use claimbench_core::{Error, Input, ReadOptions, Result, Run, read_predictions};
-use claimbench_web::{Problem, Upload};
+use claimbench_web::{Problem, Upload, UploadedSystem};
 
 use crate::{Opened, Releases, fit};
 
@@ -24,6 +25,7 @@ pub struct Uploads {
 #[derive(Default)]
 pub struct Gathered {
     pub runs: Vec<Run>,
+    pub systems: Vec<UploadedSystem>,
     pub problems: Vec<Problem>,
 }
 
@@ -89,7 +91,33 @@ impl Uploads {
         if !upload.cutoff.is_empty() {
             runs.iter_mut().try_for_each(|run| run.set_cutoff(&upload.cutoff))?;
         }
+        run_table::apply(&upload.listed, &upload.name, &mut runs)?;
         Ok(runs)
+    }
+
+    /// Each upload with what a table of runs says of it, and what the table's reader must be told.
+    pub fn described(
+        &mut self,
+        opened: &Rc<Opened>,
+        uploads: &[Upload],
+        file: &Input,
+    ) -> Result<(Vec<Upload>, Vec<String>)> {
+        let ((table, notes), mut uploads) = (run_table::read(file)?, uploads.to_vec());
+        let (mut used, mut names) = (Vec::new(), Vec::new());
+        for upload in &mut uploads {
+            // One that cannot be read says so itself.
+            let Ok(mut runs) = self.read(opened, upload) else { continue };
+            used.extend(run_table::apply(&table, &upload.name, &mut runs)?);
+            names.extend(runs.iter().map(|run| run.name().to_owned()));
+            upload.listed = runs.iter().map(RunFacts::of).collect();
+            // The page shows a single system's cutoff as the upload's own.
+            if run_table::systems_in(&runs).len() == 1
+                && upload.listed.iter().all(|own| own.cutoff == upload.listed[0].cutoff)
+            {
+                upload.listed.iter_mut().for_each(|own| upload.cutoff = std::mem::take(&mut own.cutoff));
+            }
+        }
+        Ok((uploads, notes.into_iter().chain(run_table::unused(&table, &used, &names)).collect()))
     }
 
     pub fn forget_readings(&mut self) {
@@ -105,7 +133,15 @@ impl Uploads {
         progress::begin("Reading the predictions", uploads.len());
         for upload in uploads {
             match self.read(opened, upload) {
-                Ok(read) => gathered.runs.extend(read),
+                Ok(read) => {
+                    let systems = run_table::systems_in(&read).into_iter();
+                    gathered.systems.extend(systems.map(|(name, runs)| UploadedSystem {
+                        upload: upload.id,
+                        name,
+                        runs,
+                    }));
+                    gathered.runs.extend(read);
+                }
                 Err(error) => gathered.problems.push(problem(upload, &error)),
             }
             progress::advance();

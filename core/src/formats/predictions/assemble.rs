@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::rows::{Entry, Gathered, Rows, RunKey};
 use super::tools::INSPECT;
-use super::{ReadOptions, scale, steps};
+use super::{ReadOptions, confidence, repeats, scale, steps};
 use crate::base::phrases::{Examples, count, excerpt, quoted, some_of};
 use crate::model::{AnswerSet, Mode, Outcome, Prediction, Run, Setting, ids};
 use crate::protocols::livefact::read::day_in_id;
@@ -21,7 +21,7 @@ pub fn runs(
     options: &ReadOptions,
 ) -> Result<Vec<Run>> {
     let Gathered { by_run, columns, mut warnings, wants_texts, .. } = gathered;
-    let by_run = join_unnamed(join_alike(by_run), options)?;
+    let by_run = join_unnamed(repeats::settle(join_alike(by_run), &mut warnings), options)?;
     warnings.extend((by_run.len() > 1).then(|| split_apart(&by_run)).flatten());
     warnings.extend(
         wants_texts.then(|| {
@@ -37,6 +37,8 @@ pub fn runs(
         match run(release, name.clone(), rows) {
             Ok(mut run) => {
                 (run.columns, run.wants_texts) = (columns.clone(), wants_texts);
+                run.repeat = key.repeat();
+                confidence::settle_scale(&mut run);
                 scale::apply(release, &mut run, options.scale)?;
                 runs.push(run);
             }
@@ -72,7 +74,7 @@ fn join_alike(by_run: BTreeMap<RunKey, Rows>) -> BTreeMap<RunKey, Rows> {
     for (key, rows) in by_run {
         let (spelling, epochs) = &models[&folded(&key)];
         let epoch = epochs.first().filter(|_| epochs.len() == 1).cloned().unwrap_or(key.epoch);
-        joined.entry(RunKey { epoch, ..spelling.clone() }).or_default().append(rows);
+        joined.entry(RunKey { epoch, repeats: key.repeats, ..spelling.clone() }).or_default().append(rows);
     }
     joined
 }
@@ -95,10 +97,9 @@ fn join_unnamed(by_run: BTreeMap<RunKey, Rows>, options: &ReadOptions) -> Result
                 };
                 homes.retain(|home| home.model == chosen);
             }
-            key = RunKey {
-                epoch: if key.epoch.is_empty() { homes[0].epoch.clone() } else { key.epoch },
-                ..homes[0].clone()
-            };
+            let home = homes.iter().find(|home| home.repeats == key.repeats).unwrap_or(&homes[0]);
+            key =
+                RunKey { epoch: if key.epoch.is_empty() { home.epoch.clone() } else { key.epoch }, ..(*home).clone() };
         } else if let ([only], true) =
             (keys.iter().filter(|other| **other != key).collect::<Vec<_>>().as_slice(), key == RunKey::default())
         {
@@ -125,12 +126,16 @@ fn split_apart(by_run: &BTreeMap<RunKey, Rows>) -> Option<String> {
 /// Adds what tells this run from the file's others.
 fn run_name(base: Option<&str>, key: &RunKey, all: &[RunKey]) -> String {
     let epoch = if key.epoch.is_empty() { String::new() } else { format!("epoch {}", key.epoch) };
+    let is_same_model = |other: &RunKey| (&other.provider, &other.model) == (&key.provider, &key.model);
     let parts = [
         (all.iter().any(|other| other.provider != key.provider), key.provider.as_str()),
         (base.is_none() || all.iter().any(|other| other.model != key.model), &key.model),
         (all.iter().any(|other| other.epoch != key.epoch), &epoch),
     ];
-    let telling = parts.into_iter().filter(|(differs, part)| *differs && !part.is_empty()).map(|(_, part)| part);
+    let differs = |at: usize| all.iter().any(|other| is_same_model(other) && other.repeats[at] != key.repeats[at]);
+    let repeats = key.repeats.iter().enumerate().map(|(at, part)| (differs(at), part.as_str()));
+    let telling =
+        parts.into_iter().chain(repeats).filter(|(differs, part)| *differs && !part.is_empty()).map(|(_, part)| part);
     base.into_iter().chain(telling).collect::<Vec<_>>().join("/")
 }
 

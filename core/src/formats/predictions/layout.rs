@@ -2,6 +2,7 @@
 
 use super::assemble::ids_on_both_sides;
 use super::chooser::Chooser;
+use super::confidence::Confidence;
 use super::profile::{Column, Target, names, survey};
 use super::roles::{Role, is_weak_id, states_gold};
 use super::{RUN_FORMAT, ReadOptions};
@@ -26,6 +27,9 @@ pub struct Layout {
     pub is_implied: bool,
     /// The properties that were left unread, as they hold the gold.
     pub carried: Vec<String>,
+    pub confidence: Confidence,
+    /// No column holds the answer, so it is the class with the highest probability.
+    pub takes_likeliest: bool,
 }
 
 impl Layout {
@@ -47,11 +51,14 @@ impl Layout {
         };
         let others: Vec<&Column> = columns.into_iter().filter(|column| column.name != id.name).collect();
         let chooser = Chooser::new(target, file, &id.name, &others, is_one_of_many)?;
+        let confidence = Confidence::find(target, &others);
+        let takes_likeliest = options.answer_column.is_none() && confidence.stands_for_answers(target, &others);
         let answers = match &options.answer_column {
             Some(name) => {
                 let column = named(name, &others, Topic::AnswerColumn)?;
                 vec![(column, chooser.setting_of(column))]
             }
+            None if takes_likeliest => Vec::new(),
             None => chooser.answers()?,
         };
         let is_answer = |column: &Column| answers.iter().any(|(answer, _)| answer.name == column.name);
@@ -78,12 +85,15 @@ impl Layout {
         Ok(Self {
             id: id.name.clone(),
             raw_reply,
+            confidence: confidence.beside(&answers),
+            takes_likeliest,
             roles: roles
                 .map(|column| {
                     (column.name.clone(), if column.role == Role::Unknown { Role::Text } else { column.role.clone() })
                 })
                 .collect(),
-            could_be_gold: answers.iter().all(|(column, _)| column.role != Role::Reply && !column.is_predicted()),
+            could_be_gold: !takes_likeliest
+                && answers.iter().all(|(column, _)| column.role != Role::Reply && !column.is_predicted()),
             starts_in_reasoning: answers.iter().any(|(column, _)| column.starts_in_reasoning()),
             is_implied: answers.iter().all(|(column, _)| column.filled == 0),
             carried: carried.iter().filter(|column| column.filled > 0).map(|column| column.name.clone()).collect(),

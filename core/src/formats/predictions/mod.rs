@@ -5,6 +5,7 @@
 
 mod assemble;
 mod chooser;
+mod confidence;
 mod ending;
 mod evidence;
 mod files;
@@ -13,6 +14,7 @@ mod layout;
 mod profile;
 mod providers;
 mod readings;
+mod repeats;
 mod roles;
 mod rows;
 mod scale;
@@ -28,6 +30,7 @@ use serde_json::json;
 use crate::base::json::json_bytes;
 use crate::base::phrases::{Examples, quoted};
 use crate::input::{stem, unpack};
+use crate::model::system::repeat_in;
 use crate::model::{Run, Setting, Window};
 use crate::{Error, Input, Release, Result, Topic, protocols};
 use layout::Layout;
@@ -95,7 +98,8 @@ fn which_window(error: Error) -> Error {
 
 /// Reads the files that together make one run, and matches their rows to the release's claims by id.
 ///
-/// There are several runs if the rows name several providers, models or epochs. It is an error if no answer is usable.
+/// There are several runs if the rows name several providers, models, epochs, repeats or seeds. It is an error if no
+/// answer is usable.
 pub fn read_predictions(release: &Release, name: &str, files: &[Input], options: &ReadOptions) -> Result<Vec<Run>> {
     let label = if let [only] = files { only.name() } else { name };
     let is_file_name = files
@@ -126,7 +130,8 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
         }
         let read = file.named(|| {
             let layout = Layout::choose(release, file, options, files.len() > 1)?;
-            gathered.read(release, file, &layout, of_file, default)
+            let repeat = if files.len() > 1 { repeat_in(file.name()).1 } else { String::new() };
+            gathered.read(release, file, &layout, [of_file, default], &repeat)
         });
         match read {
             Err(error) if error.is_other_content() && files.len() > 1 => {

@@ -30,6 +30,8 @@ pub enum Role {
     Provider,
     Model,
     Epoch,
+    Repeat,
+    Seed,
     Status,
     Success,
     Error,
@@ -148,7 +150,7 @@ const ASIDE_WORDS: &[&str] = &[
 ];
 
 /// Lower-case words of `predLabel`, `pred_label` or `result.pred label`.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for c in name.chars() {
         if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
@@ -223,6 +225,8 @@ pub fn role(name: &str, features: Features) -> Role {
         "provider" => Role::Provider,
         "model" | "modelname" | "modelid" => Role::Model,
         "epoch" => Role::Epoch,
+        "repeat" | "repetition" => Role::Repeat,
+        "seed" | "randomseed" => Role::Seed,
         "status" | "statuscode" | "httpstatus" | "finishreason" | "stopreason" | "donereason" => Role::Status,
         "success" | "succeeded" | "ok" => Role::Success,
         "error" | "errormessage" | "errormsg" | "errorcode" | "errortype" => Role::Error,

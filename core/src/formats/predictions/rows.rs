@@ -30,6 +30,8 @@ pub struct RunKey {
     pub provider: String,
     pub model: String,
     pub epoch: String,
+    /// What tells further repeats apart, each in words such as `seed 2`: the file's name, `repeat` and `seed`.
+    pub repeats: [String; 3],
 }
 
 pub struct Entry {
@@ -75,19 +77,20 @@ struct Oddities {
     other_gold: Examples,
     other_window: Examples,
     bad_properties: Examples,
+    bad_confidence: Examples,
     right: usize,
     wrong: usize,
 }
 
 impl Gathered {
-    /// `of_file` is what the file's name says, and `default` what the user said.
+    /// `of_file` and `repeat` are what the file's name says, and `default` what the user said.
     pub fn read(
         &mut self,
         release: &Release,
         file: &Input,
         layout: &Layout,
-        of_file: Setting,
-        default: Setting,
+        [of_file, default]: [Setting; 2],
+        repeat: &str,
     ) -> Result<()> {
         let target = Target::of(release);
         let has_settings = target.features.has_windows;
@@ -106,7 +109,7 @@ impl Gathered {
             if let Some(fault) = &record.fault {
                 oddities.misshapen.add(|| format!("{}, where {fault}", record.place));
             }
-            let rows = self.by_run.entry(row.run_key(file)).or_default();
+            let rows = self.by_run.entry(row.run_key(file, repeat)).or_default();
             let id = record.get(&layout.id);
             let Some((claim, of_id)) = target.locate(id) else {
                 rows.unknown_ids.push(excerpt(id, 80));
@@ -152,9 +155,12 @@ impl Gathered {
                     let last = release.claims[claim].date.and_then(|day| last_day(day, setting.window));
                     evidence::exposure(items, last, &checkers, identity.and_then(|own| own.review_url.as_deref()))
                 });
-                let (gold, mut read) = (&release.claims[claim].gold, |ending| Prediction {
-                    evidence,
-                    ..row.reply(column, step, ending, &mut oddities)
+                let (gold, mut read) = (&release.claims[claim].gold, |ending| {
+                    let reply = row.reply(column, step, ending, &mut oddities);
+                    let confidence = reply.outcome.answer().filter(|_| step.is_none()).and_then(|answer| {
+                        layout.confidence.read(&record, *of_column, answer, &mut oddities.bad_confidence)
+                    });
+                    Prediction { evidence, confidence, ..reply }
                 });
                 let reply = read(ending(&record, layout));
                 self.entries += 1;
@@ -188,6 +194,7 @@ impl Gathered {
         }
         let properties = layout.roles.iter().filter(|(_, role)| matches!(role, Role::Property(..)));
         let mut read: Vec<String> = layout.answers.iter().map(|(name, _)| name.clone()).collect();
+        read.extend(layout.confidence.names().into_iter().filter(|_| layout.takes_likeliest));
         read.extend(without_media(properties.map(|(name, _)| name)));
         let carried = without_media(layout.carried.iter());
         let name = file.file_name();
@@ -199,6 +206,8 @@ impl Gathered {
             oddities.misshapen.sentence("row", "could not be split into cells and counted as unparsed"),
             oddities.other_window.sentence("answer", "counted for another window than the file's name says"),
             oddities.bad_properties.sentence("property value", "unparsed"),
+            oddities.bad_confidence.sentence("confidence value", "left out of the calibration, not being a number"),
+            layout.confidence.warning.clone(),
             oddities
                 .other_gold
                 .sentence("row", "with gold that contradicts the release, so the run was made against other gold"),
@@ -214,6 +223,7 @@ impl Gathered {
             id: layout.id.clone(),
             answers: read,
             setting: from_name.describe(),
+            confidence: layout.confidence.names(),
         });
         Ok(())
     }
@@ -244,11 +254,12 @@ impl RowReader<'_> {
         self.layout.with_role(role).map(|name| self.record.get(name)).find(says_something)
     }
 
-    fn run_key(&self, file: &Input) -> RunKey {
+    fn run_key(&self, file: &Input, repeat: &str) -> RunKey {
         if self.record.fault.is_some() {
             return RunKey::default();
         }
         let part = |role| self.cell(&role).map(|text| excerpt(ids::normalise(text), 100));
+        let named = |word: &str, role| part(role).map(|value| format!("{word} {value}")).unwrap_or_default();
         // lm-eval names the model only by the folder that it writes to.
         let folder = file.folder().rsplit('/').nth(1).filter(|folder| {
             self.cell(&Role::Model).is_none()
@@ -259,6 +270,7 @@ impl RowReader<'_> {
             provider: part(Role::Provider).unwrap_or_default(),
             model: part(Role::Model).or(folder.map(str::to_owned)).unwrap_or_default(),
             epoch: part(Role::Epoch).unwrap_or_default(),
+            repeats: [repeat.to_owned(), named("repeat", Role::Repeat), named("seed", Role::Seed)],
         }
     }
 
@@ -321,6 +333,9 @@ impl RowReader<'_> {
         let Reading { outcome, has_other_verdict } = vocabulary.read_reply(text, circumstances);
         let outcome = match (graded.unwrap_or(outcome), self.cell(&Role::Fallback)) {
             (Outcome::Unparsed, Some(filtered)) => vocabulary.read(filtered),
+            (Outcome::Unparsed, None) if self.layout.takes_likeliest => {
+                self.layout.confidence.likeliest(self.record).map_or(Outcome::Unparsed, Outcome::Answered)
+            }
             (Outcome::Unparsed, None) if self.layout.is_implied => implied.map_or(Outcome::Unparsed, Outcome::Answered),
             (outcome, _) => outcome,
         };

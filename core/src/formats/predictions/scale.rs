@@ -7,6 +7,9 @@ use crate::base::phrases::quoted;
 use crate::model::{Answer, Outcome, Prediction, Release, Run, Score};
 use crate::{Error, Result, Topic};
 
+const MIDDLE_THIRD: &str = "Probabilities from 1/3 to 2/3 count as Unknown among three classes. The accuracy in two \
+                            classes (accuracy_2) splits them at 1/2.";
+
 fn numbers(run: &mut Run) -> impl Iterator<Item = &mut Score> {
     let predictions = run.answer_sets.iter_mut().flat_map(|set| set.predictions.iter_mut().flatten());
     let answers = predictions.flat_map(|Prediction { outcome, properties, .. }| {
@@ -37,7 +40,12 @@ pub fn apply(release: &Release, run: &mut Run, scale: Option<Scale>) -> Result<(
         }
         Some(Scale::Probability) => {
             let sign = if negative.is_some() { -1.0 } else { 1.0 };
+            if !run.has_confidence() {
+                take_as_confidence(run);
+            }
             numbers(run).for_each(|score| *score = Score::new(sign * (2.0 * score.get() - 1.0)).unwrap_or(*score));
+            run.gives_probabilities = lowest <= highest;
+            run.warnings.extend(run.gives_probabilities.then(|| MIDDLE_THIRD.to_owned()));
             run.warnings.extend(negative.map(|name| {
                 format!("By its name, {name} is the probability that a claim is Compromised, so p is read as 1 - 2p.")
             }));
@@ -62,6 +70,16 @@ pub fn apply(release: &Release, run: &mut Run, scale: Option<Scale>) -> Result<(
         })),
     }
     Ok(())
+}
+
+/// The probability of the likelier of two classes. Rounding makes 1 - 0.07 tie with 0.93.
+fn take_as_confidence(run: &mut Run) {
+    for prediction in run.answer_sets.iter_mut().flat_map(|set| set.predictions.iter_mut().flatten()) {
+        if let Outcome::Answered(Answer::Number(p)) = prediction.outcome {
+            prediction.confidence = Some((p.get().max(1.0 - p.get()) * 1e12).round() / 1e12);
+        }
+    }
+    run.is_confidence_of_two_classes = true;
 }
 
 /// Probabilities of the other class would be far worse than a constant answer, with no other sign of it.

@@ -42,6 +42,10 @@ impl Definition for Labels {
         vec![ACCURACY.whole(), MACRO_F1.whole()]
     }
 
+    fn subsets(&self) -> &'static [&'static str] {
+        &["class"]
+    }
+
     fn second_metric(&self) -> Scoped {
         MACRO_F1.whole()
     }

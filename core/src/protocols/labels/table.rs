@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
 use crate::base::dates::{OrderEvidence, parse_date};
 use crate::base::phrases::{Examples, count, quoted, some_of};
 use crate::input::Place;
 use crate::input::records::{Cells, Expectations, KEY_COLUMN, read_records};
 use crate::input::spelling::{number, squeezed, undecorated};
 use crate::input::table::{Look, column_key};
+use crate::model::fields::listed;
+use crate::model::release::values_in;
 use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, Release, ids};
 use crate::protocols::official::{check_size_ahead, unusable};
 use crate::{Error, Input, Result};
@@ -20,6 +24,7 @@ const MOST_SLICE_VALUES: usize = 200;
 /// How R, pandas and spreadsheets write an empty cell.
 const NO_VALUE: [&str; 8] = ["NA", "<NA>", "#N/A", "nan", "NaN", "NaT", "null", "NULL"];
 
+const SEPARATORS: [char; 3] = [',', ';', '|'];
 const LONGEST_NAME: usize = 20;
 const ID: &[&str] = &["claimid", "id", "uid", "sampleid", "exampleid"];
 const TEXT: &[&str] = &["claim", "claimtext", "text", "statement"];
@@ -64,7 +69,10 @@ pub fn read_table(file: &Input) -> Result<Contents> {
         file.named(|| {
             check_size_ahead(table.len(), |report| read_records(file, &GoldTable, &mut |_| report()).map(drop))
         })?;
-        let cells = record.cells.into_iter().map(|(name, text)| (name.into_owned(), text.into_owned()));
+        let cells = record.cells.into_iter().map(|(name, text)| {
+            let list = record.json.filter(|_| text.is_empty()).and_then(|json| list_at(json, &name));
+            (name.into_owned(), list.unwrap_or(text.into_owned()))
+        });
         table.push((record.place, cells.collect()));
         Ok(())
     })?;
@@ -74,6 +82,15 @@ pub fn read_table(file: &Input) -> Result<Contents> {
     let mut manifest = Manifest::imported(file.stem(), Protocol::Labels, None, "a table of labels");
     manifest.notices = remarks.notes;
     file.named(|| from_rows(manifest, &table))
+}
+
+/// A record's cells leave out its lists. A list of plain values is a field with several values, kept as its JSON.
+fn list_at(record: &Value, name: &str) -> Option<String> {
+    let column = column_key(name);
+    let has_one_value = [ID, TEXT, LABEL, DATE, CLUSTER].iter().any(|names| names.contains(&column.as_str()));
+    let list = record.get(name).or_else(|| name.split('.').try_fold(record, |owner, key| owner.get(key)))?;
+    let values = listed(&list.as_array().filter(|_| !has_one_value).map(|_| list.to_string())?)?;
+    (!values.is_empty()).then(|| Value::from(values).to_string())
 }
 
 fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
@@ -108,11 +125,17 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
     date_column.into_iter().flat_map(values).for_each(|text| order.observe(text));
     let taken = [Some(id_column), Some(text_column), Some(label_column), date_column, cluster_column];
     let is_slice = |name: &&str| {
-        let distinct: BTreeSet<&str> = table.iter().filter_map(|row| cell(row, Some(name))).collect();
-        !taken.contains(&Some(name)) && distinct.len() <= MOST_SLICE_VALUES && distinct.len() < table.len()
+        let written: BTreeSet<&str> = table.iter().filter_map(|row| cell(row, Some(name))).collect();
+        let mut distinct = BTreeSet::new();
+        let is_short = written
+            .into_iter()
+            .flat_map(values_in)
+            .all(|value| !distinct.insert(value) || distinct.len() <= MOST_SLICE_VALUES);
+        !taken.contains(&Some(name)) && is_short && distinct.len() < table.len()
     };
     let slice_columns: Vec<&str> = names.iter().copied().filter(is_slice).collect();
     manifest.notices.extend(slice_columns.iter().filter_map(|&name| lookalikes(name, values(name))));
+    manifest.notices.extend(slice_columns.iter().filter_map(|&name| joined_values(name, values(name))));
 
     let (mut rows, mut unlabelled) = (Vec::new(), Examples::default());
     for row @ (place, _) in table {
@@ -187,6 +210,20 @@ fn lookalikes<'a>(column: &str, values: impl Iterator<Item = &'a str>) -> Option
             some_of(alike, 6)
         )
     })
+}
+
+/// A comma may as well be part of one value, so only a list in brackets is taken apart.
+fn joined_values<'a>(column: &str, values: impl Iterator<Item = &'a str>) -> Option<String> {
+    let values = BTreeSet::from_iter(values.filter(|value| value.chars().count() <= 3 * LONGEST_NAME));
+    let is_joined =
+        |value: &&&str| value.contains(SEPARATORS) && value.split(SEPARATORS).all(|part| values.contains(part.trim()));
+    let joined = values.iter().find(is_joined)?;
+    let list = Value::from_iter(joined.split(SEPARATORS).map(str::trim));
+    Some(format!(
+        "In the column {}, {} is one value. To count a claim in several slices, write a list such as {list}.",
+        quoted(column),
+        quoted(joined)
+    ))
 }
 
 /// Hugging Face's data sets give -1 to a row without a label, but it can also be a class.

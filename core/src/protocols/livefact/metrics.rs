@@ -2,11 +2,12 @@
 
 use crate::model::{Mode, Setting, Variant, Window};
 use crate::protocols::classes::{ACCURACY, MACRO_F1};
-use crate::protocols::metric::{Direction, Formula, Metric, Metrics, Scope, Scoped, Unit};
+use crate::protocols::confidence::{AUROC, BRIER, ECE, OF_CONFIDENCE, averaged};
+use crate::protocols::metric::{Direction, Formula, Metric, Metrics, Scope, Scoped, Unit, mean_of_defined};
 
 pub fn all(has_shifted: bool) -> Vec<Scoped> {
     let mut metrics = vec![OVERALL.whole(), REASONING_GAP.whole()];
-    metrics.extend(in_each_setting(&[&ACCURACY, &MACRO_F1]));
+    metrics.extend(twelve());
     if has_shifted {
         metrics.extend(OF_SHIFT.iter().map(|metric| metric.whole()).chain(in_each_setting(OF_SHIFT)));
     }
@@ -14,7 +15,22 @@ pub fn all(has_shifted: bool) -> Vec<Scoped> {
 }
 
 /// Given for each setting, and as a mean over the settings that have one.
-pub static OF_SHIFT: &[&Metric] = &[&OVERTURN_RATE, &SSA_FACTOR];
+pub static OF_SHIFT: &[&Metric] = &[&ORIGINAL_ACCURACY, &SHIFTED_ACCURACY, &ACCURACY_DROP, &OVERTURN_RATE, &SSA_FACTOR];
+
+static MEANS_OF_CONFIDENCE: [Metric; 3] = [
+    averaged(&ECE, |_| parts(in_each_setting(&[&ECE]))),
+    averaged(&BRIER, |_| parts(in_each_setting(&[&BRIER]))),
+    averaged(&AUROC, |_| parts(in_each_setting(&[&AUROC]))),
+];
+
+pub fn of_confidence() -> Vec<Scoped> {
+    MEANS_OF_CONFIDENCE.iter().map(Metric::whole).chain(in_each_setting(&OF_CONFIDENCE)).collect()
+}
+
+/// Accuracy and macro-F1 in each setting.
+pub fn twelve() -> Vec<Scoped> {
+    in_each_setting(&[&ACCURACY, &MACRO_F1])
+}
 
 pub static OVERALL: Metric = Metric {
     key: "overall",
@@ -22,10 +38,7 @@ pub static OVERALL: Metric = Metric {
     explanation: "Mean of accuracy and macro-F1 over both modes and all three windows.",
     unit: Unit::Share,
     direction: Direction::HigherIsBetter,
-    formula: Formula::Combined(
-        |_| parts(in_each_setting(&[&ACCURACY, &MACRO_F1])),
-        |cells| cells.iter().sum::<f64>() / cells.len() as f64,
-    ),
+    formula: Formula::Combined(|_| parts(twelve()), |cells| cells.iter().sum::<f64>() / cells.len() as f64),
 };
 
 pub static REASONING_GAP: Metric = Metric {
@@ -38,6 +51,33 @@ pub static REASONING_GAP: Metric = Metric {
         |_| parts([Mode::Inf, Mode::Cls].map(|mode| accuracy(mode, Window::Before))),
         |modes| modes[0] - modes[1],
     ),
+};
+
+static ORIGINAL_ACCURACY: Metric = Metric {
+    key: "original_accuracy",
+    name: "Original accuracy",
+    explanation: "Accuracy with the real names, in the settings that were also run with fictional ones.",
+    unit: Unit::Share,
+    direction: Direction::HigherIsBetter,
+    formula: Formula::Combined(|scope| by_setting(scope, ORIGINAL), mean_of_defined),
+};
+
+static SHIFTED_ACCURACY: Metric = Metric {
+    key: "shifted_accuracy",
+    name: "Shifted accuracy",
+    explanation: "Accuracy with fictional names.",
+    unit: Unit::Share,
+    direction: Direction::HigherIsBetter,
+    formula: Formula::Combined(|scope| by_setting(scope, SHIFTED), mean_of_defined),
+};
+
+static ACCURACY_DROP: Metric = Metric {
+    key: "accuracy_drop",
+    name: "Accuracy drop",
+    explanation: "Original minus shifted accuracy.",
+    unit: Unit::Points,
+    direction: Direction::LowerIsBetter,
+    formula: Formula::Combined(|scope| by_setting(scope, DROP), mean_of_defined),
 };
 
 static OVERTURN_RATE: Metric = Metric {
@@ -59,13 +99,16 @@ static SSA_FACTOR: Metric = Metric {
 };
 
 const OVERTURNED: Formula = Formula::MeanWhere(|mark| Some(f64::from(mark.answer? != mark.original?)));
-const SSA: Formula = Formula::Combined(
-    |shifted| {
-        let original = Scope::of(Setting { variant: Some(Variant::Original), ..shifted.setting });
-        vec![(original, ACCURACY.formula), (shifted, ACCURACY.formula), (shifted, OVERTURNED)]
-    },
-    |parts| (parts[0] - parts[1]) * parts[2] * 100.0,
-);
+// Each is undefined wherever another is, so that their means are over the same settings.
+const ORIGINAL: Formula = Formula::Combined(of_both_variants, |parts| parts[0] + 0.0 * parts[2]);
+const SHIFTED: Formula = Formula::Combined(of_both_variants, |parts| parts[1] + 0.0 * parts[2]);
+const DROP: Formula = Formula::Combined(of_both_variants, |parts| parts[0] - parts[1] + 0.0 * parts[2]);
+const SSA: Formula = Formula::Combined(of_both_variants, |parts| (parts[0] - parts[1]) * parts[2] * 100.0);
+
+fn of_both_variants(shifted: Scope) -> Vec<(Scope, Formula)> {
+    let original = Scope::of(Setting { variant: Some(Variant::Original), ..shifted.setting });
+    vec![(original, ACCURACY.formula), (shifted, ACCURACY.formula), (shifted, OVERTURNED)]
+}
 
 pub fn accuracy(mode: Mode, window: Window) -> Scoped {
     ACCURACY.over(Scope::of(Setting::original(mode, window)))
@@ -87,11 +130,6 @@ fn parts(metrics: impl IntoIterator<Item = Scoped>) -> Vec<(Scope, Formula)> {
 fn by_setting(scope: Scope, formula: Formula) -> Vec<(Scope, Formula)> {
     let shifted = |own: Scope| (Scope::of(Setting { variant: Some(Variant::Shifted), ..own.setting }), formula);
     settings().filter(|&own| scope == Scope::WHOLE || scope == own).map(shifted).collect()
-}
-
-fn mean_of_defined(values: &[f64]) -> f64 {
-    let defined = || values.iter().filter(|value| value.is_finite());
-    defined().sum::<f64>() / defined().count() as f64
 }
 
 /// The signature does not tell which settings the two means are over.

@@ -42,6 +42,14 @@ impl Definition for Livefact {
         vec![OVERALL.whole(), REASONING_GAP.whole(), cls, inf]
     }
 
+    fn metrics_of_confidence(&self, run: &Run, _: &[Run]) -> Vec<Scoped> {
+        if run.has_confidence() { metrics::of_confidence() } else { Vec::new() }
+    }
+
+    fn table_metrics(&self) -> Vec<Scoped> {
+        [OVERALL.whole()].into_iter().chain(metrics::twelve()).collect()
+    }
+
     fn second_metric(&self) -> Scoped {
         REASONING_GAP.whole()
     }

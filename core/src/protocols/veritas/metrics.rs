@@ -37,6 +37,15 @@ pub static ACCURACY_3: Metric = Metric {
     formula: Formula::Agreement(Bins::Three),
 };
 
+pub static ACCURACY_2: Metric = Metric {
+    key: "accuracy_2",
+    name: "Accuracy, 2 classes",
+    explanation: "Share of the Intact and Compromised claims whose answer is on the right side of 0, or of 50%.",
+    unit: Unit::Share,
+    direction: Direction::HigherIsBetter,
+    formula: Formula::MeanWhere(|mark| mark.is_on_right_side().map(f64::from)),
+};
+
 static ACCURACY_3_COARSE: Metric = Metric {
     key: "accuracy_3_coarse",
     name: "Accuracy, 3 coarse",

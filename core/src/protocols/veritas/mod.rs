@@ -10,13 +10,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::confidence::OF_CONFIDENCE;
 use super::metric::{Scope, Scoped};
 use super::official::{GoldColumn, Wanted};
 use super::{AnswerKind, Definition, Features, Matrix, Wording};
 use crate::base::Files;
 use crate::model::{Bins, Claim, Class, Contents, Property, Question, Release, Run};
 use crate::{Input, Result};
-use metrics::{ACCURACY_3, HEADLINE, OF_INTEGRITY, OF_RATINGS};
+use metrics::{ACCURACY_2, ACCURACY_3, HEADLINE, OF_INTEGRITY, OF_RATINGS};
 
 pub struct Veritas;
 
@@ -43,6 +44,16 @@ impl Definition for Veritas {
 
     fn headline_metrics(&self) -> Vec<Scoped> {
         HEADLINE.iter().map(|metric| metric.whole()).collect()
+    }
+
+    fn metrics_of_confidence(&self, run: &Run, beside: &[Run]) -> Vec<Scoped> {
+        let two_classes = beside.iter().chain([run]).any(|own| own.gives_probabilities).then_some(&ACCURACY_2);
+        let calibration = OF_CONFIDENCE.into_iter().filter(|_| run.has_confidence());
+        two_classes.into_iter().chain(calibration).map(|metric| metric.whole()).collect()
+    }
+
+    fn subsets(&self) -> &'static [&'static str] {
+        &["media", "class", "language", "rectified"]
     }
 
     fn second_metric(&self) -> Scoped {

@@ -1,12 +1,26 @@
 //! A leaderboard's scores against cost, and across releases.
 
-use super::canvas::{Axis, Canvas, GRID, WIDTH, colour};
-use super::{Chart, PLOT_BOTTOM, PLOT_LEFT, PLOT_RIGHT, PLOT_TOP};
+use super::axis::{Axis, with_unit};
+use super::canvas::{Anchor, Canvas, GRID, INK, MUTED, WIDTH, colour};
+use super::{Chart, Drawing};
 use crate::protocols::metric::Scoped;
 use crate::stats::Estimate;
 
+const PLOT_LEFT: f64 = 70.0;
+const PLOT_RIGHT: f64 = WIDTH - 30.0;
+const PLOT_TOP: f64 = 10.0;
+const PLOT_BOTTOM: f64 = 240.0;
+
+/// The upright axis, and a canvas with its grid lines.
 fn plot<'a>(metric: Scoped, estimates: impl Iterator<Item = &'a Estimate>) -> (Axis, Canvas) {
-    Axis::plot(estimates.flat_map(|it| [it.value, it.low, it.high]).flatten(), metric.unit)
+    let values = estimates.flat_map(|it| [it.value, it.low, it.high]).flatten();
+    let (axis, mut canvas) = (Axis::new(values, (PLOT_BOTTOM, PLOT_TOP), 30.0), Canvas::default());
+    for (y, label) in axis.ticks(metric.unit) {
+        canvas.line(&[(PLOT_LEFT, y), (PLOT_RIGHT, y)], GRID, 1.0, false);
+        canvas.text((PLOT_LEFT - 8.0, y), Anchor::End, MUTED, &label);
+    }
+    canvas.text((20.0, (PLOT_TOP + PLOT_BOTTOM) / 2.0), Anchor::Upright, INK, &with_unit(&metric.name(), metric.unit));
+    (axis, canvas)
 }
 
 fn draw_estimate(canvas: &mut Canvas, axis: &Axis, x: f64, estimate: &Estimate, series: usize) {
@@ -33,14 +47,14 @@ pub fn against_cost(subject: &str, metric: Scoped, runs: &[(&str, f64, Estimate)
     });
     for (x, label) in ticks.chain(has_free.then(|| (free, "free".to_owned()))) {
         canvas.line(&[(x, PLOT_TOP), (x, PLOT_BOTTOM)], GRID, 1.0, false);
-        canvas.tick_label(x, &label);
+        canvas.text((x, PLOT_BOTTOM + 14.0), Anchor::Middle, MUTED, &label);
     }
     for (series, (_, cost, estimate)) in runs.iter().enumerate() {
         draw_estimate(&mut canvas, &axis, if *cost > 0.0 { x(libm::log10(*cost)) } else { free }, estimate, series);
     }
-    let height = canvas.legend(PLOT_BOTTOM + 40.0, &Vec::from_iter(runs.iter().map(|run| run.0)));
+    let height = canvas.legend_of_series(PLOT_BOTTOM + 40.0, WIDTH, &Vec::from_iter(runs.iter().map(|run| run.0)));
     let title = format!("{} against stated cost ({})", metric.name(), metric.direction.describe());
-    Some(Chart::new(subject, "score-against-cost", title, canvas, (WIDTH, height)))
+    Some(Drawing::new("score-against-cost", title, canvas, (WIDTH, height)).chart(subject))
 }
 
 /// Each run has a place for each period. A gap breaks its line.
@@ -49,7 +63,7 @@ pub fn trends(subject: &str, metric: Scoped, periods: &[String], runs: &[(String
     let (axis, mut canvas) = plot(metric, runs.iter().flat_map(|(_, estimates)| estimates.iter().flatten()));
     let middle = |period: usize| PLOT_LEFT + (period as f64 + 0.5) * step;
     for (period, name) in periods.iter().enumerate().step_by((70.0 / step).ceil() as usize) {
-        canvas.tick_label(middle(period), name);
+        canvas.text((middle(period), PLOT_BOTTOM + 14.0), Anchor::Middle, MUTED, name);
     }
     for (series, (_, estimates)) in runs.iter().enumerate() {
         // Side by side, the intervals do not hide each other.
@@ -65,7 +79,8 @@ pub fn trends(subject: &str, metric: Scoped, periods: &[String], runs: &[(String
             draw_estimate(&mut canvas, &axis, point.0, &estimate, series);
         }
     }
-    let height = canvas.legend(PLOT_BOTTOM + 40.0, &Vec::from_iter(runs.iter().map(|(name, _)| name.as_str())));
+    let height =
+        canvas.legend_of_series(PLOT_BOTTOM + 40.0, WIDTH, &Vec::from_iter(runs.iter().map(|(name, _)| name.as_str())));
     let title = format!("{} by release ({})", metric.name(), metric.direction.describe());
-    Chart::new(subject, "trends", title, canvas, (WIDTH, height))
+    Drawing::new("trends", title, canvas, (WIDTH, height)).chart(subject)
 }

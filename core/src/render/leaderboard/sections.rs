@@ -33,7 +33,9 @@ impl Board {
             parts.extend([Part::Table(ranking), glossary(&board.shown_metrics()), Part::Warnings(warnings)]);
             let ranked = || rows.iter().filter(|row| row.rank.is_some());
             let estimates = ranked().map(|row| (row.about.name.as_str(), row.primary()));
-            parts.extend(charts::ranking(&subject, metric, &Vec::from_iter(estimates), &[]).map(Part::Chart));
+            parts.extend(
+                charts::ranking_of(metric, &Vec::from_iter(estimates)).map(|it| Part::Chart(it.chart(&subject))),
+            );
             document.add("Ranking", parts);
             let costs = ranked().filter_map(|row| Some((row.about.name.as_str(), row.about.cost?, row.primary())));
             document.add("Cost", boards::against_cost(&subject, metric, &Vec::from_iter(costs)).map(Part::Chart));

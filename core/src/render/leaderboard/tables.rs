@@ -2,7 +2,7 @@
 
 use crate::analysis::leaderboard::{Board, ReportedTable, Row};
 use crate::base::json;
-use crate::base::phrases::{count, quoted, some_of};
+use crate::base::phrases::{count, quoted, ranges, some_of};
 use crate::protocols;
 use crate::protocols::metric::Scoped;
 use crate::render::{Cell, Document, Format, Part, Table, Tone, metrics};
@@ -85,15 +85,6 @@ impl Board {
         let header = ["Run", "Organisation", "Cutoff", "Search", "Token limit", "Cost (USD)", "Tags"];
         Table::new("The runs", "As their submitters state.", header, self.rows.iter().map(cells).collect())
     }
-}
-
-/// `1-3, 5` for ranks in ascending order.
-fn ranges(ranks: impl Iterator<Item = usize>) -> String {
-    let written = |run: &[usize]| match (run[0], run[run.len() - 1]) {
-        (first, last) if first == last => format!("{first}"),
-        (first, last) => format!("{first}-{last}"),
-    };
-    Vec::from_iter(Vec::from_iter(ranks).chunk_by(|rank, next| *next <= rank + 1).map(written)).join(", ")
 }
 
 pub(super) fn reported(table: &ReportedTable) -> Table {

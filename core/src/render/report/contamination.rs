@@ -19,7 +19,7 @@ pub fn change_points(report: &Report) -> Table {
         let sharing = |rise: &Rise| rise.others.iter().filter(|other| other.rises_too).count();
         let others = rise.filter(|rise| !rise.others.is_empty());
         Some(vec![
-            Cell::text(&run.name),
+            Cell::text(report.name_of(&run.name)),
             Cell::text(rise.map_or("no rise found".into(), |rise| rise.date.to_string())),
             Cell::text(rise.map_or(String::new(), |rise| format!("{} to {}", rise.earliest, rise.latest))),
             value("up to", rise.map(|rise| rise.before)),
@@ -41,7 +41,7 @@ fn with_evidence(report: &Report) -> impl Iterator<Item = (&str, &EvidenceUse)> 
 pub fn evidence(report: &Report) -> Table {
     let row = |(run, used): (&str, &EvidenceUse)| {
         let counts = used.counts().map(|(key, _, count)| counted(count, run, "overall", Figure::Evidence(key.into())));
-        [Cell::text(run)].into_iter().chain(counts).collect()
+        [Cell::text(report.name_of(run))].into_iter().chain(counts).collect()
     };
     let headings = with_evidence(report).take(1).flat_map(|(_, used)| used.counts().map(|(_, heading, _)| heading));
     let note = "A leaked answer drew on evidence from after the claim or from a fact-checker. An undated one may have.";
@@ -55,7 +55,13 @@ pub fn without_leaks(report: &Report) -> Table {
     let row = |(run, side): (&str, &Slice)| {
         let scope = format!("evidence={}", side.value);
         let claims = counted(side.claims, run, &scope, Figure::Status("expected".into()));
-        metrics::row(vec![Cell::text(run), Cell::text(&side.value), claims], &shown, &side.metrics, run, &scope)
+        metrics::row(
+            vec![Cell::text(report.name_of(run)), Cell::text(&side.value), claims],
+            &shown,
+            &side.metrics,
+            run,
+            &scope,
+        )
     };
     let note = "Each run leaves out other claims, and those that it found a leak for may be the easier ones.";
     let header = metrics::header(&["Run", "Evidence", "Claims"], &shown);

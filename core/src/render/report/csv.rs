@@ -1,16 +1,13 @@
-//! Results as CSV: every number of a report, or every answer of a run.
+//! Every number of a report as CSV.
 
 use crate::base::csv::csv_row;
-use crate::model::{Answer, Bins, Coverage, Mode, Release, Setting, Variant, Window};
+use crate::model::Coverage;
 use crate::protocols::metric::Metrics;
-use crate::scoring::cases::{self, Case};
-use crate::scoring::{
-    ChangePoint, ClassResult, Confusion, Missing, Report, ScoreOptions, Slice, distinct_names, select,
-};
+use crate::scoring::systems::Means;
+use crate::scoring::{ChangePoint, Comparison, Confusion, Report, Slice};
 use crate::stats::Estimate;
-use crate::{Result, Run};
 
-fn number(value: Option<f64>) -> String {
+pub fn number(value: Option<f64>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
@@ -59,9 +56,30 @@ impl Rows<'_> {
     }
 
     fn classes(&mut self, name: &str, confusion: &Confusion) {
-        for ClassResult { label, precision, recall, f1, support } in &confusion.per_class {
-            let values = [("precision", *precision), ("recall", *recall), ("f1", *f1), ("support", *support as f64)];
-            values.into_iter().for_each(|(key, value)| self.value("per_class", &format!("{name}={label}"), key, value));
+        for class in &confusion.per_class {
+            let scope = format!("{name}={}", class.label);
+            class
+                .estimates()
+                .into_iter()
+                .for_each(|(key, estimate)| self.add("per_class", &scope, key, estimate, None));
+            self.value("per_class", &scope, "support", class.support as f64);
+        }
+    }
+
+    /// Those in which it comes first. `sections` are of the differences and of their power.
+    fn comparisons(&mut self, sections: [&str; 2], comparisons: &[Comparison]) {
+        let run = self.run;
+        for comparison in comparisons.iter().filter(|comparison| comparison.a == run) {
+            let (scope, metric) = (format!("minus {}", comparison.b), comparison.metric());
+            self.add(sections[0], &scope, &metric, comparison.estimate(), comparison.p);
+            self.add(sections[1], &scope, &metric, Estimate::without_interval(comparison.detectable), None);
+        }
+    }
+
+    fn means(&mut self, scope: &str, means: &Means) {
+        for (metric, mean) in &means.0 {
+            self.add("systems", scope, &metric.key(), mean.estimate(), None);
+            mean.sd.into_iter().for_each(|sd| self.value("system_sd", scope, &metric.key(), sd));
         }
     }
 }
@@ -95,10 +113,21 @@ pub fn long_table(report: &Report) -> String {
             rows.slice("evidence", "evidence", &used.without_leaks);
             rows.slice("evidence", "evidence", &used.with_leaks);
         }
-        for comparison in report.comparisons.iter().filter(|comparison| comparison.a == run.name) {
-            let scope = format!("minus {}", comparison.b);
-            rows.add("comparisons", &scope, &comparison.metric(), comparison.estimate(), comparison.p);
+        for point in run.calibration.iter().flat_map(|own| &own.selective) {
+            rows.value("selective", &format!("kept={}", point.kept), "accuracy", point.accuracy);
         }
+        rows.comparisons(["comparisons", "detectable"], &report.comparisons);
+    }
+    // Without repeats, the systems' rows would only repeat the runs'.
+    for system in report.systems.iter().filter(|_| report.has_repeats()) {
+        let signatures = system.positions.iter().map(|&at| report.runs[at].signature.as_str());
+        let signature = signatures.reduce(|one, other| if one == other { one } else { "" }).unwrap_or_default();
+        let mut rows = Rows { csv: &mut csv, run: &system.name, signature };
+        rows.means("", &system.metrics);
+        for (field, slices) in &system.slices.0 {
+            slices.iter().for_each(|slice| rows.means(&format!("{field}={}", slice.value), &slice.metrics));
+        }
+        rows.comparisons(["system_comparisons", "system_detectable"], &report.system_comparisons);
     }
     for baseline in &report.baselines {
         let mut rows = Rows { csv: &mut csv, run: &baseline.name, signature: "" };
@@ -110,36 +139,4 @@ pub fn long_table(report: &Report) -> String {
         }
     }
     csv
-}
-
-/// A row for each expected answer and gold that it is scored against.
-pub fn per_claim_csv(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<String> {
-    let (_, claims) = select(release, runs, options)?;
-    let mut csv = String::from("run,id,date,window,mode,variant,status,answer,gold,correct,squared_error,reply\n");
-    for (run, name) in runs.iter().zip(distinct_names(runs)) {
-        for case in cases::scored(release, run, &claims) {
-            let (claim, Setting { window, mode, variant }) = (&release.claims[case.claim], case.setting);
-            let date = claim.date.map(|date| date.to_string()).unwrap_or_default();
-            let setting = [window.map(Window::key), mode.map(Mode::key), variant.map(Variant::key)]
-                .map(Option::unwrap_or_default);
-            let mut judgement = judgement(release, &case);
-            if case.answer.is_none() && options.missing == Missing::Skip {
-                // The means of these columns are the report's metrics under either policy.
-                judgement[2..].fill(String::new());
-            }
-            let cells = [name.as_str(), &claim.id, &date].into_iter().chain(setting).chain([case.status()]);
-            let text = case.prediction.map_or("", |reply| &reply.text);
-            csv += &csv_row(cells.chain(judgement.iter().map(String::as_str)).chain([text]));
-        }
-    }
-    Ok(csv)
-}
-
-/// The cells `answer`, `gold`, `correct` and `squared_error`.
-fn judgement(release: &Release, case: &Case) -> [String; 4] {
-    let [answer, gold] = [case.answer, case.gold].map(|side| match side {
-        Some(Answer::Label(label)) => release.labels[usize::from(label)].clone(),
-        _ => number(side.and_then(Answer::score).map(|score| score.get())),
-    });
-    [answer, gold, (case.is_right(Bins::Three) == Some(true)).to_string(), number(case.squared_error())]
 }

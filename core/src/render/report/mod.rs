@@ -1,18 +1,23 @@
 //! A report as tables for the terminal and for files, as sections for the site, and as CSV.
 
-mod contamination;
+pub(super) mod contamination;
 mod csv;
+pub(super) mod differences;
+mod per_claim;
+pub(super) mod remarks;
+pub(super) mod results;
 mod sections;
-mod tables;
-mod windows;
+pub(super) mod tables;
+pub(super) mod windows;
 
-use super::{Document, Format, Part, charts};
+use super::charts::{self, Drawing};
+use super::{Document, Format, Part, Table};
 use crate::protocols::metric::Scoped;
 use crate::{Report, protocols};
-pub use csv::per_claim_csv;
+pub use per_claim::per_claim_csv;
 
 impl Report {
-    /// Text, Markdown and LaTeX leave out the per-class and per-quarter tables unless `details` is set.
+    /// Without `details`, text, Markdown and LaTeX have only what was answered, the results and their differences.
     #[doc(hidden)]
     pub fn render(&self, format: Format, details: bool) -> String {
         let mut document = match format {
@@ -23,14 +28,52 @@ impl Report {
         if format == Format::Html {
             document.add("Charts", charts::draw(self).into_iter().map(Part::Chart));
         }
-        document.render(format).unwrap_or_default()
+        let text = document.render(format).unwrap_or_default();
+        if format != Format::Text || details {
+            return text;
+        }
+        let named = self.further_tables().into_iter().filter(|(_, table)| !table.rows.is_empty());
+        let named = String::from_iter(named.map(|(name, _)| format!("{name}, ")));
+        format!("{text}\n--details adds {named}every metric and the confusion matrices.\n")
     }
 
     #[doc(hidden)]
     pub fn document(&self, details: bool) -> Document {
-        let mut document = tables::without_tables(self);
-        document.add("", tables::all(self).into_iter().filter(|table| details || !table.is_detail).map(Part::Table));
+        let mut all = vec![tables::coverage(self), results::results(self)];
+        all.extend(differences::short(self));
+        all.extend(self.fields().into_iter().map(|field| results::subsets(self, field, usize::MAX)));
+        all.push(results::cutoffs(self));
+        if details {
+            all.extend(self.further_tables().into_iter().map(|(_, table)| table));
+            all.extend([windows::shift_by_setting(self)].into_iter().chain(differences::further(self)));
+            all.extend(tables::by_run(self));
+        }
+        let mut document = remarks::without_tables(self);
+        document.add("", all.into_iter().map(Part::Table));
         document
+    }
+
+    /// Those that only some runs have, each with what a reader is told of it.
+    fn further_tables(&self) -> [(&'static str, Table); 7] {
+        [
+            ("the reasoning gap", windows::behaviour(self)),
+            ("the entity shift", windows::shift(self)),
+            ("calibration", results::calibration(self)),
+            ("the scores on answered claims only", tables::answered_only(self)),
+            ("the rise in error", contamination::change_points(self)),
+            ("the evidence", contamination::evidence(self)),
+            ("the scores without leaks", contamination::without_leaks(self)),
+        ]
+    }
+
+    /// For a screen.
+    fn charts(&self, draw: fn(&Self, f64) -> Vec<Drawing>) -> Vec<Part> {
+        draw(self, charts::WIDTH).into_iter().map(|drawing| Part::Chart(drawing.chart(&self.subject()))).collect()
+    }
+
+    /// Its system's name, unless that has repeats.
+    fn name_of<'a>(&'a self, run: &'a str) -> &'a str {
+        self.systems.iter().find(|system| system.only_run() == Some(run)).map_or(run, |system| &system.name)
     }
 
     /// What the numbers are about, for a table or chart that is shown alone.

@@ -1,24 +1,20 @@
-//! A report's tables.
+//! What the runs answered, and the tables with a row or a column for each run.
 
-use super::contamination::{change_points, evidence, without_leaks};
-use super::windows::behaviour;
-use crate::base::phrases::{count, grouped, some_of};
+use crate::base::phrases::grouped;
 use crate::model::Coverage;
-use crate::protocols::metric::{Metrics, Scope, Scoped};
+use crate::protocols::metric::{Metrics, Scope, Scoped, Unit};
 use crate::protocols::{self, AnswerKind};
-use crate::render::{Cell, Document, Table, Tone, metrics};
+use crate::render::{Cell, Table, Tone, metrics};
+use crate::scoring::choices::distinct;
 use crate::scoring::drill_down::{Figure, SEVERAL_VERDICTS};
-use crate::scoring::{Comparison, Confusion, Missing, Report, RunResult, Slice};
-use crate::stats::{Estimate, FEW_CLUSTERS};
+use crate::scoring::{Confusion, Missing, Report, RunResult, Slice};
+use crate::stats::Estimate;
 
-pub fn all(report: &Report) -> Vec<Table> {
+pub fn by_run(report: &Report) -> Vec<Table> {
     let Report { options, runs, .. } = report;
-    let mut tables =
-        [coverage, metrics, answered_only, properties, behaviour, comparisons].map(|table| table(report)).to_vec();
-    let fields = runs.first().map_or(&[][..], |run| &run.slices.0);
-    tables.extend(fields.iter().map(|(field, _)| slices(report, field)));
+    let mut tables = [coverage_of_repeats, metrics, properties].map(|table| table(report)).to_vec();
+    tables.extend(report.fields().into_iter().map(|field| slices(report, field)));
     tables.extend(runs.iter().filter_map(cutoff));
-    tables.extend([change_points, evidence, without_leaks].map(|table| table(report)));
     tables.push(quarters(report));
     tables.extend(runs.iter().flat_map(|run| {
         run.confusion.0.iter().map(|(key, matrix)| confusion(&run.name, key, matrix, options.missing))
@@ -26,53 +22,39 @@ pub fn all(report: &Report) -> Vec<Table> {
     tables
 }
 
-pub fn without_tables(report @ Report { release, options, runs, .. }: &Report) -> Document {
-    let mut facts = vec![release.labels_from.statement.clone()];
-    let mut claims = count(release.claims, "claim");
-    if !options.filter.is_empty() {
-        claims = format!("{} of {claims}", grouped(options.claims));
-        facts.push(format!("Filtered to {}: {}.", count(options.claims, "claim"), options.filter.join(", ")));
-    }
-    let of_runs = runs.iter().flat_map(|run| {
-        let own = run.warnings.iter().filter(|warning| !release.notices.contains(warning));
-        own.map(|warning| format!("{}: {warning}", run.name))
-    });
-    Document {
-        title: format!("{} ({}, {claims})", release.id, release.protocol.key()),
-        subject: report.subject(),
-        facts,
-        warnings: release.warnings().into_iter().chain(of_runs).collect(),
-        columns_used: runs.iter().flat_map(columns_used).collect(),
-        signatures: runs.iter().map(|run| format!("{}: {}", run.name, run.signature)).collect(),
-        ..Document::default()
-    }
-}
-
-fn columns_used(run: &RunResult) -> impl Iterator<Item = String> {
-    run.columns.iter().map(|used| {
-        let setting =
-            if used.setting.is_empty() { String::new() } else { format!(", as {} by its name", used.setting) };
-        let (id, answers) = (some_of([&used.id], 1), some_of(&used.answers, 12));
-        format!("{}: {}, ids from {id}, answers from {answers}{setting}", run.name, used.file)
-    })
-}
-
 fn answer_kind(report: &Report) -> AnswerKind {
     protocols::named(report.release.protocol).features().answers
 }
 
+/// By system, with the answers of its repeats added up.
 pub fn coverage(report: &Report) -> Table {
-    let header =
-        ["Run", "Expected", "Answered", "Missing", "Failed", "Truncated", "Unparsed", "Duplicate", "Unknown id"];
+    let rows =
+        report.systems.iter().map(|own| (&*own.name, own.positions.iter().map(|&at| &report.runs[at]).collect()));
+    coverage_of(report, "Coverage", if report.has_repeats() { "System" } else { "Run" }, rows.collect())
+}
+
+pub fn coverage_of_repeats(report: &Report) -> Table {
+    let rows = report.runs.iter().filter(|_| report.has_repeats()).map(|run| (&*run.name, vec![run]));
+    coverage_of(report, "Coverage by run", "Run", rows.collect())
+}
+
+fn coverage_of(report: &Report, title: &str, heading: &str, rows: Vec<(&str, Vec<&RunResult>)>) -> Table {
+    let has_repeats = rows.iter().any(|(_, runs)| runs.len() > 1);
     let has_several = report.runs.iter().any(|run| run.several_verdicts > 0);
-    let header = header.into_iter().chain(has_several.then_some("Several verdicts"));
-    let row = |run: &RunResult| {
-        let counts = run.coverage.counts().into_iter().zip(Coverage::KEYS).enumerate().map(|(column, (count, key))| {
-            let tone = (column > 1 && count > 0).then_some(Tone::Caution);
-            Cell { tone, ..counted(count, &run.name, "overall", Figure::Status(key.to_owned())) }
+    let counts = ["Expected", "Answered", "Missing", "Failed", "Truncated", "Unparsed", "Duplicate", "Unknown id"];
+    let header = [heading].into_iter().chain(has_repeats.then_some("Runs")).chain(counts);
+    let header = header.chain(has_several.then_some("Several verdicts"));
+    let row = |(name, runs): &(&str, Vec<&RunResult>)| {
+        let sum = |key: &str, count: &dyn Fn(&RunResult) -> usize| match runs[..] {
+            [only] => counted(count(only), &only.name, "overall", Figure::Status(key.to_owned())),
+            _ => Cell::count(runs.iter().map(|run| count(run)).sum()),
+        };
+        let counts = Coverage::KEYS.into_iter().enumerate().map(|(column, key)| {
+            let cell = sum(key, &|run| run.coverage.counts()[column]);
+            Cell { tone: (column > 1 && cell.figures != [0.0]).then_some(Tone::Caution), ..cell }
         });
-        let several = counted(run.several_verdicts, &run.name, "overall", Figure::Status(SEVERAL_VERDICTS.to_owned()));
-        [Cell::text(&run.name)].into_iter().chain(counts).chain(has_several.then_some(several)).collect()
+        let first = [Cell::text(*name)].into_iter().chain(has_repeats.then(|| Cell::count(runs.len())));
+        first.chain(counts).chain(has_several.then(|| sum(SEVERAL_VERDICTS, &|run| run.several_verdicts))).collect()
     };
     let note = match (report.options.missing, answer_kind(report)) {
         _ if report.runs.iter().all(|run| run.coverage.answered == run.coverage.expected) => "",
@@ -80,7 +62,7 @@ pub fn coverage(report: &Report) -> Table {
         (Missing::Penalize, AnswerKind::Integrity) => "An unanswered claim counts as wrong, and as 0 in MSE and MAE.",
         (Missing::Penalize, AnswerKind::Label) => "An unanswered claim counts as wrong.",
     };
-    Table::new("Coverage", note, header, report.runs.iter().map(row).collect())
+    Table::new(title, note, header, rows.iter().map(row).collect())
 }
 
 /// Zero has nothing behind it.
@@ -93,10 +75,7 @@ type Column<'a> = (&'a str, &'a str, &'a Metrics);
 
 /// A row for each metric that any column has.
 fn by_metric(title: &str, note: &str, columns: &[Column]) -> Table {
-    let mut shown: Vec<Scoped> = Vec::new();
-    for &(metric, _) in columns.iter().flat_map(|(.., metrics)| &metrics.0) {
-        shown.extend((!shown.contains(&metric)).then_some(metric));
-    }
+    let shown = distinct(columns.iter().flat_map(|(.., metrics)| metrics.scoped()));
     let row = |metric: Scoped| {
         let cells = columns.iter().map(|(run, scope, metrics)| Cell::metric(metric, metrics.get(metric), run, scope));
         [Cell::metric_name(metric)].into_iter().chain(cells).collect()
@@ -111,7 +90,7 @@ pub fn metrics(report: &Report) -> Table {
     by_metric("Metrics", &metrics_note(report), &runs.chain(baselines).collect::<Vec<_>>())
 }
 
-pub fn metrics_note(report: &Report) -> String {
+fn metrics_note(report: &Report) -> String {
     let mut note = "The first metric is the primary one.".to_owned();
     if report.runs.iter().flat_map(|run| &run.metrics.0).any(|(_, estimate)| estimate.low.is_some()) {
         let resamples = grouped(report.options.resamples as usize);
@@ -144,34 +123,10 @@ pub fn answered_only(report: &Report) -> Table {
     let incomplete = report.runs.iter().filter(|run| run.coverage.answered < run.coverage.expected);
     let columns = incomplete.filter_map(|run| Some((run.name.as_str(), "answered_only", run.answered_only.as_ref()?)));
     let headline = report.headline_metrics();
-    let row = |(run, scope, own): Column| metrics::row(vec![Cell::text(run)], &headline, own, run, scope);
+    let row =
+        |(run, scope, own): Column| metrics::row(vec![Cell::text(report.name_of(run))], &headline, own, run, scope);
     let note = "Not comparable between runs that answered different claims.";
     Table::new("Answered claims only", note, metrics::header(&["Run"], &headline), columns.map(row).collect())
-}
-
-impl Comparison {
-    pub(super) fn caveat(&self) -> String {
-        if self.clusters < FEW_CLUSTERS { format!(", on only {} clusters", self.clusters) } else { String::new() }
-    }
-}
-
-pub fn comparisons(report: &Report) -> Table {
-    let row = |comparison: &Comparison| {
-        let Comparison { a, b, metric, p, .. } = comparison;
-        let reading = match comparison.better() {
-            Some(better) => format!("{better} is better{}", comparison.caveat()),
-            None if p.is_some() => "no clear difference".to_owned(),
-            None => "cannot be told".to_owned(),
-        };
-        let difference = Cell::estimate(metric.unit.of_difference(), comparison.estimate());
-        let difference = difference.opening(a, "overall", Figure::Versus(b.clone()));
-        vec![Cell::text(a), Cell::text(b), difference, Cell::p_value(*p), Cell::text(reading)]
-    };
-    let metric = report.headline_metrics()[0].name();
-    let paired = if report.skips_any() { "Paired on the claims that both answered." } else { "Paired by claim." };
-    let note = format!("{paired} Only p has Holm's correction; a difference is clear if p is under 0.05.");
-    let header = ["A", "B", &format!("{metric}, A minus B"), "p", "Reading"];
-    Table::new("Comparisons", &note, header, report.comparisons.iter().map(row).collect())
 }
 
 fn slice_table(title: &str, field: &str, shown: &[Scoped], mut slices: Vec<(&str, &Slice)>) -> Table {
@@ -199,7 +154,7 @@ pub fn slices(report: &Report, field: &str) -> Table {
         AnswerKind::Integrity => "",
         AnswerKind::Label => "Macro-F1 is over every label, so a slice whose gold lacks one cannot reach 100%.",
     };
-    let table = slice_table(&format!("By {field}"), field, &report.headline_metrics(), slices.collect());
+    let table = slice_table(&format!("By {field} and run"), field, &report.headline_metrics(), slices.collect());
     Table { note: note.into(), ..table }
 }
 
@@ -242,8 +197,9 @@ pub fn confusion(run: &str, key: &str, confusion: &Confusion, missing: Missing) 
             tone: Some(Tone::Heat((4 * count).div_ceil(total) as u8)),
             ..counted(count, run, "overall", Figure::Confusion(key.to_owned(), row, column))
         });
-        let shares = [class.precision, class.recall, class.f1]
-            .map(|share| Cell::percent(share).opening(run, "overall", Figure::Class(key.to_owned(), row)));
+        let shares = class.estimates().map(|(_, share)| {
+            Cell::estimate(Unit::Share, share).opening(run, "overall", Figure::Class(key.to_owned(), row))
+        });
         [Cell::text(&class.label)].into_iter().chain(counts).chain(shares).collect()
     });
     let labels = confusion.labels.iter().map(String::as_str);
