@@ -11,7 +11,7 @@ const LAYERS: [(&str, &[&str]); 6] = [
     ("core/src", &["base", "input", "model stats", "protocols", "formats", "scoring", "analysis", "render"]),
     (
         "core/src/protocols",
-        &["metric official vocabulary", "classes confidence prompt reply", "labels livefact veritas"],
+        &["metric official vocabulary", "classes confidence evidence prompt reply", "labels livefact veritas"],
     ),
     ("core/src/analysis", &["annotation audit leaderboard"]),
     (

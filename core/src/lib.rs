@@ -97,6 +97,7 @@ pub use {
     formats::predictions::{ReadOptions, Scale, read_predictions},
     input::Input,
     model::{Contents, Coverage, ListedClaim, Release, Run},
+    protocols::labels::GoldColumns,
     scoring::{Comparison, Missing, Report, RunResult, ScoreOptions, SystemResult, score},
     stats::Estimate,
 };

@@ -6,6 +6,7 @@ mod auditing;
 mod browsing;
 mod caching;
 mod card;
+mod evidence;
 mod fixtures;
 mod hostile;
 mod leaderboard;

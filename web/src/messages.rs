@@ -8,7 +8,7 @@ use claimbench_core::model::{Detail, Manifest};
 use claimbench_core::render::Format;
 use claimbench_core::render::document::{Document, Table};
 use claimbench_core::scoring::drill_down::DrillDown;
-use claimbench_core::{Question, ReadOptions, ScoreOptions};
+use claimbench_core::{GoldColumns, Question, ReadOptions, ScoreOptions};
 use serde::{Deserialize, Serialize};
 
 // A release is named by its id, by `id@revision`, or by one of these, which no id can be.
@@ -34,6 +34,10 @@ pub enum Request {
     SetLocal,
     /// Takes an upload's files as the local release.
     UseAsGold { upload: usize },
+    /// Gives the local release's columns, if it is a plain table, and the [`GoldColumns`] that were named.
+    GoldColumns,
+    /// Opens the local release again.
+    NameGoldColumns(GoldColumns),
     /// Gives a [`Document`] of the release's data card.
     Card { release: String },
     /// Gives a blob.
@@ -62,6 +66,8 @@ pub enum Request {
     AddText { text: String },
     /// Gives [`Added`].
     AddSample,
+    /// Takes the message's file, and gives what [`Upload::evidence_scores`] holds.
+    AddEvidenceScores,
     /// Gives [`Scored`].
     Score(Job),
     /// Gives a blob: the report, or without a format the per-claim results.
@@ -181,6 +187,8 @@ pub struct Upload {
     pub is_simulated: bool,
     pub reading: ReadOptions,
     pub cutoff: String,
+    /// The number and name of a file that scores its evidence.
+    pub evidence_scores: Option<(usize, String)>,
     /// Display names, groups and cutoffs, by the names of its runs.
     pub listed: Vec<RunFacts>,
     /// What the visitor has typed for a leaderboard, by the flags of `claimbench submit`.

@@ -8,9 +8,10 @@ use claimbench_core::base::Files;
 use claimbench_core::base::phrases::{count, grouped};
 use claimbench_core::formats::croissant::{Publication, croissant};
 use claimbench_core::formats::export;
-use claimbench_core::model::{Contents, Protocol};
+use claimbench_core::model::Protocol;
 use clap::{Args, ValueEnum};
 
+use super::gold::GoldFlags;
 use crate::store::releases;
 use crate::system::console;
 use crate::system::output::{self, Own};
@@ -39,6 +40,8 @@ pub struct Arguments {
     /// The day that it was published
     #[arg(long, value_name = "DATE", value_parser = super::day, help_heading = CROISSANT)]
     published: Option<NaiveDate>,
+    #[command(flatten)]
+    gold: GoldFlags,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -55,7 +58,7 @@ enum Layout {
     Croissant,
 }
 
-pub fn run(Arguments { release, layout, out, filters, site, creator, published }: Arguments) -> Result<()> {
+pub fn run(Arguments { release, layout, out, filters, site, creator, published, gold }: Arguments) -> Result<()> {
     ensure!(
         matches!(layout, Layout::Croissant) || site.is_none() && creator.is_none() && published.is_none(),
         "--site, --creator and --published are only for --as croissant. Leave them out."
@@ -64,7 +67,7 @@ pub fn run(Arguments { release, layout, out, filters, site, creator, published }
         filters.is_empty() || !matches!(layout, Layout::Croissant),
         "Croissant describes a whole release as it is published. Leave out --where."
     );
-    let mut contents = Contents::open(&releases::release_files(&release)?)?;
+    let mut contents = gold.open_contents(&releases::release_files(&release)?)?;
     let mut subject = format!("{layout:?} export of {}", releases::identity(&release, &contents.release));
     if !filters.is_empty() {
         let all = contents.details.len();

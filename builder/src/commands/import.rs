@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use claimbench_core::model::Contents;
 use clap::Args;
 
 use super::build::report::print_releases;
 use super::config::Config;
+use super::gold::GoldFlags;
 use crate::pipeline::package;
 use crate::store::releases;
 use crate::system::{console, files};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A VeriTaS, LiveFact or AVeriTeC release, or a table of id, claim and label, as a folder, zip or file
+    /// A VeriTaS, LiveFact, AVeriTeC or FEVER release, or a table of claims and labels, as a folder, zip or file
     source: PathBuf,
     /// The releases folder
     #[arg(long, value_name = "DIR", default_value = super::LOCAL_RELEASES)]
@@ -28,11 +28,13 @@ pub struct Arguments {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    gold: GoldFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let config = Config::load(arguments.config.as_deref())?;
-    let mut contents = Contents::open(&releases::release_files(&arguments.source)?)?;
+    let mut contents = arguments.gold.open_contents(&releases::release_files(&arguments.source)?)?;
     if let Some(id) = arguments.id {
         contents.manifest_mut().id = id;
     }

@@ -22,10 +22,13 @@ mod demo;
 mod explain;
 mod export;
 mod format;
+mod gold;
 mod import;
 mod init;
+mod judge;
 mod leaderboard;
 mod prompts;
+mod reading;
 mod review;
 mod run;
 mod score;
@@ -80,7 +83,10 @@ pub enum Command {
     Run(run::Arguments),
     /// Score predictions on a release
     #[command(after_help = examples!("score veritas_2024_q4.zip owl.csv wren.jsonl", "score public/releases/veritas-2024-Q4 owl.csv --by language --json"))]
-    Score(score::Arguments),
+    Score(Box<score::Arguments>),
+    /// Have a model score a run's evidence against the release's
+    #[command(after_help = examples!("judge dev.json owl.json --model wren --budget 5"))]
+    Judge(judge::Arguments),
     /// Look for shortcuts, leaks and other faults in a release
     #[command(after_help = examples!("audit public/releases/veritas-2024-Q4"))]
     Audit(audit::Arguments),
@@ -129,7 +135,8 @@ impl Command {
             Self::Check(arguments) => check::run(arguments),
             Self::Build(pipeline) => build::run(pipeline),
             Self::Explain(arguments) => explain::run(arguments),
-            Self::Score(arguments) => score::run(arguments),
+            Self::Score(arguments) => score::run(*arguments),
+            Self::Judge(arguments) => judge::run(arguments),
             Self::Import(arguments) => import::run(arguments),
             Self::Export(arguments) => export::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),

@@ -147,7 +147,7 @@ impl Arguments {
 
     /// Runs that ask different things get different files.
     fn usual_path(&self, release: &Release, plan: &Plan) -> PathBuf {
-        let model = self.model.replace(|c: char| !c.is_alphanumeric() && c != '.' && c != '_', "-");
+        let model = files::as_name(&self.model);
         let marks = [
             (self.search.is_some(), "search"),
             (plan.by_property, "by-property"),

@@ -2,25 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
-use claimbench_core::analysis::audit;
-use claimbench_core::base::phrases::{count, quoted, some_of};
-use claimbench_core::formats::run_table;
-use claimbench_core::input::stem;
+use anyhow::{Result, bail, ensure};
+use claimbench_core::base::phrases::{count, some_of};
+use claimbench_core::formats::{evidence_scores, run_table};
 use claimbench_core::render::report::per_claim_csv;
 use claimbench_core::render::{Format, charts, paper};
 use claimbench_core::scoring::score_systems;
-use claimbench_core::{
-    Contents, Error, Input, Missing, ReadOptions, Release, Run, ScoreOptions, Topic, read_predictions, score,
-};
+use claimbench_core::{Missing, Release, Run, ScoreOptions, Topic, score};
 use clap::{Args, ValueEnum};
 
 use super::format::FormatName;
+use super::gold::GoldFlags;
+use super::reading::{self, Flag, Given, Reading, value_for};
 use crate::store::{releases, withdrawals};
 use crate::system::output::{self, Own};
 use crate::system::{console, files};
-
-const READING: &str = "Reading predictions (put RUN= before a value to set it for one run)";
 
 #[derive(Args)]
 pub struct Arguments {
@@ -62,6 +58,12 @@ pub struct Arguments {
     /// Test each system against this one, and no other pair
     #[arg(long, value_name = "RUN")]
     reference: Option<String>,
+    /// Scores of the runs' evidence, as `claimbench judge` or another scorer wrote them; may be repeated
+    #[arg(long, value_name = "[RUN=]FILE")]
+    evidence_scores: Vec<String>,
+    /// A right answer counts for gated accuracy if its evidence scores above this [default: 0.25, or 0.5 if judged]
+    #[arg(long, value_name = "SCORE")]
+    evidence_threshold: Option<f64>,
 
     /// The same as --format json
     #[arg(long, conflicts_with = "format", help_heading = "Output")]
@@ -85,20 +87,15 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     paper: Option<PathBuf>,
 
-    /// The column that holds the claim ids
-    #[arg(long, value_name = "NAME", help_heading = READING)]
-    id_column: Vec<String>,
-    /// The column that holds the answers
-    #[arg(long, value_name = "NAME", help_heading = READING)]
-    answer_column: Vec<String>,
-    /// What numbers mean when none is negative: signed or probability
-    #[arg(long, help_heading = READING)]
-    scale: Vec<String>,
+    #[command(flatten)]
+    gold: GoldFlags,
+    #[command(flatten)]
+    reading: Reading,
     /// The LiveFact window of rows that name none: before, during or after
-    #[arg(long, allow_negative_numbers = true, help_heading = READING)]
+    #[arg(long, allow_negative_numbers = true, help_heading = reading::HEADING)]
     window: Vec<String>,
     /// The model of rows that name none
-    #[arg(long, value_name = "NAME", help_heading = READING)]
+    #[arg(long, value_name = "NAME", help_heading = reading::HEADING)]
     model: Vec<String>,
 }
 
@@ -112,11 +109,14 @@ enum MissingPolicy {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let (format, release_files) = (arguments.format()?, releases::release_files(&arguments.release)?);
-    let given = named(&arguments.runs).into_iter().map(|(name, path)| Ok((name, files::inputs(path)?)));
-    let given: Vec<(String, Vec<Input>)> = given.collect::<Result<_>>()?;
+    let given = reading::given(&arguments.runs)?;
     output::check([&arguments.out, &arguments.per_claim].into_iter().flatten())?;
-    let release = audit::open_graded(&release_files)?;
-    let read = releases::read_runs(&release, &release_files, |release| arguments.read_runs(release, &given))?;
+    let release = arguments.gold.open_graded(&release_files)?;
+    let flags: [Flag; 2] =
+        [(Topic::Window, "--window", &arguments.window), (Topic::Model, "--model", &arguments.model)];
+    let read = |release: &Release| arguments.reading.read_runs(release, &arguments.release, &given, &flags);
+    let mut read = releases::read_runs(&release, &release_files, &arguments.gold.columns(), read)?;
+    arguments.add_evidence_scores(&release, &mut read, &given)?;
     let runs = arguments.described(read, &given)?;
     let names = Vec::from_iter(runs.iter().map(Run::name));
     let mut options = arguments.score_options();
@@ -143,10 +143,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let claims = format!("{} where {:?}", releases::identity(&arguments.release, &release), options.filters);
     let subject = format!("{names:?} on {claims}");
     if let Some(path) = &arguments.per_claim {
-        let details = Contents::open(&release_files).map(|contents| contents.details).unwrap_or_else(|error| {
-            console::warn(format!("--per-claim has no claim's text: {error}"));
-            Vec::new()
-        });
+        let details =
+            arguments.gold.open_contents(&release_files).map(|contents| contents.details).unwrap_or_else(|error| {
+                console::warn(format!("--per-claim has no claim's text: {error}"));
+                Vec::new()
+            });
         let csv = per_claim_csv(&release, &details, &runs, &options)?;
         output::write(path, csv.as_bytes(), Own::About(&format!("answers of {subject}")))?;
     }
@@ -208,7 +209,7 @@ impl Arguments {
         (options.resamples, options.seed, options.slice_intervals) = (self.resamples, self.seed, self.slice_intervals);
         (options.by, options.filters) = (self.by.clone(), self.filters.clone());
         (options.metrics, options.compare) = (self.metrics.clone(), self.compare.clone());
-        options.reference = self.reference.clone();
+        (options.reference, options.evidence_threshold) = (self.reference.clone(), self.evidence_threshold);
         options
     }
 
@@ -226,112 +227,45 @@ impl Arguments {
         })
     }
 
-    fn reading_flags(&self) -> [(Topic, &'static str, &[String]); 5] {
-        [
-            (Topic::IdColumn, "--id-column", &self.id_column),
-            (Topic::AnswerColumn, "--answer-column", &self.answer_column),
-            (Topic::Scale, "--scale", &self.scale),
-            (Topic::Window, "--window", &self.window),
-            (Topic::Model, "--model", &self.model),
-        ]
-    }
-
-    fn read_runs(&self, release: &Release, given: &[(String, Vec<Input>)]) -> Result<Vec<Vec<Run>>> {
-        let names: Vec<String> = given.iter().map(|(name, _)| name.clone()).collect();
-        let mut runs = Vec::new();
-        for (name, inputs) in given {
-            let mut options = ReadOptions::default();
-            let explain = |error, options: &ReadOptions| self.with_advice(error, name, inputs, options);
-            for (topic, flag, values) in self.reading_flags() {
-                if let Some(value) = value_for(name, &names, flag, values)? {
-                    options.answer(topic, value).map_err(|error| explain(error, &options))?;
-                }
-            }
-            runs.push(read_predictions(release, name, inputs, &options).map_err(|error| explain(error, &options))?);
-        }
-        Ok(runs)
-    }
-
     /// With what `--runs` and `--cutoff` say. A cutoff that names a run beats the table, and that beats one for all.
-    fn described(&self, mut read: Vec<Vec<Run>>, given: &[(String, Vec<Input>)]) -> Result<Vec<Run>> {
+    fn described(&self, mut read: Vec<Vec<Run>>, given: &[Given]) -> Result<Vec<Run>> {
         let (table, notes) = match &self.run_table {
             Some(path) => run_table::read(&files::input(path))?,
             None => Default::default(),
         };
-        let runs = Vec::from_iter(read.iter().flatten().map(|run| run.name().to_owned()));
+        let (all, mut used) = (Vec::from_iter(read.iter().flatten().map(|run| run.name().to_owned())), Vec::new());
+        for (runs, argument) in read.iter_mut().zip(given) {
+            used.extend(run_table::apply(&table, &argument.name, runs)?);
+        }
         // `--cutoff` may name a run, its system, or the argument that it came from.
         let is_named = |name: &String| self.cutoff.iter().any(|value| value.starts_with(&format!("{name}=")));
-        let others = read.iter().flatten().map(Run::system_name).chain(given.iter().map(|(name, _)| name.clone()));
-        let (names, mut used) = (Vec::from_iter(runs.iter().cloned().chain(others.filter(is_named))), Vec::new());
-        for (runs, (argument, _)) in read.iter_mut().zip(given) {
-            used.extend(run_table::apply(&table, argument, runs)?);
+        let others = read.iter().flatten().flat_map(Run::names).chain(given.iter().map(|own| own.name.clone()));
+        let names = Vec::from_iter(all.iter().cloned().chain(others.filter(is_named)));
+        for (runs, Given { name: argument, .. }) in read.iter_mut().zip(given) {
             for run in runs {
-                let name = [run.name().to_owned(), run.system_name(), argument.clone()].into_iter().find(is_named);
+                let name = run.names().chain([argument.clone()]).find(is_named);
                 let day = value_for(name.as_ref().unwrap_or(argument), &names, "--cutoff", &self.cutoff)?;
                 if let Some(day) = day.filter(|_| name.is_some() || run_table::RunFacts::of(run).cutoff.is_empty()) {
                     run.set_cutoff(day)?;
                 }
             }
         }
-        notes.iter().chain(&run_table::unused(&table, &used, &runs)).for_each(console::warn);
+        notes.iter().chain(&run_table::unused(&table, &used, &all)).for_each(console::warn);
         Ok(read.concat())
     }
 
-    /// Adds the flag that answers the error's question, or the neighbouring release that the run was made on.
-    fn with_advice(&self, error: Error, name: &str, inputs: &[Input], options: &ReadOptions) -> anyhow::Error {
-        let asked = error.question().and_then(|question| {
-            let (_, flag, _) = self.reading_flags().into_iter().find(|(topic, ..)| *topic == question.topic)?;
-            let scope = if self.runs.len() > 1 { format!(" {name}=…") } else { String::new() };
-            Some(format!(" Add {flag}{scope} with one of {}.", some_of(&question.choices, 20)))
-        });
-        let elsewhere = || {
-            let (releases, index) = releases::enclosing(&self.release)?;
-            let fitting = index.releases.iter().find(|listing| {
-                let release = releases::newest_files(&releases, listing).and_then(|files| Ok(Release::open(&files)?));
-                release.is_ok_and(|release| read_predictions(&release, name, inputs, options).is_ok())
-            });
-            Some(format!(" It has answers to {}, in the same folder.", fitting?.id))
-        };
-        anyhow!("{error}{}", asked.or_else(elsewhere).unwrap_or_default())
-    }
-}
-
-/// A run is named after its file, and also after its folder where two files have one name.
-fn named(arguments: &[PathBuf]) -> Vec<(String, &Path)> {
-    let own_name = |path: &Path| stem(&files::last_name(path)).to_owned();
-    let named = arguments.iter().map(|path| {
-        let explicit = path.to_str().and_then(|text| text.split_once('=')).filter(|_| !path.exists());
-        if let Some((name, path)) = explicit.filter(|(name, _)| !name.is_empty()) {
-            return (name.to_owned(), Path::new(path));
+    /// A file for one argument is its own, whatever the file calls the run. Any other must name the runs.
+    fn add_evidence_scores(&self, release: &Release, read: &mut [Vec<Run>], given: &[Given]) -> Result<()> {
+        for value in &self.evidence_scores {
+            let addressed = |own: &Given| value.strip_prefix(&own.name)?.strip_prefix('=');
+            let owner = given.iter().enumerate().find_map(|(at, own)| Some((at, addressed(own)?)));
+            let (file, mut scored) = (files::input(Path::new(owner.map_or(value.as_str(), |(_, path)| path))), 0);
+            for (_, runs) in read.iter_mut().enumerate().filter(|(at, _)| owner.is_none_or(|(own, _)| own == *at)) {
+                scored += evidence_scores::apply(release, &file, runs, owner.is_some() || given.len() == 1)?;
+            }
+            let names = some_of(given.iter().map(|own| &own.name), 20);
+            ensure!(scored > 0, "{value}: it names none of the runs {names}. Write --evidence-scores RUN=FILE.");
         }
-        let name = if path == Path::new("-") { "input".to_owned() } else { own_name(path) };
-        let is_shared = arguments.iter().any(|other| other.parent() != path.parent() && own_name(other) == name);
-        match path.parent().and_then(Path::file_name).filter(|_| is_shared) {
-            Some(folder) => (format!("{}/{name}", folder.to_string_lossy()), path.as_path()),
-            None => (name, path.as_path()),
-        }
-    });
-    named.collect()
-}
-
-/// Of the `[RUN=]VALUE` given for a flag, the one for this run. One that names the run beats one that names none.
-fn value_for<'a>(run: &str, runs: &[String], flag: &str, values: &'a [String]) -> Result<Option<&'a str>> {
-    let addressed = |name: &str, value: &'a str| value.strip_prefix(name)?.strip_prefix('=');
-    let general: Vec<&str> = values
-        .iter()
-        .map(String::as_str)
-        .filter(|value| runs.iter().all(|name| addressed(name, value).is_none()))
-        .collect();
-    let own: Vec<&str> = values.iter().filter_map(|value| addressed(run, value)).collect();
-    // Only a column's name can hold a `=` of its own.
-    if let Some((name, _)) =
-        general.iter().find_map(|value| value.split_once('=')).filter(|_| !flag.ends_with("column"))
-    {
-        bail!("{flag}: no run is called {}. The runs are {}.", quoted(name), some_of(runs, 20));
-    }
-    match if own.is_empty() { &general[..] } else { &own[..] } {
-        [] => Ok(None),
-        [value] => Ok(Some(value)),
-        _ => bail!("{flag} is given several times for the run {}. Write each as RUN=VALUE.", quoted(run)),
+        Ok(())
     }
 }

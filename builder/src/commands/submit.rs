@@ -92,7 +92,7 @@ pub fn run(Arguments { release, runs, facts, reported_by, reading }: Arguments) 
     ];
     let stated = About::parse(&given(flags, tags))?;
     let inputs = runs.iter().map(|path| files::inputs(path)).collect::<Result<Vec<_>>>()?;
-    let read = releases::read_runs(&release, &release_files, |release| {
+    let read = releases::read_runs(&release, &release_files, &Default::default(), |release| {
         runs.iter().zip(&inputs).map(|(path, inputs)| reading.runs(release, path, inputs)).collect()
     })?;
     // Nothing is written unless every run is sound.

@@ -28,7 +28,7 @@ pub fn beside(releases: &Path) -> PathBuf {
 
 /// The revision that a RELEASE argument means, and the leaderboards folder that it belongs to.
 pub fn open(path: &Path) -> Result<(Release, PathBuf)> {
-    let release = audit::open_graded(&super::releases::release_files(path)?)?;
+    let release = audit::open_graded(&super::releases::release_files(path)?, &Default::default())?;
     let lists_it = |(_, index): &(PathBuf, Index)| {
         let mut listings = index.releases.iter().filter(|listing| listing.id == release.id());
         listings.any(|listing| listing.revisions.iter().any(|name| release.revision() == Some(name)))

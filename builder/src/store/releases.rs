@@ -10,7 +10,7 @@ use claimbench_core::base::phrases::{count, grouped, quoted, some_of};
 use claimbench_core::formats::index::{INDEX_FILE, Index, Listing};
 use claimbench_core::formats::stored::{self, GOLD_FILE, MANIFEST_FILE, Revision};
 use claimbench_core::model::Contents;
-use claimbench_core::{Input, Release, Run};
+use claimbench_core::{GoldColumns, Input, Release, Run};
 use serde::Serialize;
 
 use super::withdrawals;
@@ -116,7 +116,9 @@ pub fn publish(folder: &Path, revisions: &[Revision]) -> Result<Vec<Published>> 
 pub fn add_grades(folder: &Path, index: &mut Index) {
     for listing in index.releases.iter_mut().filter(|listing| listing.grade.is_none()) {
         // A release that does not open is a fault of its own, which `verify` reports.
-        let release = newest_files(folder, listing).ok().and_then(|files| audit::open_graded(&files).ok());
+        let release = newest_files(folder, listing)
+            .ok()
+            .and_then(|files| audit::open_graded(&files, &GoldColumns::default()).ok());
         listing.grade = release.and_then(|release| release.manifest().grade.clone());
     }
 }
@@ -209,11 +211,13 @@ pub fn overlap(folder: &Path, index: &Index) -> Option<(String, bool)> {
 pub fn read_runs(
     release: &Release,
     files: &[Input],
+    columns: &GoldColumns,
     read: impl Fn(&Release) -> Result<Vec<Vec<Run>>>,
 ) -> Result<Vec<Vec<Run>>> {
     let first = read(release)?;
     // A manifest and its gold are enough for scoring, and the run's warning then says what was not checked.
-    let contents = first.iter().flatten().any(Run::wants_texts).then(|| Contents::open(files).ok()).flatten();
+    let contents =
+        first.iter().flatten().any(Run::wants_texts).then(|| Contents::open_with(files, columns).ok()).flatten();
     contents.map_or(Ok(first), |contents| read(&contents.release))
 }
 

@@ -131,6 +131,11 @@ fn name(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// A model's or a run's name as a part of a file's.
+pub fn as_name(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric() && c != '.' && c != '_', "-")
+}
+
 /// The last part of a path, also of `.` or `..`.
 pub fn last_name(path: &Path) -> String {
     let resolved = if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };

@@ -3,6 +3,7 @@
 
 mod auditing;
 mod batch_provider;
+mod benchmarks;
 mod checking;
 mod correcting;
 mod damaged_feeds;
@@ -11,6 +12,7 @@ mod discovery;
 mod endings;
 mod following;
 mod formats;
+mod judging;
 #[cfg(unix)]
 mod killing;
 mod limits;

@@ -1,7 +1,8 @@
-//! Builds from public fact-checks. These tests need `CLAIMBENCH_DATA`, since the data may not be redistributed.
+//! Public fact-checks and benchmarks. These tests need `CLAIMBENCH_DATA`, since the data may not be redistributed.
 
 use serde_json::Value;
 
+use crate::benchmarks::value;
 use crate::support::{Outcome, Place, data};
 
 #[test]
@@ -49,4 +50,33 @@ fn every_saved_page_with_markup_yields_its_review() {
         Vec::from_iter(marked.into_iter().filter(|page| built.err.contains(&format!("/{page}, the page")))),
         [""; 0]
     );
+}
+
+#[test]
+#[ignore = "needs CLAIMBENCH_DATA"]
+fn published_files_give_their_official_figures() {
+    let (place, data) = (Place::new(), data());
+    let run = |arguments: &str| Outcome::of(place.command(arguments).current_dir(&data)).succeeds().json();
+    let fever = run("score benchmarks/fever/actual.jsonl benchmarks/fever/predictions.jsonl --by-position --json");
+    for (metric, published) in [
+        ("fever_score", 0.32573257325732574),
+        ("accuracy", 0.5208520852085209),
+        ("evidence_precision", 0.1043804380438068),
+        ("evidence_recall", 0.44224422442244227),
+        ("evidence_f1", 0.1688970477815144),
+    ] {
+        assert!((value(&fever, 0, metric) - published).abs() < 1e-12, "{metric}");
+    }
+    let runs = ["baseline_bloom7b.json", "hero_70b.json", "hero_8b.json", "fever8_example_submission.csv"];
+    let runs = runs.map(|name| format!("averitec/predictions/{name}")).join(" ");
+    let report = run(&format!(
+        "score averitec/dev.json {runs} --evidence-scores averitec/hungarian_meteor_per_claim.csv --json"
+    ));
+    assert_eq!([0, 1, 2, 3].map(|run| value(&report, run, "gated_accuracy")), [0.092, 0.544, 0.526, 0.554]);
+    for (file, claims) in
+        [("liar/test.tsv", 1283), ("verite/VERITE.csv", 1001), ("factcheck-bench/subtask4_claim_factuality.jsonl", 661)]
+    {
+        let imported = Outcome::of(place.command("import --json").arg(data.join("benchmarks").join(file)));
+        assert_eq!(imported.succeeds().json()["releases"][0]["claims"], claims);
+    }
 }

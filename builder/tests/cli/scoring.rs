@@ -155,9 +155,35 @@ fn answers_carry_their_claims_and_an_export_takes_a_filter() {
     place.write("b.csv", "id,prediction,evidence_date,evidence\n3,-1,2024-12-01,https://news.example/1\n");
     place.run("score official b.csv --per-claim answers.csv --where language=es").succeeds();
     let answers = place.read("answers.csv");
-    assert!(answers.contains(",reply,claim,leaked,confidence,system,class,language,"), "{answers}");
-    assert!(answers.contains(",Gloamford has a ferry,true,,b,Compromised,es,"), "{answers}");
+    assert!(answers.contains(",reply,claim,leaked,confidence,evidence_score,system,class,language,"), "{answers}");
+    assert!(answers.contains(",Gloamford has a ferry,true,,,b,Compromised,es,"), "{answers}");
     place.run("export official --as veritas --where language=es --out part").ends(0, &["2 of 4 claims"]);
     assert_eq!(Value::from_iter(place.claims("part").iter().map(|claim| claim["id"].clone())), json!(["3", "4"]));
     place.run("export official --as croissant --where language=es").ends(2, &["Leave out --where"]);
+}
+
+#[test]
+fn models_in_folders_of_seeds_stay_apart_and_go_by_either_name() {
+    let place = Place::new();
+    place.write("gold.csv", "id,claim,label,date\n1,A tram flies,no,2024-01-01\n2,A tram runs,yes,2024-03-01\n");
+    let files = ["owl/seed1/p.csv", "owl/seed2/p.csv", "wren/seed2/p.csv", "wren/seed3/p.csv"];
+    files.iter().for_each(|file| place.write(file, "id,prediction\n1,no\n2,no\n"));
+    place.write("runs.csv", "run,name\nowl/p,Owl\n");
+    let flags = "--runs runs.csv --reference owl/p --cutoff Owl=2024-02-01 --json";
+    let report = place.run(&format!("score gold.csv {} {flags}", files.join(" "))).succeeds().json();
+    let systems = report["systems"].as_array().unwrap().iter();
+    let systems = systems
+        .map(|own| (own["name"].as_str().unwrap(), own["runs"].as_array().unwrap().len(), own["cutoff"].is_object()));
+    assert_eq!(Vec::from_iter(systems), [("Owl", 2, true), ("wren/p", 2, false)]);
+    assert_eq!(report["options"]["reference"], "Owl");
+}
+
+#[test]
+fn every_run_beside_probabilities_has_two_class_accuracy() {
+    let place = Place::new();
+    place.write("claims.json", r#"{"claims": [{"id": 1, "text": "A tram flies", "integrity": -1}, {"id": 2, "text": "A tram runs", "integrity": 1}]}"#);
+    place.write("owl.csv", "id,prediction\n1,0.4\n2,0.6\n");
+    place.write("wren.csv", "id,prediction\n1,-0.2\n2,-0.9\n");
+    let report = place.run("score claims.json owl.csv wren.csv --scale owl=probability --json").succeeds().json();
+    assert_eq!([0, 1].map(|run| report["runs"][run]["metrics"]["accuracy_2"]["value"].clone()), [1.0, 0.5]);
 }

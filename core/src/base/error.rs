@@ -46,6 +46,10 @@ pub enum Topic {
     Window,
     /// Which model the rows without one belong to.
     Model,
+    /// Which column of a table of labels holds the claims. The answer goes into [`GoldColumns`](crate::GoldColumns).
+    GoldClaim,
+    /// Which holds the labels.
+    GoldLabel,
 }
 
 impl Error {

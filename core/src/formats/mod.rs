@@ -2,9 +2,10 @@
 
 pub mod changes;
 pub mod croissant;
+pub mod evidence_scores;
 pub mod export;
 pub mod index;
-mod open;
+pub mod open;
 pub mod predictions;
 pub mod prompts;
 pub mod recognise;

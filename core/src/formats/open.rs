@@ -8,7 +8,7 @@ use crate::base::phrases::{count, some_of};
 use crate::input::text::{Kind, kind_of};
 use crate::input::unpack;
 use crate::model::{Contents, Protocol, Release, Setting};
-use crate::protocols::labels::read_table;
+use crate::protocols::labels::{GoldColumns, first_row, read_table};
 use crate::protocols::official::{Wanted, each_claim, several_releases};
 use crate::{Error, Input, Result, protocols};
 
@@ -17,7 +17,7 @@ const CONVERTED: &str = "claims_benchmark";
 /// The first claims may be broken, or lack their optional fields.
 const CLAIMS_TRIED: usize = 20;
 
-fn open(given: &[Input], wanted: Wanted) -> Result<Contents> {
+fn open(given: &[Input], wanted: Wanted, columns: &GoldColumns) -> Result<Contents> {
     let name = match given {
         [only] => only.name(),
         _ => given.iter().map(Input::folder).min_by_key(|folder| folder.len()).unwrap_or_default(),
@@ -28,6 +28,15 @@ fn open(given: &[Input], wanted: Wanted) -> Result<Contents> {
             file.file_name() == MANIFEST_FILE && by_name.contains_key(format!("{}{GOLD_FILE}", file.folder()).as_str())
         };
         let revisions: Vec<&str> = files.iter().filter(is_revision).map(Input::folder).collect();
+        if columns.named().next().is_some() {
+            return match candidates(&files)[..] {
+                [only] if revisions.is_empty() => read_table(only, columns),
+                _ => {
+                    Err(Error::new("it is no single table, so it has no columns to name")
+                        .remedy("Leave their names out."))
+                }
+            };
+        }
         if revisions.is_empty() { open_official(&files, wanted) } else { open_stored(&by_name, &revisions, wanted) }
     });
     opened.map_err(|error| if name.is_empty() { error } else { error.in_file(name) })
@@ -84,18 +93,19 @@ fn open_revision(files: &BTreeMap<&str, &Input>, folder: &str, wanted: Wanted) -
 }
 
 fn open_official(files: &[Input], wanted: Wanted) -> Result<Contents> {
-    let candidates = candidates(files);
+    let (candidates, plain) = (candidates(files), GoldColumns::default());
     let owners = candidates.iter().map(|file| protocol_of(file)).collect::<Result<Vec<_>>>()?;
     let owner = owners.first().copied().flatten().filter(|_| owners.iter().all(|other| *other == owners[0]));
     let mut contents = match (owner, candidates.as_slice()) {
         (Some(protocol), _) => protocols::named(protocol).read(&candidates, files, wanted),
-        (None, [only]) if [MANIFEST_FILE, GOLD_FILE, INDEX_FILE].contains(&only.file_name()) => read_table(only)
-            .map_err(|_| {
+        (None, [only]) if [MANIFEST_FILE, GOLD_FILE, INDEX_FILE].contains(&only.file_name()) => {
+            read_table(only, &plain).map_err(|_| {
                 Error::new("it holds no claims by itself")
                     .remedy("Open the folder of a release that has been built.")
                     .other_content()
-            }),
-        (None, [only]) => read_table(only),
+            })
+        }
+        (None, [only]) => read_table(only, &plain),
         (None, []) => Err(Error::new("it holds no release")
             .remedy(
                 "Give a claimbench release, VeriTaS's claims.json or zip, LiveFact's JSONL files, AVeriTeC's JSON, \
@@ -161,13 +171,29 @@ pub(super) fn protocol_of(file: &Input) -> Result<Option<Protocol>> {
     Ok(owner)
 }
 
+/// The columns that a user could name. Empty unless the files are one table that is in no official layout.
+pub fn table_columns(given: &[Input]) -> Vec<String> {
+    let files = unpack(given).unwrap_or_default();
+    let is_stored = files.iter().any(|file| file.file_name() == MANIFEST_FILE);
+    match candidates(&files)[..] {
+        [only] if !is_stored && matches!(protocol_of(only), Ok(None)) => first_row(only).unwrap_or_default().0,
+        _ => Vec::new(),
+    }
+}
+
 impl Release {
     /// Opens the files of a release, recognised by their content.
     ///
     /// They are one file or zip, or the files of a folder: a revision or a releases folder in claimbench's format,
-    /// VeriTaS, LiveFact, AVeriTeC, or a table of id, claim and label. Several VeriTaS quarters open as one set.
+    /// VeriTaS, LiveFact, AVeriTeC, FEVER and some other benchmarks, or a table of claims and labels. Several VeriTaS
+    /// quarters open as one set.
     pub fn open(files: &[Input]) -> Result<Self> {
-        Ok(open(files, Wanted::Gold)?.release)
+        Self::open_with(files, &GoldColumns::default())
+    }
+
+    /// The same. If any column is named, the files must be one table.
+    pub fn open_with(files: &[Input], columns: &GoldColumns) -> Result<Self> {
+        Ok(open(files, Wanted::Gold, columns)?.release)
     }
 }
 
@@ -177,6 +203,11 @@ impl Contents {
     /// Runs that are read for its `release` have their texts checked against their ids, and a claim's own review in
     /// their evidence counts as a leak wherever it is hosted.
     pub fn open(files: &[Input]) -> Result<Self> {
-        open(files, Wanted::Everything)
+        Self::open_with(files, &GoldColumns::default())
+    }
+
+    /// The same. If any column is named, the files must be one table.
+    pub fn open_with(files: &[Input], columns: &GoldColumns) -> Result<Self> {
+        open(files, Wanted::Everything, columns)
     }
 }

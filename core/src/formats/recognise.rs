@@ -6,6 +6,7 @@ use super::open::{candidates, protocol_of};
 use super::stored::{GOLD_FILE, MANIFEST_FILE};
 use crate::input::table::column_key;
 use crate::input::unpack;
+use crate::protocols::labels::first_row;
 use crate::protocols::official::each_claim;
 use crate::{Error, Input, Release};
 
@@ -25,7 +26,11 @@ pub fn is_gold(file: &Input) -> bool {
     }
     let Some(&first) = candidates(&files).first() else { return false };
     match protocol_of(first) {
-        Ok(None) => is_named_gold(file) && Release::open(given).is_ok(),
+        Ok(None) => {
+            let is_published =
+                |(names, is_known): (Vec<String>, bool)| is_known && !names.iter().any(|it| names_answer(it));
+            (is_named_gold(file) || first_row(first).is_some_and(is_published)) && Release::open(given).is_ok()
+        }
         Ok(Some(_)) => !holds_answers(first),
         Err(_) => false,
     }

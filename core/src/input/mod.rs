@@ -6,6 +6,7 @@ mod json_extent;
 mod json_repair;
 mod large_object;
 pub mod limits;
+pub(crate) mod nested;
 mod quotes;
 pub mod records;
 pub(crate) mod spelling;

@@ -1,10 +1,10 @@
 //! What is shown of a claim but not needed to score it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Score, Window};
+use super::{QuestionAnswers, Score, Sentence, Window};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -51,6 +51,12 @@ pub struct Detail {
     pub reviewers: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shifted: Option<Shifted>,
+    /// AVeriTeC's gold evidence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<QuestionAnswers>,
+    /// FEVER's. Each group is enough by itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sentences: Vec<Vec<Sentence>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -142,6 +148,21 @@ pub struct Shifted {
 }
 
 impl Detail {
+    /// The gold's evidence, or failing that its justifications. Empty if it has neither.
+    pub fn reference(&self) -> String {
+        let group = |group: &Vec<Sentence>| {
+            Vec::from_iter(group.iter().map(|(page, line)| format!("{page}, line {line}"))).join(" with ")
+        };
+        let mut parts =
+            Vec::from_iter(self.questions.iter().map(QuestionAnswers::text).chain(self.sentences.iter().map(group)));
+        if parts.is_empty() {
+            parts.extend(self.justifications.values().cloned());
+        }
+        let mut seen = BTreeSet::new();
+        parts.retain(|part| seen.insert(part.clone()));
+        parts.join("\n\n")
+    }
+
     pub fn justification_key(property: &str, medium: Option<&str>) -> String {
         medium.map_or_else(|| property.to_owned(), |medium| format!("{property} of {medium}"))
     }

@@ -54,6 +54,15 @@ pub fn listed(text: &str) -> Option<Vec<String>> {
     Some(values)
 }
 
+/// How a field keeps a JSON list of plain values. Nothing for anything else, or for an empty list.
+pub fn list_text(list: &Value) -> Option<String> {
+    match &listed(&list.as_array().map(|_| list.to_string())?)?[..] {
+        [] => None,
+        [only] => Some(only.clone()),
+        several => Some(Value::from(several).to_string()),
+    }
+}
+
 /// NumPy prints no commas between them.
 fn quoted_texts(mut rest: &str) -> Option<Vec<String>> {
     let mut texts = Vec::new();

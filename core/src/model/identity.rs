@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::Detail;
+use super::{Detail, Sentence};
 use crate::base::folding::fold;
 
 #[derive(Debug, Clone)]
@@ -12,11 +12,21 @@ pub struct Identity {
     pub text_hash: u64,
     /// The fact-check that the gold rests on.
     pub review_url: Option<Box<str>>,
+    /// Of the gold's evidence, which a run may carry but must not be credited with.
+    pub reference_hash: Option<u64>,
+    pub sentences: Box<[Vec<Sentence>]>,
 }
 
 impl Identity {
     pub fn of(detail: &Detail) -> Self {
-        Self { text_hash: text_hash(&detail.text), review_url: detail.review_url.as_deref().map(Box::from) }
+        // Runs have no reason to repeat VeriTaS's long justifications.
+        let is_evidence = !detail.questions.is_empty() || detail.justifications.contains_key("label");
+        Self {
+            text_hash: text_hash(&detail.text),
+            review_url: detail.review_url.as_deref().map(Box::from),
+            reference_hash: is_evidence.then(|| text_hash(&detail.reference())),
+            sentences: detail.sentences.clone().into(),
+        }
     }
 }
 

@@ -154,6 +154,14 @@ impl Manifest {
         }
     }
 
+    /// Whether it was read from this benchmark's own layout. Its statement is where every version has said so.
+    pub(crate) fn is_in_layout(&self, benchmark: &str) -> bool {
+        self.labels_from
+            .statement
+            .split('(')
+            .any(|part| part.strip_prefix(benchmark).is_some_and(|it| it.starts_with(" layout)")))
+    }
+
     /// The id says `imported`, since nothing proves that a file in an official layout is the official release.
     pub(crate) fn imported(name: &str, protocol: Protocol, period: Option<String>, layout: &str) -> Self {
         let parts = ["imported", name].into_iter().chain(period.as_deref());

@@ -16,6 +16,7 @@ pub(crate) mod release;
 mod run;
 pub mod selection;
 mod setting;
+mod support;
 pub mod system;
 
 pub use coverage::Coverage;
@@ -32,3 +33,4 @@ pub use question::{Question, Step};
 pub use release::{Claim, Contents, ListedClaim, MOST_CLAIMS, Release};
 pub use run::{Answer, AnswerSet, ColumnsUsed, Exposure, Outcome, Prediction, PropertyAnswer, Run};
 pub use setting::{Mode, Setting, Variant, Window, last_day};
+pub use support::{EvidenceScore, FoundAnswer, QuestionAnswers, Sentence, Support};

@@ -189,6 +189,17 @@ impl Release {
         FactCheckers::with_publishers(self.claims.iter().filter_map(|claim| claim.fields.get("publisher")).collect())
     }
 
+    /// Whether its ids are 0, 1, 2 and so on, as when a file has none.
+    pub(crate) fn is_numbered(&self) -> bool {
+        self.claims.iter().enumerate().all(|(at, claim)| claim.id.parse() == Ok(at))
+    }
+
+    /// The claims' positions in the order of the rows of the gold's file. Nothing if that is no longer known.
+    pub(crate) fn file_order(&self) -> Option<Vec<usize>> {
+        let given = Some(&self.as_given.order).filter(|order| !order.is_empty()).cloned();
+        given.or_else(|| self.is_numbered().then(|| (0..self.claims.len()).collect()))
+    }
+
     /// Whether a run is expected to answer this claim in a setting.
     pub(crate) fn asks(&self, claim: usize, setting: super::Setting) -> bool {
         // Not looking at the claim saves a trip to memory.

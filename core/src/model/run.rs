@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{Bins, Property, Score, Setting};
+use super::{Bins, EvidenceScore, Property, Score, Setting, Support};
 use crate::base::dates::parse_date;
 use crate::base::phrases::quoted;
 use crate::{Error, Release, Result};
@@ -30,6 +30,12 @@ pub struct Run {
     pub(crate) gives_probabilities: bool,
     /// Whether those are also its confidence, which is then in being on the right side of 0.
     pub(crate) is_confidence_of_two_classes: bool,
+    /// What tells its system from another of the same name. Mostly empty.
+    pub(crate) folder: String,
+    /// What gave its evidence its scores, if it has any.
+    pub(crate) evidence_scorer: Option<String>,
+    /// A hash of FEVER's gold sentences, if its own were scored against them.
+    pub(crate) fever_gold: Option<String>,
 }
 
 /// The answers in one setting.
@@ -56,6 +62,7 @@ pub struct Prediction {
     pub evidence: Option<Exposure>,
     /// How sure the row is of its answer. It lies between 0 and 1 once the run is read.
     pub confidence: Option<f64>,
+    pub support: Option<Box<Support>>,
 }
 
 #[derive(Debug, Clone)]
@@ -210,7 +217,30 @@ impl Run {
             group: None,
             gives_probabilities: false,
             is_confidence_of_two_classes: false,
+            folder: String::new(),
+            evidence_scorer: None,
+            fever_gold: None,
         }
+    }
+
+    /// What was noticed as it was read.
+    #[doc(hidden)]
+    pub fn reading_warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The claims that it has a row for, each with the text of its evidence.
+    #[doc(hidden)]
+    pub fn evidence_texts(&self) -> impl Iterator<Item = (usize, &str)> {
+        let predictions = self.answer_sets.iter().flat_map(|set| set.predictions.iter().enumerate());
+        predictions.filter_map(|(claim, own)| Some((claim, own.as_ref()?.evidence_text())))
+    }
+
+    pub(crate) fn supports(&self) -> impl Iterator<Item = &Support> {
+        self.answer_sets
+            .iter()
+            .flat_map(|set| set.predictions.iter().flatten())
+            .filter_map(|own| own.support.as_deref())
     }
 
     pub(crate) fn has_confidence(&self) -> bool {
@@ -264,7 +294,16 @@ impl Prediction {
             has_other_verdict: false,
             evidence: None,
             confidence: None,
+            support: None,
         }
+    }
+
+    pub(crate) fn evidence_text(&self) -> &str {
+        self.support.as_ref().map_or("", |own| &own.text)
+    }
+
+    pub(crate) fn evidence_score(&self) -> Option<EvidenceScore> {
+        self.support.as_ref()?.score
     }
 
     pub(crate) fn property(&self, property: Property, medium: Option<&str>) -> Option<Score> {

@@ -26,8 +26,10 @@ pub fn repeat_in(name: &str) -> (String, String) {
             let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
             let stands_alone =
                 !lower[..start].ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
-            // A model may be called `seed-1.6`.
-            let is_version = after.strip_prefix('.').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+            // A model may be called `seed-1.6`, or `seed-1-6` in an API.
+            let is_hyphenated = lower[start + word.len()..].starts_with('-');
+            let minor = after.strip_prefix('.').or(after.strip_prefix('-').filter(|_| is_hyphenated));
+            let is_version = minor.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
             let number = &digits[..digits.len() - after.len()];
             (stands_alone && !is_version && !number.is_empty()).then_some((start, lower.len() - after.len(), number))
         };
@@ -60,11 +62,32 @@ impl Run {
         self.system_and_repeat().0
     }
 
-    fn system_and_repeat(&self) -> (String, String) {
+    /// What a user may call it, from its own name to its system's.
+    #[doc(hidden)]
+    pub fn names(&self) -> impl Iterator<Item = String> + use<> {
+        [self.name.clone(), self.with_folder(&self.name), self.system_name()]
+            .into_iter()
+            .chain(self.display_name.clone())
+    }
+
+    /// Runs are repeats only if they have the same folder.
+    #[doc(hidden)]
+    pub fn set_folder(&mut self, folder: &str) {
+        folder.clone_into(&mut self.folder);
+    }
+
+    fn with_folder(&self, name: &str) -> String {
+        if self.folder.is_empty() { name.to_owned() } else { format!("{}/{name}", self.folder) }
+    }
+
+    /// Without the parts that tell it from the other repeats in its file.
+    fn shared_name(&self) -> String {
         let parts = Vec::from_iter(self.repeat.split('/'));
-        let name =
-            Vec::from_iter(self.name.split('/').filter(|part| part.is_empty() || !parts.contains(part))).join("/");
-        let (system, in_name) = repeat_in(&name);
+        Vec::from_iter(self.name.split('/').filter(|part| part.is_empty() || !parts.contains(part))).join("/")
+    }
+
+    fn system_and_repeat(&self) -> (String, String) {
+        let (system, in_name) = repeat_in(&self.with_folder(&self.shared_name()));
         (if system.is_empty() { "run".to_owned() } else { system }, in_name + &self.repeat)
     }
 }
@@ -72,11 +95,14 @@ impl Run {
 /// In order of their first runs.
 pub fn systems(runs: &[Run]) -> Vec<System> {
     let stems = Vec::from_iter(runs.iter().map(Run::system_and_repeat));
+    let is_one_of_several = Vec::from_iter(runs.iter().map(|run| run.shared_name() != run.name));
     let are_repeats = |one: usize, other: usize| {
         let ((stem, repeat), (other_stem, other_repeat)) = (&stems[one], &stems[other]);
         runs[one].group == runs[other].group
             && match (&runs[one].display_name, &runs[other].display_name) {
-                (None, None) => stem == other_stem && repeat != other_repeat,
+                (None, None) => {
+                    stem == other_stem && repeat != other_repeat && is_one_of_several[one] == is_one_of_several[other]
+                }
                 (name, other_name) => name == other_name,
             }
     };
@@ -89,17 +115,18 @@ pub fn systems(runs: &[Run]) -> Vec<System> {
     }
     let label = |own: &[usize]| {
         let first = &runs[own[0]];
-        first.display_name.as_ref().unwrap_or(if own.len() > 1 { &stems[own[0]].0 } else { &first.name })
+        let plain = if own.len() > 1 { stems[own[0]].0.clone() } else { first.with_folder(&first.name) };
+        first.display_name.clone().unwrap_or(plain)
     };
     let with_group = |own: &Vec<usize>| match &runs[own[0]].group {
         Some(group) if members.iter().any(|other| other != own && label(other) == label(own)) => {
             format!("{} ({group})", label(own))
         }
-        _ => label(own).clone(),
+        _ => label(own),
     };
     let wanted = Vec::from_iter(members.iter().map(with_group));
     let system = |((own, name), wanted): ((&Vec<usize>, String), &String)| System {
-        label: if name == *wanted { label(own).clone() } else { name.clone() },
+        label: if name == *wanted { label(own) } else { name.clone() },
         name,
         group: runs[own[0]].group.clone(),
         runs: own.clone(),
@@ -120,6 +147,7 @@ mod tests {
             ("owl (repeat 2)", "owl", "repeat 2"),
             ("owl/epoch 2/seed 1", "owl", "seed 1/epoch 2"),
             ("owl-seed-1.6", "owl-seed-1.6", ""),
+            ("owl-seed-1-6-250615", "owl-seed-1-6-250615", ""),
             ("seed-36b_seed_0", "seed-36b", "seed 0"),
             ("linseed2", "linseed2", ""),
             ("İ_seed7", "İ", "seed 7"),

@@ -63,6 +63,10 @@ pub struct Mark {
     pub original: Option<Answer>,
     /// How sure the run is of its answer, from 0 to 1, and whether that is right.
     pub confidence: Option<(Score, bool)>,
+    /// The score of its evidence, and whether that is above the threshold.
+    pub evidence: Option<(Score, bool)>,
+    /// FEVER's precision and recall, for a claim that can be verified.
+    pub retrieval: Option<[Score; 2]>,
 }
 
 /// Which of a run's answers a metric is over.
@@ -154,7 +158,7 @@ pub fn mean_of_defined(values: &[f64]) -> f64 {
 
 impl Mark {
     pub fn of(gold: Answer, answer: Option<Answer>) -> Self {
-        Self { gold, answer, original: None, confidence: None }
+        Self { gold, answer, original: None, confidence: None, evidence: None, retrieval: None }
     }
 
     /// Whether the answer lies on the gold's side of 0. Nothing where the gold is Unknown.
@@ -208,7 +212,7 @@ impl Scoped {
     /// The lowest and the highest value that an interval may reach.
     pub fn bounds(self) -> [f64; 2] {
         self.unit.bounds().unwrap_or(match self.metric.key {
-            "ece" | "brier" | "auroc" => [0.0, 1.0],
+            "ece" | "brier" | "auroc" | "evidence_score" => [0.0, 1.0],
             "mse" | "mse_balanced" | "mae" => [0.0, 4.0],
             _ => [f64::NEG_INFINITY, f64::INFINITY],
         })

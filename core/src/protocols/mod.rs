@@ -4,6 +4,7 @@
 
 mod classes;
 pub(crate) mod confidence;
+pub(crate) mod evidence;
 pub(crate) mod labels;
 pub(crate) mod livefact;
 pub mod metric;

@@ -1,7 +1,7 @@
 //! Single answers, each beside the gold that it is scored against.
 
 use crate::model::coverage::expected_answers;
-use crate::model::{Answer, Bins, Mode, Prediction, Property, Setting};
+use crate::model::{Answer, Bins, EvidenceScore, Mode, Prediction, Property, Setting};
 use crate::protocols::metric::Mark;
 use crate::{Release, Run};
 
@@ -43,6 +43,10 @@ impl<'a> Case<'a> {
     pub fn is_right(&self, bins: Bins) -> Option<bool> {
         let [gold, answer] = self.classes(bins);
         Some(answer == Some(gold?))
+    }
+
+    pub fn evidence_score(&self) -> Option<f64> {
+        if let EvidenceScore::Given(score) = self.prediction?.evidence_score()? { Some(score) } else { None }
     }
 
     /// No answer counts as 0.

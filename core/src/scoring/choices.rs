@@ -5,9 +5,11 @@ use super::marks::Marked;
 use crate::base::phrases::{quoted, some_of};
 use crate::model::system::System;
 use crate::protocols;
-use crate::protocols::metric::Scoped;
+use crate::protocols::evidence::{EVIDENCE_SCORE, F1, FEVER_SCORE, GATED_ACCURACY, PRECISION, RECALL};
+use crate::protocols::labels::{AVERITEC, fever};
+use crate::protocols::metric::{Metric, Scoped};
 use crate::protocols::veritas::metrics::{ACCURACY_2, ACCURACY_3};
-use crate::{Error, Release, Result};
+use crate::{Error, Release, Result, Run};
 
 /// The columns of the table of results, and the metrics that are tested. The first column ranks, so it is among those.
 pub fn metrics(release: &Release, runs: &[Marked], options: &ScoreOptions) -> Result<[Vec<Scoped>; 2]> {
@@ -22,14 +24,31 @@ pub fn metrics(release: &Release, runs: &[Marked], options: &ScoreOptions) -> Re
         };
         keys.iter().map(find).collect::<Result<Vec<_>>>()
     };
-    let primary = shown[0];
-    if !options.metrics.is_empty() {
-        shown = distinct(named(&options.metrics)?);
-    } else if let Some(at) = shown.iter().position(|&metric| metric == ACCURACY_3.whole()) {
+    let (primary, of_evidence) = (shown[0], of_evidence(&known));
+    if let Some(at) = shown.iter().position(|&metric| metric == ACCURACY_3.whole()) {
         shown.splice(at + 1..at + 1, Some(ACCURACY_2.whole()).filter(|metric| known.contains(metric)));
     }
-    let tested = distinct([primary, shown[0]].into_iter().chain(named(&options.compare)?));
+    shown.extend(&of_evidence);
+    // These two benchmarks rank by the label and the evidence together.
+    let ranks = [AVERITEC, fever::NAME].iter().any(|benchmark| release.manifest.is_in_layout(benchmark));
+    let ranking =
+        of_evidence.first().filter(|&&first| ranks && runs.iter().all(|run| run.metrics().any(|own| own == first)));
+    let shown = distinct(if options.metrics.is_empty() {
+        ranking.copied().into_iter().chain(shown).collect()
+    } else {
+        named(&options.metrics)?
+    });
+    let tested = [primary, shown[0]].into_iter().chain(of_evidence.first().copied());
+    let tested = distinct(tested.chain(named(&options.compare)?));
     Ok([shown, tested])
+}
+
+/// Those of the table of results, the one that also needs the right label first. FEVER's say all that the others do.
+fn of_evidence(known: &[Scoped]) -> Vec<Scoped> {
+    let lists: [&[&'static Metric]; 2] =
+        [&[&FEVER_SCORE, &PRECISION, &RECALL, &F1], &[&GATED_ACCURACY, &EVIDENCE_SCORE]];
+    let list = lists.into_iter().find(|list| known.contains(&list[0].whole()));
+    list.unwrap_or_default().iter().map(|metric| metric.whole()).collect()
 }
 
 pub fn distinct(metrics: impl IntoIterator<Item = Scoped>) -> Vec<Scoped> {
@@ -41,13 +60,19 @@ pub fn distinct(metrics: impl IntoIterator<Item = Scoped>) -> Vec<Scoped> {
 }
 
 /// The position of the system that has this name, or a run of this name, and those of the runs that are meant.
-pub fn reference(name: &str, systems: &[System], runs: &[String]) -> Result<(usize, Vec<usize>)> {
+pub fn reference(name: &str, systems: &[System], runs: &[Run], names: &[String]) -> Result<(usize, Vec<usize>)> {
     let of_system = systems.iter().position(|system| system.name == name).map(|at| (at, systems[at].runs.clone()));
     let of_run = || {
-        let run = runs.iter().position(|own| own == name)?;
+        let run = names.iter().position(|own| own == name)?;
         Some((systems.iter().position(|system| system.runs.contains(&run))?, vec![run]))
     };
-    of_system.or_else(of_run).ok_or_else(|| {
+    // A system that has a display name is still known by its runs' own.
+    let by_other_name = || {
+        let fits = |system: &&System| system.runs.iter().any(|&run| runs[run].names().any(|own| own == name));
+        let [only] = Vec::from_iter(systems.iter().filter(fits))[..] else { return None };
+        Some((systems.iter().position(|system| system == only)?, only.runs.clone()))
+    };
+    of_system.or_else(of_run).or_else(by_other_name).ok_or_else(|| {
         let names = some_of(systems.iter().map(|system| &system.name), 30);
         Error::new(format!("the reference {} is none of the runs", quoted(name)))
             .remedy(format!("Name one of {names}."))

@@ -8,9 +8,10 @@ use super::cases::{self, Case};
 use super::report::EvidenceUse;
 use super::{distinct_names, select, synthetic};
 use crate::base::phrases::{count, grouped, quoted};
-use crate::model::{Answer, Bins, Exposure, Mode, Setting};
+use crate::model::{Answer, Bins, EvidenceScore, Exposure, Mode, Setting};
+use crate::protocols::labels::fever;
 use crate::protocols::metric::Scoped;
-use crate::protocols::{self, Matrix, Vocabulary};
+use crate::protocols::{self, Matrix, Vocabulary, evidence};
 use crate::{Error, Missing, Release, Result, Run, ScoreOptions};
 
 pub const SEVERAL_VERDICTS: &str = "several_verdicts";
@@ -62,6 +63,9 @@ pub struct Line {
     /// Whether it was asked with fictional names.
     pub is_shifted: bool,
     pub gold: String,
+    /// Whether the runs' evidence is scored. The caller then fills in the gold's.
+    pub shows_evidence: bool,
+    pub gold_evidence: String,
     pub answers: Vec<Given>,
 }
 
@@ -74,6 +78,8 @@ pub struct Given {
     pub squared_error: Option<f64>,
     pub duplicates: usize,
     pub reply: String,
+    pub evidence: String,
+    pub evidence_score: Option<f64>,
 }
 
 /// An answer, and the one that it is compared with.
@@ -123,7 +129,12 @@ impl DrillDown {
         let mut found = match &self.figure {
             Figure::Versus(other) => self.disagreements(release, [run, named(other)?.0], other, &claims, skips),
             Figure::Metric(key) => {
-                let metrics = [definition.metrics(run, runs), definition.metrics_of_confidence(run, runs)].concat();
+                let metrics = [
+                    definition.metrics(run, runs),
+                    definition.metrics_of_confidence(run, runs),
+                    evidence::metrics(run),
+                ]
+                .concat();
                 let metric = metrics.into_iter().find(|metric| metric.key() == *key).ok_or_else(|| unknown(key))?;
                 self.of_metric(release, (run, is_baseline), metric, &claims, skips)
             }
@@ -148,10 +159,19 @@ impl DrillDown {
                 self.found(&key.replace('_', " "), Bins::Three, owed.filter(is_counted))
             }
         };
-        let bins = found.bins;
+        let (bins, shows_evidence) = (found.bins, run.evidence_scorer.is_some());
+        // The sort that follows is stable, so among equally wrong answers the weakest evidence comes first.
+        found.pairs.sort_by(|(one, _), (other, _)| {
+            one.evidence_score().unwrap_or(0.0).total_cmp(&other.evidence_score().unwrap_or(0.0))
+        });
         found.pairs.sort_by(|one, other| badness(other, bins).total_cmp(&badness(one, bins)));
         let (total, page) = (found.pairs.len(), paged(found.pairs.len()));
-        let lines = found.pairs.iter().skip(page * per_page).take(per_page).map(|pair| found.line(release, pair));
+        let lines = found
+            .pairs
+            .iter()
+            .skip(page * per_page)
+            .take(per_page)
+            .map(|pair| found.line(release, pair, shows_evidence));
         let is_whole = ["overall", "baseline"].contains(&self.scope.as_str());
         let scope = if is_whole { String::new() } else { format!(" ({})", self.scope.replace("d_only", "d only")) };
         Ok(AnswerPage {
@@ -222,7 +242,15 @@ impl DrillDown {
     ) -> Found<'a> {
         let reads = metric.formula.reads(metric.scope);
         let (name, bins) = (metric.name(), reads[0].1);
-        let counts = |case: &Case| !skips || case.answer.is_some();
+        let is_of_sentences =
+            [&evidence::PRECISION, &evidence::RECALL, &evidence::F1].iter().any(|own| own.whole() == metric);
+        let is_of_scores =
+            [&evidence::GATED_ACCURACY, &evidence::EVIDENCE_SCORE].iter().any(|own| own.whole() == metric);
+        let is_left_out = |case: &Case| {
+            is_of_sentences && release.claims[case.claim].gold.class_name(&release.labels) == fever::UNVERIFIABLE
+                || is_of_scores && case.prediction.and_then(|own| own.evidence_score()) == Some(EvidenceScore::Unknown)
+        };
+        let counts = |case: &Case| (!skips || case.answer.is_some()) && !is_left_out(case);
         if let Some(property) = metric.scope.property {
             return self.found(&name, bins, cases::rated(release, run, claims, property, is_baseline).filter(counts));
         }
@@ -304,7 +332,7 @@ impl Found<'_> {
         )
     }
 
-    fn line(&self, release: &Release, (case, other): &Pair) -> Line {
+    fn line(&self, release: &Release, (case, other): &Pair, shows_evidence: bool) -> Line {
         let claim = &release.claims[case.claim];
         let words = |answer: Answer| match answer {
             Answer::Label(label) => release.labels[usize::from(label)].clone(),
@@ -330,6 +358,8 @@ impl Found<'_> {
             squared_error: case.squared_error(),
             duplicates: case.prediction.map_or(0, |reply| reply.duplicates),
             reply: case.prediction.map(|reply| reply.text.clone()).unwrap_or_default(),
+            evidence: case.prediction.filter(|_| shows_evidence).map_or("", |own| own.evidence_text()).to_owned(),
+            evidence_score: case.evidence_score(),
         };
         let setting = Setting { variant: case.setting.variant.filter(|_| !is_original(case)), ..case.setting };
         Line {
@@ -339,6 +369,8 @@ impl Found<'_> {
             is_shifted: !is_original(case),
             setting: case.medium.map_or_else(|| setting.describe(), str::to_owned),
             gold: case.gold.map_or_else(in_both_modes, words),
+            shows_evidence,
+            gold_evidence: String::new(),
             answers: [case].into_iter().chain(other).zip(&self.sides).map(given).collect(),
         }
     }

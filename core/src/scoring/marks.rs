@@ -3,15 +3,16 @@
 use super::Missing;
 use super::sums::Sums;
 use crate::base::lists::Lists;
-use crate::model::{Answer, Bins, Release, Run, Score, Setting, Variant};
-use crate::protocols;
+use crate::model::{Answer, Bins, EvidenceScore, Prediction, Release, Run, Score, Setting, Variant};
+use crate::protocols::labels::fever;
 use crate::protocols::metric::{Mark, Scope, Scoped};
+use crate::protocols::{self, evidence};
 use crate::stats::distinct::Distinct;
 
 /// A run with the marks of the selected claims. Claims with the same marks are of one kind.
 pub struct Marked<'a> {
     pub run: &'a Run,
-    /// Those of the protocol's metrics, and then any of its confidence.
+    /// Those of the protocol's metrics, and then any of its confidence and of its evidence.
     pub sums: Vec<Sums>,
     /// By the claim's position in the release.
     kind_of: Vec<u32>,
@@ -21,10 +22,26 @@ pub struct Marked<'a> {
 }
 
 impl<'a> Marked<'a> {
-    /// For a baseline, `beside` are the runs that it stands beside. Its answer is also its rating of their properties.
-    pub fn new(release: &Release, run: &'a Run, beside: &[Run], claims: &[usize]) -> Self {
+    /// One of `all`, which are scored together.
+    pub fn new(release: &Release, run: &'a Run, all: &[Run], claims: &[usize], threshold: Option<f64>) -> Self {
+        Self::with(release, run, [all, &[]], claims, threshold)
+    }
+
+    /// Its answer is also its rating of the properties that the runs `beside` it rate.
+    pub fn of_baseline(release: &Release, run: &'a Run, beside: &[Run], claims: &[usize]) -> Self {
+        Self::with(release, run, [beside; 2], claims, None)
+    }
+
+    fn with(
+        release: &Release,
+        run: &'a Run,
+        [all, beside]: [&[Run]; 2],
+        claims: &[usize],
+        threshold: Option<f64>,
+    ) -> Self {
         let definition = protocols::of(release);
-        let lists = [definition.metrics(run, beside), definition.metrics_of_confidence(run, beside)];
+        let lists =
+            [definition.metrics(run, beside), definition.metrics_of_confidence(run, all), evidence::metrics(run)];
         let sums =
             Vec::from_iter(lists.into_iter().filter(|own| !own.is_empty()).map(|own| Sums::new(release, own, &[run])));
         let were_run = Vec::from_iter(sums[0].scopes().into_iter().filter_map(|scope @ Scope { setting, .. }| {
@@ -40,8 +57,17 @@ impl<'a> Marked<'a> {
                 let original = originals.and_then(|originals| originals.answer(claim));
                 let Some(property) = scope.property else {
                     let mark = gold.answer_in(scope.setting).map(|gold| Mark { original, ..Mark::of(gold, answer) });
-                    let stated = answers.predictions[claim].as_ref().and_then(|own| Score::new(own.confidence?));
-                    marks.extend(mark.map(|mark| (scope, with_confidence(mark, stated, run))));
+                    let prediction = answers.predictions[claim].as_ref();
+                    let mark = mark
+                        .map(|mark| with_confidence(mark, prediction.and_then(|own| Score::new(own.confidence?)), run));
+                    marks.extend(mark.map(|mark| match threshold.filter(|_| run.evidence_scorer.is_some()) {
+                        Some(threshold) => {
+                            let needs_sentences =
+                                run.fever_gold.is_some() && gold.class_name(&release.labels) != fever::UNVERIFIABLE;
+                            (scope, with_evidence(mark, prediction, threshold, needs_sentences))
+                        }
+                        None => (scope, mark),
+                    }));
                     continue;
                 };
                 for (medium, gold) in gold.ratings(property) {
@@ -81,6 +107,18 @@ fn with_confidence(mark: Mark, stated: Option<Score>, run: &Run) -> Mark {
     let is_right =
         || if run.is_confidence_of_two_classes { mark.is_on_right_side() } else { Some(mark.is_right(Bins::Three)) };
     Mark { confidence: stated.and_then(|confidence| Some((confidence, is_right()?))), ..mark }
+}
+
+/// What has no score, or no row, scores 0.
+fn with_evidence(mark: Mark, prediction: Option<&Prediction>, threshold: f64, needs_sentences: bool) -> Mark {
+    let score = match prediction.and_then(Prediction::evidence_score) {
+        Some(EvidenceScore::Given(score)) => Score::new(score),
+        Some(EvidenceScore::Unknown) => None,
+        None => Score::new(0.0),
+    };
+    let retrieval = prediction.and_then(|own| own.support.as_ref()?.retrieval).unwrap_or_default();
+    let retrieval = Score::new(retrieval[0]).zip(Score::new(retrieval[1])).filter(|_| needs_sentences);
+    Mark { evidence: score.map(|score| (score, score.get() > threshold)), retrieval: retrieval.map(Into::into), ..mark }
 }
 
 /// Those that are in the denominator.

@@ -9,6 +9,7 @@ mod confusion;
 mod contrasts;
 pub mod drill_down;
 mod evidence;
+mod evidence_scores;
 mod marks;
 mod report;
 mod scorer;
@@ -71,6 +72,9 @@ pub struct ScoreOptions {
     /// The run or system that each other is tested against. By default, every pair is tested.
     #[serde(default)]
     pub reference: Option<String>,
+    /// What the score of an answer's evidence must exceed. By default 0.25, or 0.5 for a judge's scores.
+    #[serde(default)]
+    pub evidence_threshold: Option<f64>,
 }
 
 impl Default for ScoreOptions {
@@ -85,6 +89,7 @@ impl Default for ScoreOptions {
             metrics: Vec::new(),
             compare: Vec::new(),
             reference: None,
+            evidence_threshold: None,
         }
     }
 }
@@ -123,9 +128,11 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
         by.extend((!by.contains(&field)).then_some(field));
     }
     let (names, systems) = (distinct_names(runs), system::systems(runs));
-    let marked = Vec::from_iter(runs.iter().map(|run| Marked::new(release, run, &[], &claims)));
+    let evidence_threshold = evidence_scores::threshold(runs, options)?;
+    let marked = Vec::from_iter(runs.iter().map(|run| Marked::new(release, run, runs, &claims, evidence_threshold)));
     let [shown, tested] = choices::metrics(release, &marked, options)?;
-    let reference = options.reference.as_ref().map(|name| choices::reference(name, &systems, &names)).transpose()?;
+    let reference =
+        options.reference.as_ref().map(|name| choices::reference(name, &systems, runs, &names)).transpose()?;
     let summary = Options {
         missing: options.missing,
         resamples: options.resamples,
@@ -133,6 +140,7 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
         filter: filter.conditions(),
         claims: claims.len(),
         reference: reference.as_ref().map(|(system, _)| systems[*system].name.clone()),
+        evidence_threshold,
         shown,
         tested,
     };
@@ -148,7 +156,8 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
     let searched = if compared == Compared::Nothing { &[] } else { &marked[..] };
     let change_points = change_point::of_runs(&scorer, searched, &names).into_iter().chain(std::iter::repeat(None));
     let results = marked.iter().zip(&names).zip(change_points).map(|((run, name), change_point)| {
-        let result = scorer.result(run, name, slice_plan, change_point);
+        let mut result = scorer.result(run, name, slice_plan, change_point);
+        result.warnings.extend(evidence_scores::warnings(&scorer, run.run, runs));
         progress::advance();
         progress::check().map(|()| result)
     });

@@ -140,6 +140,9 @@ pub(crate) struct Options {
     /// The name of the system that the others are tested against.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
+    /// Only if a run has scores of evidence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence_threshold: Option<f64>,
     /// The columns of the table of results. The first ranks the systems.
     #[serde(skip)]
     pub shown: Vec<Scoped>,
@@ -171,6 +174,8 @@ pub struct RunResult {
     pub(crate) answered_only: Option<Metrics>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) behaviour: Option<Behaviour>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) evidence_scorer: Option<String>,
     pub(crate) columns: Vec<ColumnsUsed>,
     pub(crate) confusion: Keyed<Confusion>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -108,7 +108,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn baseline(&self, run: &Run, beside: &[Run]) -> Baseline {
-        let mark = |beside| Marked::new(self.release, run, beside, &self.claims);
+        let mark = |beside| Marked::of_baseline(self.release, run, beside, &self.claims);
         let slices = if self.by.is_empty() { Keyed(Vec::new()) } else { self.slices(&mark(&[]), Resampling::NONE) };
         Baseline { name: run.name.clone(), metrics: self.values(&mark(beside), self.options.missing), slices }
     }
@@ -137,6 +137,7 @@ impl<'a> Scorer<'a> {
             answered_only: None,
             behaviour: definition.behaviour(run, &self.claims, coverage, &metrics),
             metrics,
+            evidence_scorer: run.evidence_scorer.clone(),
             columns: run.columns.clone(),
             confusion: Keyed(
                 definition.matrices().into_iter().filter_map(|matrix| confusion::of(self, marked, matrix)).collect(),

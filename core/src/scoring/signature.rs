@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::Missing;
 use super::report::Options;
 use super::scorer::Scorer;
+use super::{Missing, evidence_scores};
 use crate::Run;
 use crate::base::digest;
 use crate::model::coverage::expected_ratings;
@@ -17,9 +17,11 @@ pub fn of(scorer: &Scorer, run: &Run) -> String {
         Missing::Penalize => "penalize".to_owned(),
         Missing::Skip => format!("skip-{}", digest::hex(&sample_hash(scorer, run)[..6])),
     };
+    let evidence =
+        evidence_scores::recipe(scorer, run).map(|own| format!("|evidence:{}", escape(&own))).unwrap_or_default();
     let conditions: Vec<String> = filter.iter().map(|condition| escape(condition)).collect();
     format!(
-        "release:{}|revision:{}|gold:{}|filter:{}|missing:{missing}|resamples:{resamples}|seed:{seed}|claimbench:{}",
+        "release:{}|revision:{}|gold:{}|filter:{}|missing:{missing}{evidence}|resamples:{resamples}|seed:{seed}|claimbench:{}",
         scorer.release.id(),
         scorer.release.revision().unwrap_or("none"),
         &scorer.release.gold_hash[..12],

@@ -85,12 +85,18 @@ impl Uncertainty {
     /// The variance, and its degrees of freedom. Welch's alone give over 5% false alarms with two or three repeats, so
     /// this takes their geometric mean with the fewest that either system has.
     fn observed(&self) -> (f64, f64) {
-        let varying = || self.repeats.iter().filter(|own| own.observed.max(own.noise) >= NEGLIGIBLE);
-        let expected: f64 = varying().map(|own| own.observed.max(own.noise)).sum();
-        let shares = varying().map(|own| (own.observed.max(own.noise) / expected, own.degrees));
-        let welch = 1.0 / shares.map(|(share, degrees)| share * share / degrees).sum::<f64>();
-        let fewest = varying().map(|own| own.degrees).fold(welch, f64::min);
-        (varying().map(|own| own.observed).sum(), (welch * fewest).sqrt())
+        let fewest = self.varying().map(|own| own.degrees).fold(self.welch_degrees(), f64::min);
+        (self.varying().map(|own| own.observed).sum(), (self.welch_degrees() * fewest).sqrt())
+    }
+
+    fn varying(&self) -> impl Iterator<Item = &Repeats> {
+        self.repeats.iter().filter(|own| own.observed.max(own.noise) >= NEGLIGIBLE)
+    }
+
+    fn welch_degrees(&self) -> f64 {
+        let expected: f64 = self.varying().map(|own| own.observed.max(own.noise)).sum();
+        let shares = self.varying().map(|own| (own.observed.max(own.noise) / expected, own.degrees));
+        1.0 / shares.map(|(share, degrees)| share * share / degrees).sum::<f64>()
     }
 
     /// What the repeats add to a margin at this two-sided level. They may agree by luck, so noise is the least.
@@ -132,8 +138,10 @@ impl Uncertainty {
 
     /// With so many times the claims. They lessen the noise, but not how much whole repeats differ.
     fn detectable_with(&self, factor: f64, level: f64) -> f64 {
+        // The standard deviation of a few repeats is too small on average, by the factor c4.
+        let c4 = 1.0 / (1.0 + 0.25 / self.welch_degrees());
         let expected = |&Repeats { observed, noise, degrees }: &Repeats| Repeats {
-            observed: (observed - noise).max(0.0) + noise / factor,
+            observed: (observed - noise).max(0.0) / (c4 * c4) + noise / factor,
             noise: noise / factor,
             degrees,
         };

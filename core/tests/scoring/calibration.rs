@@ -120,3 +120,15 @@ fn livefact_is_calibrated_in_each_setting_and_on_average() {
         json!([Value::Null, Value::Null])
     );
 }
+
+#[test]
+fn one_of_two_classes_probability_may_be_in_percent() {
+    let release = lettered("RFRF");
+    let metrics = |header: &str, rows: [&str; 4]| {
+        let rows = String::from_iter((1..).zip(rows).map(|(id, row)| format!("{id},{row}\n")));
+        result(&release, &run(&release, "owl", &format!("id,{header}\n{rows}")), &penalize())["metrics"].take()
+    };
+    let expected = [("accuracy", 0.75), ("brier", (0.005 * 0.005 + 0.04 + 0.36 + 0.01) / 4.0)];
+    assert_values(&metrics("p_fake", ["0.5", "80", "60", "90"]), &expected);
+    assert_values(&metrics("prediction,p_fake", ["Real,0.5", "Fake,80", "Fake,60", "Fake,90"]), &expected);
+}

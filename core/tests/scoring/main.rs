@@ -10,6 +10,7 @@ mod comparisons;
 mod drill_down;
 mod edges;
 mod evidence;
+mod evidence_scores;
 mod intervals;
 mod labels;
 mod livefact;

@@ -43,6 +43,27 @@ pub fn assert_near(value: &Value, expected: f64) {
 }
 
 #[test]
+fn a_retry_under_its_own_seed_mends_its_repeat_and_is_none_itself() {
+    let release = lettered(&"RF".repeat(10));
+    let row =
+        |seed, id: usize| format!("{id},{seed},{}\n", if (seed, id) == (2, 4) { "" } else { ["Fake", "Real"][id % 2] });
+    let rows = String::from_iter((1..=3).flat_map(|seed| (1..=20).map(move |id| row(seed, id))));
+    let runs = read(&release, &[("a.csv", &format!("id,seed,prediction\n{rows}4,1001,Fake\n5,1002,Fake\n"))]);
+    let report = scored(&release, &runs, &penalize());
+    assert_eq!((runs.len(), &report["systems"][0]["metrics"]["accuracy"]["value"]), (3, &json!(1.0)));
+    assert!(warns(&report["runs"][0], "2 rows, of which 1 went to"));
+}
+
+#[test]
+fn a_files_own_repeats_join_no_other_file() {
+    let release = lettered("RF");
+    let mut runs = Vec::from(["owl_seed1", "owl_seed2"].map(|name| letters(&release, name, "RF")));
+    runs.extend(read(&release, &[("a.csv", "id,seed,prediction\n1,2,Real\n2,2,Fake\n1,3,Real\n2,3,Real\n")]));
+    let expected = json!([["owl", ["owl_seed1", "owl_seed2"]], ["owl (2)", ["owl/seed 2", "owl/seed 3"]]]);
+    assert_eq!(systems(&release, &runs), expected);
+}
+
+#[test]
 fn a_seed_an_epoch_or_a_repeat_makes_runs_of_one_system() {
     let release = lettered("RF");
     for word in ["seed", "epoch", "repeat"] {

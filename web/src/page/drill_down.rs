@@ -49,7 +49,7 @@ pub fn dialog(job: Memo<Option<Job>>, opened: RwSignal<Option<DrillDown>>) -> An
     .into_any()
 }
 
-fn line(Line { id, position, text, setting, gold, answers, .. }: Line, release: &str) -> AnyView {
+fn line(Line { id, position, text, setting, gold, gold_evidence, answers, .. }: Line, release: &str) -> AnyView {
     if position.is_none() {
         return view! { <article class="answer"><bdi>{id}</bdi></article> }.into_any();
     }
@@ -59,7 +59,7 @@ fn line(Line { id, position, text, setting, gold, answers, .. }: Line, release: 
             <p class="text" dir="auto">{text}</p>
             <p class="line note"><a href=href>"Claim "<bdi>{id}</bdi></a><span>{setting}</span></p>
             <div class="sides">
-                <div class="gold"><small>"Gold"</small><strong>{gold}</strong></div>
+                <div class="gold"><small>"Gold"</small><strong>{gold}</strong>{evidence("Evidence".to_owned(), gold_evidence)}</div>
                 {answers.into_iter().map(given).collect_view()}
             </div>
         </article>
@@ -67,19 +67,28 @@ fn line(Line { id, position, text, setting, gold, answers, .. }: Line, release: 
     .into_any()
 }
 
-fn given(Given { by, answer, is_right, squared_error, duplicates, reply }: Given) -> AnyView {
+fn given(
+    Given { by, answer, is_right, squared_error, duplicates, reply, evidence: text, evidence_score }: Given,
+) -> AnyView {
     let verdict = is_right.map(|is_right| {
         let (class, word) = if is_right { ("tag sound", "Right") } else { ("tag unsound", "Wrong") };
         view! { " "<span class=class>{word}</span> }
     });
     let error = squared_error.map(|error| format!("Squared error {error:.3}. "));
+    let heading = evidence_score.map_or("Evidence".to_owned(), |score| format!("Evidence, scored {score:.3}"));
+    let text = if text.is_empty() && evidence_score.is_some() { "No text.".to_owned() } else { text };
     let repeats = (duplicates > 0).then(|| format!("{} for the same answer.", count(duplicates, "other row")));
     view! {
         <div class="given">
             <small><bdi>{by}</bdi></small><strong>{answer}</strong>{verdict}
             <small>{error}{repeats}</small>
+            {evidence(heading, text)}
             {(!reply.is_empty()).then(|| view! { <small>"Raw reply"</small><p class="reply" dir="auto">{reply}</p> })}
         </div>
     }
     .into_any()
+}
+
+fn evidence(heading: String, text: String) -> Option<AnyView> {
+    (!text.is_empty()).then(|| view! { <small>{heading}</small><p class="evidence" dir="auto">{text}</p> }.into_any())
 }

@@ -9,6 +9,8 @@ mod client;
 mod controls;
 mod document;
 mod drill_down;
+mod evidence;
+mod gold_columns;
 mod home;
 mod leaderboard;
 mod picker;

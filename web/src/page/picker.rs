@@ -7,7 +7,7 @@ use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE, Overview, ReleaseFile, Request
 use leptos::prelude::*;
 
 use crate::controls::{self, capitalised};
-use crate::{Load, Page, Site, client, transfer};
+use crate::{Load, Page, Site, client, gold_columns, transfer};
 
 pub fn overview(site: Site) -> RwSignal<Load<Overview>> {
     client::watch(move || Some(Request::Describe { release: site.release()? }))
@@ -57,6 +57,7 @@ pub fn release(site: Site, title: Option<&'static str>, overview: RwSignal<Load<
         </div>
         {absence}
         {controls::loaded(overview, "Opening the release…", move |overview| facts(site, overview))}
+        {gold_columns::picker(site, overview)}
     }
     .into_any()
 }

@@ -1,7 +1,7 @@
 //! Adding runs, and answering what their files leave open.
 
 use claimbench_core::{Question, ReadOptions, Topic};
-use claimbench_web::{Problem, Taken, Upload, UploadedSystem};
+use claimbench_web::{LOCAL_RELEASE, Problem, Taken, Upload, UploadedSystem};
 use leptos::prelude::*;
 
 use crate::{Site, controls, run_table};
@@ -60,7 +60,11 @@ fn item(
         let problem = problems.read().iter().find(|problem| problem.upload == id)?.clone();
         let as_gold = view! { <p class="note">"Is this file the benchmark itself? "<button class="link" name="use-as-gold" on:click=move |_| site.use_as_gold(id)>"Use it as the gold"</button></p> };
         let remedy = problem.question.map_or(as_gold.into_any(), |question| ask(site, id, question));
-        Some((controls::error(problem.message), remedy))
+        let pair = move |_| site.change_upload(id, |upload| upload.reading.by_position = true);
+        let in_order = view! { <p class="note">"Are its rows in the order of the gold's? "<button class="link" name="by-position" on:click=pair>"Pair them by position"</button></p> };
+        let in_order =
+            (site.release().as_deref() == Some(LOCAL_RELEASE) && !own.get()?.reading.by_position).then_some(in_order);
+        Some((controls::error(problem.message), remedy, in_order))
     };
     let undo = move || {
         let forget = move |_| site.change_upload(id, |upload| upload.reading = ReadOptions::default());

@@ -5,7 +5,7 @@ use claimbench_web::{Job, Overview, Request, Scored, UploadedSystem};
 use leptos::prelude::*;
 
 use crate::controls::{self, capitalised};
-use crate::{Load, Route, Site, client, document, drill_down, picker, prompts, results, run_table, runs};
+use crate::{Load, Route, Site, client, document, drill_down, evidence, picker, prompts, results, run_table, runs};
 
 /// The uploads' systems, the names that the results give them, and the metrics.
 type Choices = (Vec<UploadedSystem>, Vec<String>, Vec<(String, String, bool)>);
@@ -31,6 +31,9 @@ fn score_options(route: &Route) -> Result<ScoreOptions, String> {
     [options.by, options.metrics, options.compare] = ["by", "metrics", "compare"].map(|key| listed(route, key));
     options.reference = route.get("reference");
     options.slice_intervals = route.get("slice-intervals").is_some_and(|value| value != "no");
+    let unusable = |text| format!("The threshold \"{text}\" cannot be used. Give a number from 0 to 1.");
+    let threshold = route.get("evidence-threshold").map(|text| text.parse().map_err(|_| unusable(text)));
+    options.evidence_threshold = threshold.transpose()?;
     options.filters = route.all("where");
     Ok(options)
 }
@@ -82,7 +85,7 @@ pub fn page(site: Site) -> AnyView {
             </section>
             <section>
                 <h2>"Predictions"</h2>
-                {runs::adder(site)}{runs::list(site, problems, systems, |_, _| None)}{run_table::loader(site, job)}
+                {runs::adder(site)}{runs::list(site, problems, systems, evidence::controls)}{run_table::loader(site, job)}
             </section>
         </div>
         <div node_ref=results>{outcome}</div>
@@ -178,6 +181,7 @@ fn options(site: Site) -> AnyView {
     let fields = view! {
         {picker::choice(site, "Slices' intervals", "slice-intervals", &[("", "No"), ("yes", "Yes")])}
         {picker::choice(site, "Unanswered claims", "missing", &[("", "Count as wrong"), ("skip", "Leave out")])}
+        {picker::entry(site, "Evidence must score above", "number", "evidence-threshold", String::new())}
         {picker::entry(site, "Resamples", "number", "resamples", defaults.resamples.to_string())}
         {picker::entry(site, "Seed", "number", "seed", defaults.seed.to_string())}
     };

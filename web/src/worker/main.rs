@@ -15,10 +15,11 @@ mod uploads;
 
 use claimbench_core::analysis::annotation::{Bundle, Decisions};
 use claimbench_core::base::progress;
+use claimbench_core::formats::open::table_columns;
 use claimbench_core::formats::recognise;
 use claimbench_core::model::Detail;
-use claimbench_core::{Error, Input, Release, Result};
-use claimbench_web::{Added, LOCAL_RELEASE, REPLY, Request, Taken};
+use claimbench_core::{Error, GoldColumns, Input, Release, Result};
+use claimbench_web::{Added, LOCAL_RELEASE, REPLY, Request, Taken, Upload};
 use futures::StreamExt;
 use js_sys::Array;
 use serde::Serialize;
@@ -75,10 +76,10 @@ fn main() {
 }
 
 impl State {
-    fn set_local(&mut self, files: &[Input]) {
+    fn set_local(&mut self, files: &[Input], columns: GoldColumns) {
         self.audits = Audits::default();
         self.boards.forget_local();
-        self.releases.set_local(files);
+        self.releases.set_local(files, columns);
     }
 
     async fn add_files(&mut self, files: Vec<Input>, mut release: Option<String>, taken: Taken) -> Result<Added> {
@@ -93,7 +94,7 @@ impl State {
         }
         progress::check()?;
         if !gold.is_empty() {
-            self.set_local(&gold);
+            self.set_local(&gold, GoldColumns::default());
             release = Some(LOCAL_RELEASE.to_owned());
         }
         let is_livefact = taken != Taken::AsOneRun && fit::is_by_window(&mut self.releases, release, &runs).await;
@@ -108,12 +109,18 @@ impl State {
         let Self { releases, uploads, audits, boards, browser } = self;
         Ok(match request {
             Request::SetLocal => {
-                self.set_local(&inputs);
+                self.set_local(&inputs, GoldColumns::default());
                 Reply::json(())
             }
             Request::UseAsGold { upload } => {
                 let files = uploads.files(upload)?.to_vec();
-                self.set_local(&files);
+                self.set_local(&files, GoldColumns::default());
+                Reply::json(())
+            }
+            Request::GoldColumns => Reply::json((table_columns(&releases.given), &releases.columns)),
+            Request::NameGoldColumns(columns) => {
+                let files = releases.given.clone();
+                self.set_local(&files, columns);
                 Reply::json(())
             }
             Request::Describe { release } => Reply::json(browse::overview(&releases.open(&release).await?.release)),
@@ -152,6 +159,10 @@ impl State {
                 Reply::json(Added { uploads: vec![upload], ..Added::default() })
             }
             Request::AddSample => Reply::json(Added { uploads: uploads.add_sample(), ..Added::default() }),
+            Request::AddEvidenceScores => {
+                let Upload { id, name, .. } = uploads.add(only(&inputs)?.file_name(), inputs.clone());
+                Reply::json((id, name))
+            }
             Request::Score(job) => Reply::json(self.results(&job).await?),
             Request::Export(job, format) => Reply::bytes(self.export(&job, format).await?),
             Request::Paper(job) => Reply::bytes(self.paper(&job).await?),

@@ -11,7 +11,7 @@ use claimbench_core::formats::index::Index;
 use claimbench_core::formats::stored::{self, AUDIT_FILE, GOLD_FILE, MANIFEST_FILE};
 use claimbench_core::input::unpack;
 use claimbench_core::model::{Contents, Detail};
-use claimbench_core::{Error, Input, Release, Result};
+use claimbench_core::{Error, GoldColumns, Input, Release, Result};
 use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE, fetch};
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
@@ -27,6 +27,8 @@ pub struct Releases {
     /// The local release as it was chosen, and with its zips opened.
     pub given: Vec<Input>,
     local_files: Vec<Input>,
+    /// Those that the visitor has named, if it is a table.
+    pub columns: GoldColumns,
 }
 
 pub struct Opened {
@@ -50,18 +52,20 @@ enum Texts {
 
 impl Releases {
     /// A fault is reported by each request that needs this release.
-    pub fn set_local(&mut self, files: &[Input]) {
+    pub fn set_local(&mut self, files: &[Input], columns: GoldColumns) {
         progress::begin("Opening the release", 1);
         self.given = files.to_vec();
         self.local_files = unpack(files).unwrap_or_default();
         // A manifest and its gold are enough for scoring, even without the texts.
-        let contents = Contents::open(files)
-            .or_else(|error| Ok(Contents { release: Release::open(files).map_err(|_| error)?, details: Vec::new() }));
+        let contents = Contents::open_with(files, &columns).or_else(|error| {
+            Ok(Contents { release: Release::open_with(files, &columns).map_err(|_| error)?, details: Vec::new() })
+        });
         let opened = contents.map(|Contents { release, details }| {
             let lacks_grade = release.revision().is_some() && release.manifest().grade.is_none();
-            let release = if lacks_grade { audit::open_graded(files).unwrap_or(release) } else { release };
+            let release = if lacks_grade { audit::open_graded(files, &columns).unwrap_or(release) } else { release };
             Opened::new(release, Texts::Held(details))
         });
+        self.columns = columns;
         self.local = Some(progress::check().map_err(|error| error.remedy("Open the release again.")).and(opened));
     }
 

@@ -84,6 +84,9 @@ impl State {
         // The answers are worth showing even when the network, and so the texts, are gone.
         match opened.details(&positions).await {
             Ok(details) => listing.lines.iter_mut().zip(details).for_each(|(line, detail)| {
+                if line.shows_evidence {
+                    line.gold_evidence = detail.reference();
+                }
                 line.text = detail.shifted.filter(|_| line.is_shifted).map_or(detail.text, |shifted| shifted.text)
             }),
             Err(error) => listing.summary += &format!(" The claims' texts are missing: {error}"),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use claimbench_core::base::progress;
+use claimbench_core::formats::evidence_scores;
 use claimbench_core::formats::run_table::{self, RunFacts};
 use claimbench_core::input::stem;
 use claimbench_core::model::Setting;
@@ -88,6 +89,11 @@ impl Uploads {
         let last = last.unwrap_or_else(|| (opened.clone(), upload.reading.clone(), read()));
         progress::check()?;
         let mut runs = held.last.insert(last).2.clone()?;
+        if let Some((id, _)) = upload.evidence_scores {
+            for file in self.files(id)? {
+                evidence_scores::apply(&opened.release, file, &mut runs, true)?;
+            }
+        }
         if !upload.cutoff.is_empty() {
             runs.iter_mut().try_for_each(|run| run.set_cutoff(&upload.cutoff))?;
         }

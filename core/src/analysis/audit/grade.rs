@@ -5,7 +5,7 @@ use crate::base::lists::numbered;
 use crate::base::phrases::{count, quoted};
 use crate::formats::stored::{self, AUDIT_FILE};
 use crate::model::{BlindCheck, Contents, Grade, Level, Release, selection};
-use crate::{Input, Result, protocols};
+use crate::{GoldColumns, Input, Result, protocols};
 
 const FEWEST_IN_CLASS: usize = 10;
 const MOST_IN_CLASS: f64 = 0.9;
@@ -129,9 +129,9 @@ pub fn graded(mut release: Release, contents: Option<&Contents>, earlier: Option
     release
 }
 
-/// [`Release::open`], and then [`graded`] with what the files hold. A manifest and its gold are enough.
-pub fn open_graded(files: &[Input]) -> Result<Release> {
-    let release = Release::open(files)?;
+/// [`Release::open_with`], and then [`graded`] with what the files hold. A manifest and its gold are enough.
+pub fn open_graded(files: &[Input], columns: &GoldColumns) -> Result<Release> {
+    let release = Release::open_with(files, columns)?;
     if release.manifest.grade.is_some() || release.revision.is_none() {
         return Ok(release);
     }

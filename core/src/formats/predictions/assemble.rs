@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::rows::{Entry, Gathered, Rows, RunKey};
 use super::tools::INSPECT;
-use super::{ReadOptions, confidence, repeats, scale, steps};
+use super::{ReadOptions, confidence, repeats, scale, steps, support};
 use crate::base::phrases::{Examples, count, excerpt, quoted, some_of};
 use crate::model::{AnswerSet, Mode, Outcome, Prediction, Run, Setting, ids};
 use crate::protocols::livefact::read::day_in_id;
@@ -38,6 +38,7 @@ pub fn runs(
             Ok(mut run) => {
                 (run.columns, run.wants_texts) = (columns.clone(), wants_texts);
                 run.repeat = key.repeat();
+                support::settle(release, &mut run);
                 confidence::settle_scale(&mut run);
                 scale::apply(release, &mut run, options.scale)?;
                 runs.push(run);
@@ -179,6 +180,16 @@ fn run(release: &Release, name: String, Rows { mut entries, unknown_ids }: Rows)
     }
     if !run.answer_sets.iter().any(|set| (0..set.predictions.len()).any(|claim| set.answer(claim).is_some())) {
         return Err(nothing_usable(release, &run, &unknown_ids));
+    }
+    // Some of a run's own ids would be row numbers by chance, and so answer the wrong claims.
+    let matched = run.evidence_texts().count();
+    if unknown_ids.len() > matched && 2 * matched < release.claims.len() && release.is_numbered() {
+        let (unknown, last) = (count(unknown_ids.len(), "row"), release.claims.len() - 1);
+        let cause = format!(
+            "it has {unknown} with ids like {}, and the release's are the row numbers from 0 to {last}",
+            some_of(unknown_ids.iter().take(3), 3)
+        );
+        return Err(Error::new(cause).remedy("If its rows are in the gold's order, pair them by position."));
     }
     let of_unknown_ids = (!unknown_ids.is_empty()).then(|| {
         format!(

@@ -2,6 +2,7 @@
 
 use super::profile::{Column, Target};
 use super::roles::{Role, words};
+use super::support::is_empty;
 use crate::base::phrases::{Examples, count, quoted, some_of};
 use crate::input::records::Record;
 use crate::input::spelling::number;
@@ -21,6 +22,8 @@ pub struct Confidence {
     stated: Vec<(String, Setting)>,
     /// By class, the column of its probability. Empty if there is none.
     of_classes: Vec<Option<String>>,
+    /// Whether those are in percent, without saying so.
+    is_percent: bool,
     pub warning: Option<String>,
 }
 
@@ -46,6 +49,7 @@ impl Confidence {
                 let fitting = (0..classes.len()).filter(|&class| column_key(classes[class]) == rest.concat());
                 if let [class] = Vec::from_iter(fitting)[..] {
                     found.of_classes[class] = Some(column.name.clone());
+                    found.is_percent |= column.exceeds_one;
                 }
             }
         }
@@ -100,7 +104,8 @@ impl Confidence {
 
     fn probability(&self, record: &Record, class: usize) -> Option<f64> {
         let of = |class: usize| Some(fraction(record.get(self.of_classes.get(class)?.as_ref()?)));
-        of(class).unwrap_or_else(|| of(1_usize.checked_sub(class)?)?.filter(|p| *p <= 1.0).map(|other| 1.0 - other))
+        let whole = if self.is_percent { 100.0 } else { 1.0 };
+        of(class).unwrap_or_else(|| of(1_usize.checked_sub(class)?)?.map(|other| whole - other))
     }
 
     /// The first of them, as `argmax` gives it.
@@ -121,7 +126,7 @@ impl Confidence {
             }
         };
         let text = record.get(name);
-        if value.is_none() && !["", "nan", "none", "null", "na"].contains(&column_key(text).as_str()) {
+        if value.is_none() && !is_empty(text) {
             unreadable.add(|| format!("{} under {name} ({})", quoted(text), record.place));
         }
         value

@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 
 use crate::base::dates::parse_date;
 use crate::base::fact_checkers::{FactCheckers, is_same_page};
-use crate::input::json::{Raw, cell_text};
+use crate::input::json::cell_text;
+use crate::input::nested::nested;
 use crate::input::records::Record;
 use crate::input::table::column_key;
 use crate::model::Exposure;
@@ -31,7 +32,7 @@ const LISTS: [&str; 14] = [
 ];
 /// They stand in the order of a list of URLs.
 const DATE_LISTS: [&str; 2] = ["evidence_date", "evidence_dates"];
-const HOLDERS: [&str; 5] = ["result", "response", "output", "prediction", "metadata"];
+pub const HOLDERS: [&str; 5] = ["result", "response", "output", "prediction", "metadata"];
 const URL_KEYS: [&str; 7] = ["url", "sourceurl", "link", "href", "uri", "cachedsourceurl", "source"];
 const DATE_KEYS: [&str; 8] = [
     "date",
@@ -193,27 +194,4 @@ fn urls(text: &str) -> Vec<&str> {
     let pieces = starts.iter().zip(starts.iter().skip(1).copied().chain([text.len()])).map(|(&at, end)| &text[at..end]);
     let pieces = pieces.filter_map(|piece| piece.split(|c: char| c.is_whitespace() || "\"<>|".contains(c)).next());
     pieces.map(|url| url.trim_end_matches([',', ';', '.', ')', ']', '\''])).collect()
-}
-
-/// A list inside a cell, as JSON or as Python prints it.
-fn nested(text: &str) -> Option<Value> {
-    let text = Some(text.trim()).filter(|text| text.starts_with(['[', '{']))?;
-    Raw(text.as_bytes()).parse().or_else(|_| Raw(python_as_json(text).as_bytes()).parse()).ok()
-}
-
-/// Escapes lose their meaning, which no URL or date depends on.
-fn python_as_json(text: &str) -> String {
-    let (mut json, mut rest) = (String::new(), text);
-    loop {
-        let (plain, quoted) = rest.split_at(rest.find(['\'', '"']).unwrap_or(rest.len()));
-        json += &plain.replace("None", "null").replace("True", "true").replace("False", "false");
-        let mut characters = quoted.chars();
-        let Some(quote) = characters.next() else { return json };
-        let mut string = String::new();
-        while let Some(c) = characters.next().filter(|&c| c != quote) {
-            string.extend(if c == '\\' { characters.next().map(|_| ' ') } else { Some(c) });
-        }
-        json += &Value::from(string).to_string();
-        rest = characters.as_str();
-    }
 }

@@ -3,10 +3,10 @@
 use super::assemble::ids_on_both_sides;
 use super::chooser::Chooser;
 use super::confidence::Confidence;
-use super::profile::{Column, Target, names, survey};
+use super::profile::{Column, POSITION, Profile, Target, names, survey};
 use super::roles::{Role, is_weak_id, states_gold};
-use super::{RUN_FORMAT, ReadOptions};
-use crate::base::phrases::{quoted, some_of};
+use super::{RUN_FORMAT, ReadOptions, support};
+use crate::base::phrases::{count, quoted, some_of};
 use crate::input::table::column_key;
 use crate::model::Setting;
 use crate::{Error, Input, Release, Result, Topic};
@@ -30,11 +30,12 @@ pub struct Layout {
     pub confidence: Confidence,
     /// No column holds the answer, so it is the class with the highest probability.
     pub takes_likeliest: bool,
+    pub support: support::Columns,
 }
 
 impl Layout {
-    pub fn choose(release: &Release, file: &Input, options: &ReadOptions, is_one_of_many: bool) -> Result<Self> {
-        let target = Target::of(release);
+    pub fn choose(target: Target, file: &Input, options: &ReadOptions, is_one_of_many: bool) -> Result<Self> {
+        let release = target.release;
         let profile = survey(target, file)?;
         if profile.rows == 0 {
             let broken = profile.remarks.broken_lines.sentence("line", "cannot be read");
@@ -46,6 +47,10 @@ impl Layout {
         let columns: Vec<&Column> = profile.columns.iter().collect();
         check_format(&columns)?;
         let id = match &options.id_column {
+            _ if target.order.is_some() => {
+                check_count(release, &profile, is_one_of_many)?;
+                named(POSITION, &columns, Topic::IdColumn)?
+            }
             Some(name) => named(name, &columns, Topic::IdColumn)?,
             None => id_column(release, &columns, profile.rows)?,
         };
@@ -87,6 +92,7 @@ impl Layout {
             raw_reply,
             confidence: confidence.beside(&answers),
             takes_likeliest,
+            support: support::Columns::find(target, &others, options.evidence_column.as_deref())?,
             roles: roles
                 .map(|column| {
                     (column.name.clone(), if column.role == Role::Unknown { Role::Text } else { column.role.clone() })
@@ -104,6 +110,19 @@ impl Layout {
     pub fn with_role<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a str> {
         self.roles.iter().filter(move |(_, own)| own == role).map(|(name, _)| name.as_str())
     }
+}
+
+/// One row too few would move every later answer to the wrong claim.
+fn check_count(release: &Release, Profile { rows, remarks, .. }: &Profile, is_one_of_many: bool) -> Result<()> {
+    let broken = remarks.broken_lines.sentence("line", "cannot be read");
+    if *rows == release.claims.len() && broken.is_none() {
+        return Ok(());
+    }
+    let (rows, claims) = (count(*rows, "row"), count(release.claims.len(), "claim"));
+    let error = Error::new(format!("it has {rows} and the release has {claims}, so they cannot be paired by position"));
+    let error =
+        error.remedy(broken.unwrap_or_else(|| "Give it one row for each claim, or give its rows ids.".to_owned()));
+    Err(if is_one_of_many { error.other_content() } else { error })
 }
 
 /// A later claimbench may mean something else by the same keys of a run.
@@ -134,7 +153,7 @@ fn id_column<'a>(release: &Release, columns: &[&'a Column], rows: usize) -> Resu
     let by_content = columns.iter().copied().filter(|column| column.holds_ids() && column.ids > column.answers);
     let (positions, by_content): (Vec<&Column>, Vec<&Column>) = by_content.partition(|column| is_position(column));
     let never_by_position = |choices: &[&Column]| {
-        Error::new("no column is named as the id, and rows are never matched by their position")
+        Error::new("no column is named as the id, and rows are not matched by their position unless that is asked for")
             .asking(Topic::IdColumn, names(choices))
     };
     // If the column that is named as the id fails, a row counter beside it must not stand in.
@@ -171,7 +190,10 @@ fn id_column<'a>(release: &Release, columns: &[&'a Column], rows: usize) -> Resu
             let first = columns.first().map_or(&[][..], |column| &column.first_values);
             let advice =
                 if columns.len() == 1 { "Separate id and answer with a comma or tab" } else { "Add one named id" };
-            let remedy = format!("Its columns are {}. {advice}.", some_of(names(columns), 12));
+            let remedy = format!(
+                "Its columns are {}. {advice}, or pair its rows with the claims by position.",
+                some_of(names(columns), 12)
+            );
             Err(ids_on_both_sides(release, first).remedy(remedy).other_content())
         }
         _ => Err(never_by_position(&[by_content, positions].concat())),

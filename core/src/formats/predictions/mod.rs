@@ -19,6 +19,7 @@ mod roles;
 mod rows;
 mod scale;
 mod steps;
+mod support;
 mod texts;
 mod tools;
 
@@ -34,6 +35,9 @@ use crate::model::system::repeat_in;
 use crate::model::{Run, Setting, Window};
 use crate::{Error, Input, Release, Result, Topic, protocols};
 use layout::Layout;
+use profile::Target;
+pub use support::MOST_EVIDENCE_BYTES;
+pub(crate) use support::is_empty;
 
 /// Of the files that `claimbench run` writes.
 pub const RUN_FORMAT: u32 = 1;
@@ -52,6 +56,12 @@ pub struct ReadOptions {
     pub window: Option<String>,
     /// The model of rows that name none.
     pub model: Option<String>,
+    /// Pairs rows with claims in the order of the gold's file, whatever their ids. There must be equally many.
+    #[serde(default)]
+    pub by_position: bool,
+    /// The column that holds the text of the evidence.
+    #[serde(default)]
+    pub evidence_column: Option<String>,
 }
 
 /// What a run's numbers mean.
@@ -78,6 +88,9 @@ impl ReadOptions {
             Topic::Scale => {
                 return Err(Error::new(format!("{} is not a scale", quoted(choice))).asking(topic, SCALES));
             }
+            Topic::GoldClaim | Topic::GoldLabel => {
+                return Err(Error::new("that question is about the gold").remedy("Answer it in GoldColumns."));
+            }
         }
         Ok(())
     }
@@ -91,6 +104,11 @@ impl ReadOptions {
 }
 
 const SCALES: [&str; 2] = ["signed", "probability"];
+
+fn order_is_lost() -> Error {
+    Error::new("the release does not keep the order of its file's rows, so none can be paired by position")
+        .remedy("Score on the file that it was imported from.")
+}
 
 fn which_window(error: Error) -> Error {
     error.asking(Topic::Window, Window::ALL.map(Window::key))
@@ -116,6 +134,8 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
             None => data_files.push(file),
         }
     }
+    let order = options.by_position.then(|| release.file_order().ok_or_else(order_is_lost)).transpose()?;
+    let target = Target { order: order.as_deref(), ..Target::of(release) };
     let default = Setting { window: options.default_window()?, ..Setting::default() };
     let settings = files::settings(&data_files);
     let has_several_windows = settings.iter().filter_map(|said| said.window).collect::<BTreeSet<_>>().len() > 1;
@@ -129,9 +149,9 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
             }
         }
         let read = file.named(|| {
-            let layout = Layout::choose(release, file, options, files.len() > 1)?;
+            let layout = Layout::choose(target, file, options, files.len() > 1)?;
             let repeat = if files.len() > 1 { repeat_in(file.name()).1 } else { String::new() };
-            gathered.read(release, file, &layout, [of_file, default], &repeat)
+            gathered.read(target, file, &layout, [of_file, default], &repeat)
         });
         match read {
             Err(error) if error.is_other_content() && files.len() > 1 => {
@@ -144,6 +164,7 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
     if let Some(error) = first_refusal.filter(|_| gathered.columns.is_empty()) {
         return Err(error);
     }
+    gathered.warnings.extend(order.is_some().then(|| "Its rows were paired with the claims by position.".to_owned()));
     gathered.warnings.extend(passed_over.sentence("file", "not read"));
     assemble::runs(release, name, is_file_name, gathered, options).map_err(|error| error.in_file(label))
 }

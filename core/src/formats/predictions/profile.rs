@@ -7,12 +7,14 @@ use serde_json::Value;
 use super::roles::{Role, id_rank, is_predicted, role};
 use super::tools;
 use crate::input::json::Members;
-use crate::input::records::{Cells, Expectations, Remarks, read_records};
+use crate::input::records::{Cells, Expectations, Record, Remarks, read_records};
+use crate::input::spelling::number;
 use crate::input::table::Look;
 use crate::model::{Question, Setting, alias, ids};
 use crate::protocols::{self, Features, Vocabulary};
 use crate::{Error, Input, Release, Result};
 
+pub const POSITION: &str = "(position)";
 /// How many of a column's cells are tried as ids and as answers.
 const SAMPLE_CELLS: usize = 200;
 /// Where keys are data, as in evidence by its URL, each record brings new ones.
@@ -24,11 +26,23 @@ pub struct Target<'a> {
     pub release: &'a Release,
     pub features: Features,
     pub vocabulary: Vocabulary<'a>,
+    /// If rows are paired by position, the claim of each.
+    pub order: Option<&'a [usize]>,
 }
 
 impl<'a> Target<'a> {
     pub fn of(release: &'a Release) -> Self {
-        Self { release, features: protocols::of(release).features(), vocabulary: Vocabulary::of(release) }
+        Self { release, features: protocols::of(release).features(), vocabulary: Vocabulary::of(release), order: None }
+    }
+
+    /// Rows that are paired by position get their claim's id in [`POSITION`].
+    pub fn read(self, file: &Input, visit: &mut dyn FnMut(Record) -> Result<()>) -> Result<Remarks> {
+        let Some(mut order) = self.order.map(<[usize]>::iter) else { return read_records(file, &self, visit) };
+        read_records(file, &self, &mut |mut record| {
+            let id = order.next().map_or("", |&claim| &self.release.claims[claim].id);
+            record.cells.push((POSITION.into(), id.to_owned().into()));
+            visit(record)
+        })
     }
 
     /// The question about a property that has this id.
@@ -66,7 +80,8 @@ impl Expectations for Target<'_> {
         let answers = |id| row.iter().enumerate().any(|(column, cell)| column != id && self.is_answer(cell));
         // A number in a title may happen to be an id, but a word is not by chance.
         let is_word = |id: usize| row.len() > 1 && ids::normalise(&row[id]).parse::<f64>().is_err();
-        if !names_id && id.is_some_and(|id| answers(id) || is_word(id)) {
+        let is_bare_answer = self.order.is_some() && matches!(row, [only] if self.is_answer(only));
+        if is_bare_answer || !names_id && id.is_some_and(|id| answers(id) || is_word(id)) {
             return Look::Data;
         }
         Look::Names(
@@ -99,6 +114,8 @@ pub struct Column {
     pub first_values: Vec<String>,
     /// The lowest and the highest, if every cell is a whole number.
     pub whole_numbers: Option<(usize, usize)>,
+    /// Whether a number above 1 is among its cells. Only for a column that may hold probabilities.
+    pub exceeds_one: bool,
     /// While the column has counted up by one in each row, the number that would come next.
     next_count: Option<usize>,
 }
@@ -155,6 +172,9 @@ impl Column {
                 |&number: &usize| if self.filled == 0 { number <= 1 } else { self.next_count == Some(number) };
             self.next_count = number.filter(is_next).map(|number| number + 1);
         }
+        if self.name.contains(['p', 'P']) && text.starts_with(|c: char| c.is_ascii_digit()) && !text.starts_with('0') {
+            self.exceeds_one = self.exceeds_one || number(text).is_some_and(|value| value > 1.0 + 1e-6);
+        }
         if self.first_values.len() < 3 {
             let value =
                 Some(crate::base::phrases::excerpt(text, 80)).filter(|value| !self.first_values.contains(value));
@@ -172,7 +192,7 @@ pub struct Profile {
 
 pub fn survey(target: Target, file: &Input) -> Result<Profile> {
     let (mut columns, mut positions, mut rows) = (Vec::<Column>::new(), HashMap::new(), 0);
-    let remarks = read_records(file, &target, &mut |record| {
+    let remarks = target.read(file, &mut |record| {
         rows += 1;
         if columns.len() + record.cells.len() > MOST_KEYS {
             let error = Error::new("its records have more than a million different keys, which is the limit");
@@ -192,6 +212,7 @@ pub fn survey(target: Target, file: &Input) -> Result<Profile> {
                         lone_endings: 0,
                         first_values: Vec::new(),
                         whole_numbers: None,
+                        exceeds_one: false,
                         next_count: None,
                     });
                     columns.len() - 1

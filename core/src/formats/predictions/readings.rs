@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::profile::{Column, Target};
 use super::roles::Role;
-use crate::input::records::read_records;
 use crate::model::{Answer, Bins, Gold, Score, Setting};
 use crate::protocols::Vocabulary;
 use crate::{Input, Result};
@@ -33,7 +32,7 @@ impl<'a> Readings<'a> {
         let (mut golds, mut answers) = (Vec::new(), vec![Vec::new(); columns.len()]);
         // A column without a rival is not worth another pass over the file.
         if !columns.is_empty() {
-            read_records(file, &target, &mut |record| {
+            target.read(file, &mut |record| {
                 if let Some((claim, _)) = target.locate(record.get(id)).filter(|_| record.fault.is_none()) {
                     golds.push(&target.release.claims[claim].gold);
                     for (column, answers) in columns.iter().zip(&mut answers) {

@@ -4,8 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::rows::{Rows, RunKey};
-use crate::base::phrases::count;
+use super::rows::{Entry, Rows, RunKey};
+use crate::base::phrases::{count, some_of};
+use crate::model::{Setting, Step};
 
 /// At least two repeats answer this share of all that is answered. Seeds that change by the row answer far less.
 const LEAST_SHARE: f64 = 0.25;
@@ -28,10 +29,6 @@ pub fn settle(mut by_run: BTreeMap<RunKey, Rows>, warnings: &mut Vec<String>) ->
             alike.entry(without).or_default().push((key, rows));
         }
         for (without, candidates) in alike {
-            let answered = |rows: &Rows| {
-                let usable = rows.entries.iter().filter(|entry| entry.reply.outcome.answer().is_some());
-                BTreeSet::from_iter(usable.map(|entry| (entry.claim, entry.setting, entry.step)))
-            };
             if candidates.len() == 1 {
                 by_run.extend(candidates);
                 continue;
@@ -43,7 +40,7 @@ pub fn settle(mut by_run: BTreeMap<RunKey, Rows>, warnings: &mut Vec<String>) ->
             // Repeats answer mostly the same questions: all but the largest answer mostly what another has too.
             let beside_largest = answers - sets.iter().map(BTreeSet::len).max().unwrap_or(0);
             if 2 * (answers - questions) > beside_largest && substantial > 1 {
-                by_run.extend(candidates);
+                by_run.extend(without_retries(candidates, questions, name, warnings));
                 continue;
             }
             if answers > questions {
@@ -58,4 +55,45 @@ pub fn settle(mut by_run: BTreeMap<RunKey, Rows>, warnings: &mut Vec<String>) ->
         }
     }
     by_run
+}
+
+fn question(entry: &Entry) -> (usize, Setting, Option<Step>) {
+    (entry.claim, entry.setting, entry.step)
+}
+
+fn answered(rows: &Rows) -> BTreeSet<(usize, Setting, Option<Step>)> {
+    rows.entries.iter().filter(|entry| entry.reply.outcome.answer().is_some()).map(question).collect()
+}
+
+/// A few rows under a seed of their own are calls that were tried again. As a repeat, they would ruin the mean.
+fn without_retries(
+    candidates: Vec<(RunKey, Rows)>,
+    questions: usize,
+    name: &str,
+    warnings: &mut Vec<String>,
+) -> Vec<(RunKey, Rows)> {
+    let is_repeat = |(_, rows): &(RunKey, Rows)| {
+        BTreeSet::from_iter(rows.entries.iter().map(question)).len() as f64 >= LEAST_SHARE * questions as f64
+    };
+    let (mut repeats, retries): (Vec<_>, Vec<_>) = candidates.into_iter().partition(is_repeat);
+    if retries.is_empty() {
+        return repeats;
+    }
+    let (sets, mut placed) = (Vec::from_iter(repeats.iter().map(|(_, rows)| answered(rows))), 0);
+    let (keys, all) = (
+        some_of(retries.iter().map(|(key, _)| key.repeat()), 4),
+        retries.iter().map(|(_, rows)| rows.entries.len()).sum(),
+    );
+    for entry in retries.into_iter().flat_map(|(_, rows)| rows.entries) {
+        if let [only] = Vec::from_iter((0..sets.len()).filter(|&at| !sets[at].contains(&question(&entry))))[..] {
+            repeats[only].1.entries.push(Entry { order: usize::MAX, ..entry });
+            placed += 1;
+        }
+    }
+    warnings.push(format!(
+        "Too few rows for a repeat stand under another {name} ({keys}): {}, of which {placed} went to the one repeat \
+         that lacked that answer. Any others are left out. To place them, number the repeats in a column named repeat.",
+        count(all, "row")
+    ));
+    repeats
 }

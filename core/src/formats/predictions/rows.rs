@@ -11,16 +11,16 @@ use super::profile::Target;
 use super::readings::contradicts;
 use super::roles::Role;
 use super::texts::TextCheck;
-use super::{evidence, which_window};
+use super::{evidence, support, which_window};
 use crate::base::phrases::{Examples, count, excerpt, quoted, some_of};
-use crate::input::records::{Record, read_records};
+use crate::input::records::Record;
 use crate::input::table::column_key;
 use crate::model::{
     Answer, ColumnsUsed, Gold, Mode, Outcome, Prediction, PropertyAnswer, Score, Setting, Step, Variant, Window, ids,
     last_day,
 };
 use crate::protocols::{Circumstances, Reading, Vocabulary};
-use crate::{Error, Input, Release, Result};
+use crate::{Error, Input, Result};
 
 const MOST_KEPT_BYTES: usize = 2000;
 
@@ -78,6 +78,7 @@ struct Oddities {
     other_window: Examples,
     bad_properties: Examples,
     bad_confidence: Examples,
+    support: support::Faults,
     right: usize,
     wrong: usize,
 }
@@ -86,13 +87,13 @@ impl Gathered {
     /// `of_file` and `repeat` are what the file's name says, and `default` what the user said.
     pub fn read(
         &mut self,
-        release: &Release,
+        target: Target,
         file: &Input,
         layout: &Layout,
         [of_file, default]: [Setting; 2],
         repeat: &str,
     ) -> Result<()> {
-        let target = Target::of(release);
+        let release = target.release;
         let has_settings = target.features.has_windows;
         let (mut oddities, mut from_name) = (Oddities::default(), Setting::default());
         let no_column = [(String::new(), Setting::default())];
@@ -104,7 +105,7 @@ impl Gathered {
         let unread = Some("text").filter(|name| answers.iter().all(|(answer, _)| answer != name));
         let text_columns = Vec::from_iter(layout.with_role(&Role::Text).chain(unread));
         let checkers = LazyCell::new(|| release.fact_checkers());
-        let remarks = read_records(file, &target, &mut |record| {
+        let remarks = target.read(file, &mut |record| {
             let row = RowReader { record: &record, layout, target };
             if let Some(fault) = &record.fault {
                 oddities.misshapen.add(|| format!("{}, where {fault}", record.place));
@@ -122,7 +123,11 @@ impl Gathered {
                 texts.observe(release, claim, own_texts());
             }
             self.wants_texts |= identity.is_none()
-                && (own_texts().next().is_some() || listed.as_ref().is_some_and(|items| !items.is_empty()));
+                && (own_texts().next().is_some()
+                    || layout.support.text.is_some()
+                    || listed.as_ref().is_some_and(|items| !items.is_empty()));
+            let support =
+                layout.support.read(&record, release, claim, &mut oddities.support).filter(|_| record.fault.is_none());
             for (column, of_column) in answers {
                 let (mut setting, mut is_shifted_by_name) = (Setting::default(), false);
                 if has_settings {
@@ -160,7 +165,7 @@ impl Gathered {
                     let confidence = reply.outcome.answer().filter(|_| step.is_none()).and_then(|answer| {
                         layout.confidence.read(&record, *of_column, answer, &mut oddities.bad_confidence)
                     });
-                    Prediction { evidence, confidence, ..reply }
+                    Prediction { evidence, confidence, support: support.clone(), ..reply }
                 });
                 let reply = read(ending(&record, layout));
                 self.entries += 1;
@@ -177,6 +182,11 @@ impl Gathered {
             }
             Ok(())
         })?;
+        // Some scores on another scale make all of them doubtful.
+        if oddities.support.scores.count > 0 {
+            let entries = self.by_run.values_mut().flat_map(|rows| &mut rows.entries);
+            entries.filter_map(|entry| entry.reply.support.as_mut()).for_each(|support| support.score = None);
+        }
         let grading = grades.are_grades().then(|| {
             let rows = count(graded_down.len(), "row");
             for entry in self.by_run.values_mut().flat_map(|rows| &mut rows.entries) {
@@ -208,6 +218,9 @@ impl Gathered {
             oddities.bad_properties.sentence("property value", "unparsed"),
             oddities.bad_confidence.sentence("confidence value", "left out of the calibration, not being a number"),
             layout.confidence.warning.clone(),
+            oddities.support.scores.sentence("evidence score", "not from 0 to 1, so none of them was read"),
+            oddities.support.sentences.sentence("row", "with evidence that is no list of pairs of page and line"),
+            oddities.support.copied.sentence("row", "with the gold's own evidence, which was not read as the run's"),
             oddities
                 .other_gold
                 .sentence("row", "with gold that contradicts the release, so the run was made against other gold"),

@@ -6,10 +6,15 @@ use crate::base::dates::{DayOrder, parse_date};
 use crate::base::digest::{hex, of_parts};
 use crate::base::phrases::{Examples, quoted};
 use crate::input::table::column_key;
-use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, ids};
+use crate::model::fields::list_text;
+use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, QuestionAnswers, ids};
 use crate::protocols::official::{check_json_size_ahead, each_claim, text_of, unusable};
 use crate::{Error, Input, Result};
 
+pub const NAME: &str = "AVeriTeC";
+/// Each field with its key in the file.
+const FIELDS: [(&str, &str); 3] =
+    [("claim_types", "claim_types"), ("location", "location_ISO_code"), ("strategies", "fact_checking_strategies")];
 const LABELS: [&str; 4] = ["Supported", "Refuted", "Not Enough Evidence", "Conflicting Evidence/Cherrypicking"];
 
 pub fn read(file: &Input) -> Result<Contents> {
@@ -36,6 +41,7 @@ pub fn read(file: &Input) -> Result<Contents> {
                 .map(|text| ("label".to_owned(), text))
                 .into_iter()
                 .collect(),
+            questions: QuestionAnswers::all_of(&record),
             ..Detail::default()
         };
         // The official files have no ids, but a sample that was drawn from them may have kept its positions.
@@ -43,11 +49,14 @@ pub fn read(file: &Input) -> Result<Contents> {
         let id = stated.map_or_else(|| rows.len().to_string(), |id| ids::normalise(&id).to_owned());
         // Claims that one article checks share its evidence. Its address is hashed, as it may quote the claim.
         let cluster = detail.review_url.as_ref().map(|article| hex(&of_parts([article])[..6]));
-        rows.push((Claim { id, cluster, date, fields: [].into(), gold: Gold::Label(label as u16) }, detail));
+        let fields = FIELDS.into_iter().filter_map(|(field, key)| {
+            Some((field.to_owned(), text_of(&record, key).or_else(|| list_text(&record[key]))?))
+        });
+        rows.push((Claim { id, cluster, date, fields: fields.collect(), gold: Gold::Label(label as u16) }, detail));
         Ok(())
     })?;
     let mut manifest =
-        Manifest::imported(&format!("averitec-{}", file.stem()), Protocol::Labels, None, "AVeriTeC layout");
+        Manifest::imported(&format!("averitec-{}", file.stem()), Protocol::Labels, None, &format!("{NAME} layout"));
     manifest.notices.extend(undated.sentence("unreadable date", "left out"));
     let (claims, details) = rows.into_iter().unzip();
     Contents::in_file_order(manifest, LABELS.map(str::to_owned).into(), claims, details)

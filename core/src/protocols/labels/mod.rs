@@ -1,11 +1,14 @@
 //! Any benchmark with one label for each claim, such as AVeriTeC.
 
 mod averitec;
+mod columns;
+pub(crate) mod fever;
+mod layouts;
 mod table;
 
 use serde_json::{Value, json};
 
-use super::classes::{ACCURACY, MACRO_F1};
+use super::classes::{ACCURACY, BALANCED_ACCURACY, MACRO_F1, WEIGHTED_F1};
 use super::metric::{Scope, Scoped};
 use super::official::{GoldColumn, Wanted, several_releases};
 use super::{AnswerKind, Definition, Features, Matrix, Wording};
@@ -13,7 +16,9 @@ use crate::base::Files;
 use crate::input::table::column_key;
 use crate::model::{Bins, Claim, Contents, Question, Release, Run};
 use crate::{Input, Result};
-pub(crate) use table::read_table;
+pub(crate) use averitec::NAME as AVERITEC;
+pub use columns::GoldColumns;
+pub(crate) use table::{first_row, read_table};
 
 /// What benchmarks call the class that commits to nothing.
 const UNDECIDED: [&str; 5] = ["unknown", "ambiguous", "notenoughevidence", "notenoughinfo", "nei"];
@@ -35,7 +40,7 @@ impl Definition for Labels {
     }
 
     fn metrics(&self, _: &Run, _: &[Run]) -> Vec<Scoped> {
-        self.headline_metrics()
+        [&ACCURACY, &MACRO_F1, &BALANCED_ACCURACY, &WEIGHTED_F1].map(|metric| metric.whole()).into()
     }
 
     fn headline_metrics(&self) -> Vec<Scoped> {

@@ -1,18 +1,22 @@
-//! Any table of id, claim and label.
+//! Any table of claims and labels.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
+use super::columns::{self, CLUSTER, Chosen, DATE, GoldColumns, ID, LABEL, TEXT};
+use super::fever;
+use super::layouts::{self, Layout};
 use crate::base::dates::{OrderEvidence, parse_date};
 use crate::base::phrases::{Examples, count, quoted, some_of};
 use crate::input::Place;
-use crate::input::records::{Cells, Expectations, KEY_COLUMN, read_records};
+use crate::input::nested::nested;
+use crate::input::records::{Cells, Expectations, Record, read_records};
 use crate::input::spelling::{number, squeezed, undecorated};
-use crate::input::table::{Look, column_key};
-use crate::model::fields::listed;
+use crate::input::table::{Look, column_key, numbered_columns};
+use crate::model::fields::{list_text, listed};
 use crate::model::release::values_in;
-use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, Release, ids};
+use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, QuestionAnswers, Release, ids};
 use crate::protocols::official::{check_size_ahead, unusable};
 use crate::{Error, Input, Result};
 
@@ -26,24 +30,25 @@ const NO_VALUE: [&str; 8] = ["NA", "<NA>", "#N/A", "nan", "NaN", "NaT", "null", 
 
 const SEPARATORS: [char; 3] = [',', ';', '|'];
 const LONGEST_NAME: usize = 20;
-const ID: &[&str] = &["claimid", "id", "uid", "sampleid", "exampleid"];
-const TEXT: &[&str] = &["claim", "claimtext", "text", "statement"];
-const LABEL: &[&str] = &["goldlabel", "gold", "groundtruth", "label", "verdict", "class", "target"];
-const DATE: &[&str] = &["date", "claimdate"];
-const CLUSTER: &[&str] = &["cluster", "clusterid", "eventid"];
 
-struct GoldTable;
+struct GoldTable<'a>(&'a GoldColumns);
 
-impl Expectations for GoldTable {
+impl Expectations for GoldTable<'_> {
     fn look(&self, row: &[String]) -> Look {
+        if layouts::with_row(row).is_some() {
+            return Look::Data;
+        }
         let keys: Vec<String> = row.iter().map(|cell| column_key(cell)).collect();
-        Look::Names(
-            [ID, TEXT, LABEL].iter().filter(|names| keys.iter().any(|key| names.contains(&key.as_str()))).count(),
-        )
+        let has = |given: &Option<String>, usual: &[&str]| match given {
+            Some(name) => keys.contains(&column_key(name)),
+            None => keys.iter().any(|key| usual.contains(&key.as_str())),
+        };
+        let GoldColumns { id, claim, label, .. } = self.0;
+        Look::Names([has(id, ID), has(claim, TEXT), has(label, LABEL)].into_iter().filter(|&has| has).count())
     }
 
-    fn names_id(&self, column_key: &str) -> bool {
-        ID.contains(&column_key)
+    fn names_id(&self, key: &str) -> bool {
+        ID.contains(&key) || self.0.id.as_ref().is_some_and(|name| column_key(name) == key)
     }
 }
 
@@ -54,11 +59,38 @@ fn is_header(cells: &Cells) -> bool {
     [ID, TEXT, LABEL].into_iter().all(holds)
 }
 
-type Row = (Place, BTreeMap<String, String>);
+struct Row {
+    place: Place,
+    cells: BTreeMap<String, String>,
+    /// The gold's evidence.
+    detail: Option<Box<Detail>>,
+}
 
-pub fn read_table(file: &Input) -> Result<Contents> {
-    let mut table: Vec<Row> = Vec::new();
-    let remarks = read_records(file, &GoldTable, &mut |record| {
+fn layout_of(record: &Record) -> Option<&'static Layout> {
+    let (names, texts): (Vec<&str>, Vec<&str>) = record.cells.iter().map(|(name, text)| (&**name, &**text)).unzip();
+    let has_no_header = names.iter().copied().eq(numbered_columns(names.len()));
+    if has_no_header { layouts::with_row(&texts) } else { layouts::with_columns(&names) }
+}
+
+/// The names of the first row's columns, and whether they are a known benchmark's. Nothing if it is no table.
+pub fn first_row(file: &Input) -> Option<(Vec<String>, bool)> {
+    let mut first = None;
+    // The error only stops the reading.
+    let _ = read_records(file, &GoldTable(&GoldColumns::default()), &mut |record| {
+        let layout = layout_of(&record);
+        let header = layout.map(|layout| layout.header.clone()).filter(|header| !header.is_empty());
+        first = Some((
+            header.unwrap_or_else(|| record.cells.iter().map(|(name, _)| name.to_string()).collect()),
+            layout.is_some(),
+        ));
+        Err(Error::new("enough was seen"))
+    });
+    first
+}
+
+pub fn read_table(file: &Input, given: &GoldColumns) -> Result<Contents> {
+    let (mut table, mut layout, expected) = (Vec::new(), None, GoldTable(given));
+    let remarks = read_records(file, &expected, &mut |record| {
         if let Some(fault) = record.fault {
             return Err(unusable(fault).at(record.place));
         }
@@ -67,79 +99,106 @@ pub fn read_table(file: &Input) -> Result<Contents> {
             return Err(error.at(record.place).remedy("Put all rows under one header."));
         }
         file.named(|| {
-            check_size_ahead(table.len(), |report| read_records(file, &GoldTable, &mut |_| report()).map(drop))
+            check_size_ahead(table.len(), |report| read_records(file, &expected, &mut |_| report()).map(drop))
         })?;
-        let cells = record.cells.into_iter().map(|(name, text)| {
-            let list = record.json.filter(|_| text.is_empty()).and_then(|json| list_at(json, &name));
-            (name.into_owned(), list.unwrap_or(text.into_owned()))
-        });
-        table.push((record.place, cells.collect()));
+        let layout = *layout.get_or_insert_with(|| layout_of(&record));
+        table.push(row(record, layout));
         Ok(())
     })?;
     if let Some(broken) = remarks.broken_lines.sentence("line", "cannot be read") {
         return Err(unusable(broken).in_file(file.name()));
     }
-    let mut manifest = Manifest::imported(file.stem(), Protocol::Labels, None, "a table of labels");
+    let (name, form) = match layout.flatten() {
+        Some(Layout { name, .. }) => (format!("{}-{}", name.to_lowercase(), file.stem()), format!("{name} layout")),
+        None => (file.stem().to_owned(), "a table of labels".to_owned()),
+    };
+    let mut manifest = Manifest::imported(&name, Protocol::Labels, None, &form);
     manifest.notices = remarks.notes;
-    file.named(|| from_rows(manifest, &table))
+    file.named(|| from_rows(manifest, &table, given, layout.flatten().unwrap_or(&Layout::default())))
 }
 
-/// A record's cells leave out its lists. A list of plain values is a field with several values, kept as its JSON.
-fn list_at(record: &Value, name: &str) -> Option<String> {
-    let column = column_key(name);
-    let has_one_value = [ID, TEXT, LABEL, DATE, CLUSTER].iter().any(|names| names.contains(&column.as_str()));
-    let list = record.get(name).or_else(|| name.split('.').try_fold(record, |owner, key| owner.get(key)))?;
-    let values = listed(&list.as_array().filter(|_| !has_one_value).map(|_| list.to_string())?)?;
-    (!values.is_empty()).then(|| Value::from(values).to_string())
+fn row(record: Record, layout: Option<&Layout>) -> Row {
+    let at = |name: &str| {
+        let json = record.json?;
+        json.get(name).or_else(|| name.split('.').try_fold(json, |owner, key| owner.get(key)))
+    };
+    let sentences = layout.and_then(|layout| {
+        let name = layout.sentences.as_ref()?;
+        Some(fever::groups(&at(name).cloned().or_else(|| nested(record.get(name)))?))
+    });
+    let (questions, sentences) =
+        (record.json.map(QuestionAnswers::all_of).unwrap_or_default(), sentences.unwrap_or_default());
+    let has_evidence = !questions.is_empty() || !sentences.is_empty();
+    let cells = record.cells.iter().enumerate().map(|(position, (name, text))| {
+        let name = layout.and_then(|layout| layout.header.get(position)).map_or(&**name, String::as_str);
+        let has_one_value =
+            || [ID, TEXT, LABEL, DATE, CLUSTER].iter().any(|names| names.contains(&column_key(name).as_str()));
+        // A record's cells leave out its lists.
+        let list = match layout.is_some_and(|layout| layout.lists.iter().any(|own| own == name)) {
+            true => list_text(&Value::from_iter(text.split(','))),
+            false => {
+                Some(name).filter(|_| text.is_empty()).and_then(at).filter(|_| !has_one_value()).and_then(list_text)
+            }
+        };
+        (name.to_owned(), list.unwrap_or_else(|| text.to_string()))
+    });
+    let detail = has_evidence.then(|| Box::new(Detail { questions, sentences, ..Detail::default() }));
+    Row { place: record.place, cells: cells.collect(), detail }
 }
 
-fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
+fn from_rows(mut manifest: Manifest, table: &[Row], given: &GoldColumns, layout: &Layout) -> Result<Contents> {
     if table.is_empty() {
         return Err(Error::new("it holds no claims").remedy("Check that it was saved or downloaded whole."));
     }
-    let names: BTreeSet<&str> = table.iter().flat_map(|(_, cells)| cells.keys()).map(String::as_str).collect();
-    let matching = |keys: &[&str]| -> Vec<&str> {
-        keys.iter().flat_map(|key| names.iter().copied().filter(move |name| column_key(name) == *key)).collect()
+    let names: BTreeSet<&str> = table.iter().flat_map(|row| row.cells.keys()).map(String::as_str).collect();
+    let Chosen {
+        id: id_column,
+        text: text_column,
+        label: label_column,
+        date: date_column,
+        cluster: cluster_column,
+        reference,
+        notice,
+    } = columns::choose(&Vec::from_iter(names.iter().copied()), given, layout)?;
+    manifest.notices.extend(notice);
+    // Some files are published with their ids blanked.
+    let is_blanked = |name: &&str| {
+        !layout.name.is_empty()
+            && table.len() > 1
+            && table.iter().all(|row| cell(row, Some(name)) == cell(&table[0], Some(name)))
     };
-    let find = |keys| matching(keys).first().copied();
-    let id_column = find(ID).or(names.get(KEY_COLUMN).copied());
-    let (Some(id_column), Some(text_column), Some(label_column)) = (id_column, find(TEXT), find(LABEL)) else {
-        return Err(Error::new(format!(
-            "it is not a release that claimbench knows; its columns are {}",
-            some_of(&names, 12)
-        ))
-        .remedy("A table needs the columns id, claim and label. The release comes first, then the predictions.")
-        .other_content());
-    };
-    if matching(LABEL).len() > 1 {
-        manifest.notices.push(format!(
-            "The gold is the column {}, of {}.",
-            quoted(label_column),
-            some_of(matching(LABEL), 5)
-        ));
+    let taken =
+        [id_column, Some(text_column), Some(label_column), date_column, cluster_column, layout.sentences.as_deref()];
+    let id_column = id_column.filter(|name| !is_blanked(name));
+    if id_column.is_none() {
+        manifest.notices.push("The table has no ids of its own, so its rows are numbered from 0.".to_owned());
     }
-    let (date_column, cluster_column) = (find(DATE), find(CLUSTER));
     let values = |name| table.iter().filter_map(move |row| cell(row, Some(name)));
-    let (labels, positions) = label_list(values(label_column), label_column)?;
+    let (labels, positions) = label_list(values(label_column), label_column, &layout.labels)?;
     let mut order = OrderEvidence::default();
     date_column.into_iter().flat_map(values).for_each(|text| order.observe(text));
-    let taken = [Some(id_column), Some(text_column), Some(label_column), date_column, cluster_column];
     let is_slice = |name: &&str| {
         let written: BTreeSet<&str> = table.iter().filter_map(|row| cell(row, Some(name))).collect();
         let mut distinct = BTreeSet::new();
+        let is_list = written.iter().any(|text| listed(text).is_some());
         let is_short = written
             .into_iter()
             .flat_map(values_in)
             .all(|value| !distinct.insert(value) || distinct.len() <= MOST_SLICE_VALUES);
-        !taken.contains(&Some(name)) && is_short && distinct.len() < table.len()
+        !taken.contains(&Some(name))
+            && !layout.hidden.iter().any(|own| own == name)
+            && is_short
+            && (is_list || distinct.len() < table.len())
     };
     let slice_columns: Vec<&str> = names.iter().copied().filter(is_slice).collect();
     manifest.notices.extend(slice_columns.iter().filter_map(|&name| lookalikes(name, values(name))));
     manifest.notices.extend(slice_columns.iter().filter_map(|&name| joined_values(name, values(name))));
 
     let (mut rows, mut unlabelled) = (Vec::new(), Examples::default());
-    for row @ (place, _) in table {
-        let id = cell(row, Some(id_column)).ok_or_else(|| unusable("the row has no id").at(place))?;
+    for (position, row @ Row { place, .. }) in table.iter().enumerate() {
+        let position = position.to_string();
+        let id = if id_column.is_some() { cell(row, id_column) } else { Some(position.as_str()) };
+        let id = id.ok_or_else(|| unusable("the row has no id").at(place))?;
         if id.contains(['E', 'e']) && id.contains('+') && number(id).is_some_and(|id| id >= 1e11) {
             let error = Error::new(format!("the id {} was rounded, as spreadsheets do with long numbers", quoted(id)));
             return Err(error.at(place).remedy("Save the table again from its source, with the ids as text."));
@@ -160,17 +219,22 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
         });
         let fields =
             slice_columns.iter().filter_map(|name| Some((name.to_lowercase(), cell(row, Some(name))?.to_owned())));
+        let by_number = || {
+            cell(row, layout.cluster_number.as_deref())?.rsplit(|c: char| !c.is_ascii_digit()).find(|it| !it.is_empty())
+        };
+        let cluster =
+            if cluster_column.is_some() { cell(row, cluster_column).map(ids::normalise) } else { by_number() };
         let claim = Claim {
             id: ids::normalise(id).to_owned(),
-            cluster: cell(row, cluster_column).map(|cluster| ids::normalise(cluster).to_owned()),
+            cluster: cluster.map(str::to_owned),
             date: date.transpose()?,
             fields: fields.collect(),
             gold: Gold::Label(label),
         };
-        rows.push((
-            claim,
-            Detail { text: cell(row, Some(text_column)).unwrap_or_default().to_owned(), ..Detail::default() },
-        ));
+        let text = cell(row, Some(text_column)).unwrap_or_default().to_owned();
+        let justifications =
+            cell(row, reference).map(|text| ("label".to_owned(), text.to_owned())).into_iter().collect();
+        rows.push((claim, Detail { text, justifications, ..row.detail.as_deref().cloned().unwrap_or_default() }));
     }
     manifest.notices.extend(unlabelled.sentence("claim", "without a label left out"));
     let (claims, details) = rows.into_iter().unzip();
@@ -180,7 +244,7 @@ fn from_rows(mut manifest: Manifest, table: &[Row]) -> Result<Contents> {
     Ok(contents)
 }
 
-fn cell<'a>((_, cells): &'a Row, column: Option<&str>) -> Option<&'a str> {
+fn cell<'a>(Row { cells, .. }: &'a Row, column: Option<&str>) -> Option<&'a str> {
     cells.get(column?).map(String::as_str).filter(|text| !text.is_empty() && !NO_VALUE.contains(text))
 }
 
@@ -248,6 +312,7 @@ fn lone_labels(release: &Release) -> Option<String> {
 fn label_list<'a>(
     written: impl Iterator<Item = &'a str>,
     column: &str,
+    known: &[String],
 ) -> Result<(Vec<String>, BTreeMap<String, u16>)> {
     let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
     for label in written.map(ids::normalise) {
@@ -258,6 +323,11 @@ fn label_list<'a>(
         let error =
             Error::new(format!("the column {} has more than {MOST_LABELS} labels, which is the limit", quoted(column)));
         return Err(error.remedy("It should hold each claim's class, from a short list."));
+    }
+    // A benchmark's macro-F1 is over all its labels, whether or not this file has each.
+    let keys = BTreeMap::from_iter(known.iter().map(|label| label_key(label)).zip(0..));
+    if spellings.keys().all(|key| keys.contains_key(key)) && !known.is_empty() {
+        return Ok((known.to_vec(), keys));
     }
     let labels = spellings.values().map(|&label| label.to_owned()).collect();
     Ok((labels, spellings.into_keys().zip(0..).collect()))

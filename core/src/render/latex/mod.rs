@@ -6,7 +6,7 @@ pub mod text;
 use super::fit::{elided, slug, slugs};
 use super::{Cell, Document, Table, Tone};
 use layout::{Layout, Prepared};
-use text::{breakable, comment, escape};
+use text::{breakable, breakable_in_a_cell, comment, escape};
 
 /// The text width of the one-column `article` class, in points.
 const ARTICLE_WIDTH: f64 = 345.0;
@@ -156,7 +156,7 @@ fn cell(cell: &Cell, column: &layout::Column) -> String {
     let with_minus = |text: &str| escape(&text.replace('-', "−"));
     let mut text = match column.wraps_at {
         // `\raggedright` would take the row's line break for its own.
-        Some(_) => format!("\\setlength{{\\rightskip}}{{0pt plus 1fil}}{}", breakable(&cell.text)),
+        Some(_) => format!("\\setlength{{\\rightskip}}{{0pt plus 1fil}}{}", breakable_in_a_cell(&cell.text)),
         None if cell.is_number => with_minus(&cell.text),
         None => escape(&cell.text),
     };
@@ -165,7 +165,7 @@ fn cell(cell: &Cell, column: &layout::Column) -> String {
     }
     text.extend(cell.mark.map(|mark| format!("\\rlap{{\\textsuperscript{{{}}}}}", escape(&mark.to_string()))));
     match &cell.interval {
-        Some(interval) => format!("{text} & \\enspace{{}}{}", with_minus(interval)),
+        Some(interval) => format!("{text} & \\enspace{{}}{}", with_minus(interval).replace("{[}", "[")),
         None if column.has_interval => text + " &",
         None => text,
     }

@@ -28,7 +28,8 @@ const SYMBOLS: [(char, &str); 21] = [
 /// The letters after ÿ that the default font encoding lacks.
 const LACKING: &str = "ÐÞðþ÷ĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
 /// In ems. A wider word may be broken anywhere.
-const WIDEST_WORD: f64 = 8.0;
+const WIDEST_WORD: f64 = 13.0;
+const WIDEST_WORD_IN_A_CELL: f64 = 8.0;
 
 pub fn has_glyph(c: char) -> bool {
     matches!(c, ' '..='~' | 'À'..='ſ' | '–' | '—' | '‘' | '’' | '“' | '”' | '…') && !LACKING.contains(c)
@@ -54,10 +55,14 @@ pub fn breakable(text: &str) -> String {
     escape_with_breaks(text, WIDEST_WORD)
 }
 
+pub fn breakable_in_a_cell(text: &str) -> String {
+    escape_with_breaks(text, WIDEST_WORD_IN_A_CELL)
+}
+
 fn escape_with_breaks(text: &str, widest_word: f64) -> String {
     let (mut escaped, mut unbroken) = (String::new(), 0.0);
     for c in printable(text).chars() {
-        let is_after_separator = unbroken > widest_word / 2.0 && escaped.ends_with(['_', '/']);
+        let is_after_separator = unbroken > widest_word / 2.0 && escaped.ends_with(['_', '/', '=']);
         if c != ' ' && (unbroken >= widest_word || is_after_separator) {
             escaped.push_str("\\allowbreak{}");
             unbroken = 0.0;

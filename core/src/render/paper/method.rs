@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::phrases::{count, excerpt, grouped};
+use crate::formats::evidence_scores::{JUDGE, METEOR};
 use crate::protocols::{self, AnswerKind};
 use crate::render::latex::text::{breakable, comment};
 use crate::render::report::remarks;
@@ -18,7 +19,7 @@ pub fn paragraph(report: &Report) -> String {
     text += match signatures.len() {
         0 => "",
         1 => "The scores have this signature:\n",
-        _ => "The runs answered different claims, so their scores have different signatures:\n",
+        _ => "Scores are comparable where their signatures are the same, and these runs have several:\n",
     };
     text += "\\end{sloppypar}\n";
     for signature in signatures {
@@ -71,6 +72,22 @@ fn answers(report: &Report) -> Vec<String> {
         let repeats = BTreeSet::from_iter(report.systems.iter().map(|system| system.runs.len()));
         let repeats = Vec::from_iter(repeats.iter().map(usize::to_string)).join(" or ");
         sentences.push(format!("A system's score is the mean over its {repeats} runs."));
+    }
+    if report.runs.iter().any(|run| run.estimate("fever_score").is_some()) {
+        sentences.push("Evidence is scored by FEVER's rules, on the first five sentences.".to_owned());
+    } else if let Some(threshold) = report.options.evidence_threshold {
+        let scorers = BTreeSet::from_iter(report.runs.iter().filter_map(|run| run.evidence_scorer.as_deref()));
+        let judged = scorers.iter().filter_map(|scorer| scorer.strip_prefix(JUDGE));
+        sentences.push(format!("Gated accuracy counts a right answer only if its evidence scores above {threshold}."));
+        sentences.extend(
+            scorers.contains(METEOR).then(|| "The scores are Hungarian METEOR on questions and answers.".into()),
+        );
+        sentences.extend(judged.map(|judge| {
+            format!(
+                "The score is the share of the reference's facts that the evidence supports, as {judge} judged it. \
+                     It is not an official figure."
+            )
+        }));
     }
     if report.runs.iter().any(|run| run.estimate("accuracy_2").is_some()) {
         sentences.push(

@@ -12,6 +12,7 @@ pub(super) mod windows;
 
 use super::charts::{self, Drawing};
 use super::{Document, Format, Part, Table};
+use crate::model::system::repeat_in;
 use crate::protocols::metric::Scoped;
 use crate::{Report, protocols};
 pub use per_claim::per_claim_csv;
@@ -72,8 +73,20 @@ impl Report {
     }
 
     /// Its system's name, unless that has repeats.
-    fn name_of<'a>(&'a self, run: &'a str) -> &'a str {
-        self.systems.iter().find(|system| system.only_run() == Some(run)).map_or(run, |system| &system.name)
+    fn name_of(&self, run: &str) -> String {
+        let Some(system) = self.systems.iter().find(|system| system.runs.iter().any(|own| own == run)) else {
+            return run.to_owned();
+        };
+        match repeat_in(run) {
+            _ if system.only_run().is_some() => system.name.clone(),
+            (rest, _) if rest == system.name => run.to_owned(),
+            (_, repeat)
+                if system.runs.iter().filter(|own| repeat_in(own).1 == repeat).count() == 1 && !repeat.is_empty() =>
+            {
+                format!("{}, {repeat}", system.name)
+            }
+            _ => format!("{} ({run})", system.name),
+        }
     }
 
     /// What the numbers are about, for a table or chart that is shown alone.

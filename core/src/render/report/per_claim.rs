@@ -7,8 +7,7 @@ use crate::scoring::cases::{self, Case};
 use crate::scoring::{Missing, ScoreOptions, distinct_names, select};
 use crate::{Result, Run};
 
-const COLUMNS: &str =
-    "run,id,date,window,mode,variant,status,answer,gold,correct,squared_error,reply,claim,leaked,confidence,system";
+const COLUMNS: &str = "run,id,date,window,mode,variant,status,answer,gold,correct,squared_error,reply,claim,leaked,confidence,evidence_score,system";
 
 /// A row for each expected answer and gold that it is scored against. Without `details`, the claims have no text.
 pub fn per_claim_csv(release: &Release, details: &[Detail], runs: &[Run], options: &ScoreOptions) -> Result<String> {
@@ -37,10 +36,17 @@ pub fn per_claim_csv(release: &Release, details: &[Detail], runs: &[Run], option
             let leaked = usable.and_then(|own| own.evidence).map(|own| own.is_leak().to_string()).unwrap_or_default();
             let (reply, confidence) =
                 (case.prediction.map_or("", |own| &own.text), number(usable.and_then(|own| own.confidence)));
+            let of_evidence = number(case.evidence_score());
             let values = Vec::from_iter(fields.iter().map(|field| release.field(claim, field)));
             let cells = [name.as_str(), &claim.id, &date].into_iter().chain(setting).chain([case.status()]);
-            let cells =
-                cells.chain(judgement.iter().map(String::as_str)).chain([reply, text, &leaked, &confidence, system]);
+            let cells = cells.chain(judgement.iter().map(String::as_str)).chain([
+                reply,
+                text,
+                &leaked,
+                &confidence,
+                &of_evidence,
+                system,
+            ]);
             csv += &csv_row(cells.chain(values.iter().map(AsRef::as_ref)));
         }
     }

@@ -4,6 +4,7 @@ use super::tables::counted;
 use crate::base::phrases::{excerpt, grouped};
 use crate::model::Bins;
 use crate::protocols::confidence::OF_CONFIDENCE;
+use crate::protocols::evidence::GATED_ACCURACY;
 use crate::protocols::metric::{Scoped, Unit};
 use crate::protocols::{self, AnswerKind};
 use crate::render::{Cell, Table, Tone, digits};
@@ -14,7 +15,7 @@ use crate::stats::Estimate;
 use crate::stats::repeats::{mean, standard_deviation};
 
 /// With more columns of metrics, only the first has intervals, and no cell has its unit.
-const MOST_FULL_COLUMNS: usize = 5;
+pub const MOST_FULL_COLUMNS: usize = 5;
 const TIED: char = '†';
 const DIFFERENT: char = '‡';
 
@@ -247,6 +248,9 @@ fn note(report: &Report, is_dense: bool) -> String {
             None => format!(" {TIED} cannot be told from the best (p ≥ 0.05 after Holm's correction{only})."),
         };
     }
+    if let Some(threshold) = report.options.evidence_threshold.filter(|_| shown.contains(&GATED_ACCURACY.whole())) {
+        note += &format!(" Gated accuracy needs the right answer and evidence that scores above {threshold}.");
+    }
     if report.skips_any() {
         note += " The baselines answer every claim.";
     }
@@ -265,7 +269,7 @@ pub fn subsets(report: &Report, field: &str, most: usize) -> Table {
         note += " A claim with several values counts in each.";
     }
     if protocols::named(report.release.protocol).features().answers == AnswerKind::Label
-        && !metric.key().ends_with("accuracy")
+        && ["macro_f1", "overall"].contains(&metric.metric.key)
     {
         note += " Macro-F1 is over every label, so a subset whose gold lacks one cannot reach 100%.";
     }

@@ -150,11 +150,13 @@ pub fn slices(report: &Report, field: &str) -> Table {
     let all = runs.chain(report.baselines.iter().take(1).map(|baseline| (&baseline.name, &baseline.slices)));
     let slices =
         all.flat_map(|(run, slices)| slices.get(field).into_iter().flatten().map(move |slice| (run.as_str(), slice)));
+    let has_few = report.options.shown.len() <= super::results::MOST_FULL_COLUMNS + 1;
+    let shown = if has_few { report.options.shown.clone() } else { report.headline_metrics() };
     let note = match answer_kind(report) {
         AnswerKind::Integrity => "",
         AnswerKind::Label => "Macro-F1 is over every label, so a slice whose gold lacks one cannot reach 100%.",
     };
-    let table = slice_table(&format!("By {field} and run"), field, &report.headline_metrics(), slices.collect());
+    let table = slice_table(&format!("By {field} and run"), field, &shown, slices.collect());
     Table { note: note.into(), ..table }
 }
 

@@ -1,6 +1,6 @@
-//! Why a claim has its scores, and where it was made.
+//! Why a claim has its gold, and where it was made.
 
-use claimbench_core::model::{Appearance, Detail, Rating};
+use claimbench_core::model::{Appearance, Detail, QuestionAnswers, Rating};
 use leptos::prelude::*;
 
 use super::property_name;
@@ -29,9 +29,23 @@ pub fn details(detail: &Detail, gold: &[(String, String)], is_open: bool) -> Opt
         })
     });
     let context = detail.context.clone().map(|context| view! { <p dir="auto">"Context: "{context}</p> }.into_any());
-    let parts = Vec::from_iter(context.into_iter().chain(properties).chain(appearances(&detail.appearances)));
+    let sentences = (!detail.sentences.is_empty()).then(|| {
+        let groups = controls::list("", detail.reference().split("\n\n").map(str::to_owned).collect());
+        view! { <p class="subhead">"Evidence in Wikipedia"</p>{groups} }.into_any()
+    });
+    let evidence = detail.questions.iter().map(question).chain(sentences);
+    let parts =
+        Vec::from_iter(context.into_iter().chain(evidence).chain(properties).chain(appearances(&detail.appearances)));
     (!parts.is_empty())
         .then(|| view! { <details open=is_open><summary>"Details"</summary>{parts}</details> }.into_any())
+}
+
+fn question(QuestionAnswers { question, answers }: &QuestionAnswers) -> AnyView {
+    let answers = answers.iter().map(|answer| {
+        let source = answer.source_url.clone().and_then(|url| controls::web_link(url, "Source".into()));
+        view! { <p dir="auto">{answer.text()}" "{source}</p> }
+    });
+    view! { <p class="subhead" dir="auto">{question.clone()}</p>{answers.collect_view()} }.into_any()
 }
 
 fn rating(Rating { rater, score, justification, tags }: &Rating) -> AnyView {
