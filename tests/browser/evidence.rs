@@ -28,6 +28,7 @@ async fn a_table_is_asked_for_its_columns_and_a_number_opens_both_sides_evidence
     visit.assert_scores_like(&Vec::from_iter(flags.split_whitespace())).await;
     visit.click("[data-metric=gated_accuracy][data-run=owl] button").await;
     visit.wait_for_text("Evidence, scored 0.400").await;
+    visit.wait_for_text("Right, with evidence above 0.5: 1.").await;
     assert_eq!(visit.texts("dialog .evidence").await[..2], ["It has <b>wheels</b>", "It stays on its rails"]);
     visit.end().await;
 }

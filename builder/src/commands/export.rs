@@ -75,6 +75,9 @@ pub fn run(Arguments { release, layout, out, filters, site, creator, published, 
         subject += &format!(" where {filters:?}");
         console::say(format!("The filter keeps {} of {}.", grouped(contents.details.len()), count(all, "claim")));
     }
+    if contents.release.was_reordered() && matches!(layout, Layout::Jsonl | Layout::Template) {
+        console::say("The claims are written in order of id, which is not the order of their file.");
+    }
     let to_file = |bytes: &[u8]| match &out {
         Some(path) => output::write(path, bytes, Own::About(&subject)),
         None => console::print(bytes),

@@ -45,6 +45,7 @@ fn with_advice(error: Error) -> anyhow::Error {
     let advice = |flags: &str, choices: &[String]| format!(" Add {flags} with one of {}.", some_of(choices, 20));
     let asked = error.question().map(|question| match question.topic {
         Topic::GoldLabel => advice("--gold-label", &question.choices),
+        Topic::GoldId => advice("--gold-id", &question.choices),
         _ => advice("--gold-claim", &question.choices),
     });
     anyhow!("{error}{}", asked.unwrap_or_default())

@@ -138,7 +138,7 @@ fn check_evidence(run: &Run) -> Result<()> {
     run.reading_warnings().iter().for_each(|warning| console::warn(format!("{name}: {warning}")));
     ensure!(
         run.evidence_texts().any(|(_, text)| !text.is_empty()),
-        "the run {name} has no text of evidence; addresses alone cannot be judged. Name its column with \
+        "the run {name} has no text of evidence, other than addresses or the gold's own questions. Name its column with \
          --evidence-column."
     );
     // A character takes at most four bytes, and is never cut.

@@ -259,11 +259,13 @@ impl Arguments {
         for value in &self.evidence_scores {
             let addressed = |own: &Given| value.strip_prefix(&own.name)?.strip_prefix('=');
             let owner = given.iter().enumerate().find_map(|(at, own)| Some((at, addressed(own)?)));
+            let names = some_of(given.iter().map(|own| &own.name), 20);
+            let is_misnamed = owner.is_none() && value.contains('=') && !Path::new(value).exists();
+            ensure!(!is_misnamed, "--evidence-scores {value}: it is no file, and names none of the runs {names}.");
             let (file, mut scored) = (files::input(Path::new(owner.map_or(value.as_str(), |(_, path)| path))), 0);
             for (_, runs) in read.iter_mut().enumerate().filter(|(at, _)| owner.is_none_or(|(own, _)| own == *at)) {
                 scored += evidence_scores::apply(release, &file, runs, owner.is_some() || given.len() == 1)?;
             }
-            let names = some_of(given.iter().map(|own| &own.name), 20);
             ensure!(scored > 0, "{value}: it names none of the runs {names}. Write --evidence-scores RUN=FILE.");
         }
         Ok(())

@@ -36,6 +36,39 @@ fn rows_are_paired_by_position_only_when_asked_and_equally_many() {
 }
 
 #[test]
+fn ids_in_another_order_are_never_taken_for_the_rows_numbers() {
+    let place = Place::new();
+    place.write("gold.csv", "idx,claim,label\n2,A tram flies,no\n0,A tram runs,yes\n1,A ferry sank,no\n");
+    place.write("run.csv", "id,prediction\n0,yes\n1,no\n2,no\n");
+    place.run("score gold.csv run.csv").ends(2, &["--gold-id", "idx"]);
+    assert_eq!(value(&place.run("score gold.csv run.csv --gold-id idx --json").succeeds().json(), 0, "accuracy"), 1.0);
+    place.run("score gold.csv run.csv --gold-id idx --by-position --json").ends(0, &["likely wrong"]);
+    place.run("export gold.csv --gold-id idx --as jsonl").ends(0, &["in order of id"]);
+    place.run("import gold.csv --gold-id idx --out out --id trams").succeeds();
+    place.run("score out/trams run.csv --by-position").ends(2, &["does not keep the order"]);
+}
+
+#[test]
+fn fever_keeps_its_score_through_import_and_export() {
+    let place = Place::new();
+    let claim = |id, label, evidence| json!({"id": id, "verifiable": "", "label": label, "claim": "A tram flies", "evidence": evidence});
+    let claims = [
+        claim(1, "NOT ENOUGH INFO", json!([[[7, null, null, null]]])),
+        claim(2, "REFUTES", json!([[[7, 8, "Tram", 3]]])),
+    ];
+    place.write("dev.jsonl", format!("{}\n{}\n", claims[0], claims[1]));
+    place.write("run.jsonl", r#"{"id": 2, "predicted_label": "REFUTES", "predicted_evidence": [["Tram", 3]]}"#);
+    place.run("import dev.jsonl --out out --id dev").succeeds();
+    place.run("export out/dev --as jsonl --out again.jsonl").succeeds();
+    for gold in ["dev.jsonl", "out/dev", "again.jsonl"] {
+        assert_eq!(
+            value(&place.run(&format!("score {gold} run.jsonl --json")).succeeds().json(), 0, "fever_score"),
+            0.5
+        );
+    }
+}
+
+#[test]
 fn known_layouts_open_without_flags() {
     let place = Place::new();
     let liar = |id, label| {

@@ -50,6 +50,8 @@ pub enum Topic {
     GoldClaim,
     /// Which holds the labels.
     GoldLabel,
+    /// Which holds the ids.
+    GoldId,
 }
 
 impl Error {

@@ -62,8 +62,9 @@ fn row(record: &Record) -> Result<(String, Row)> {
         return Err(Error::newer_format(format, FORMAT));
     }
     let score = match number(written).filter(|score| (0.0..=1.0).contains(score)) {
+        _ if UNSCORED.contains(&text("status").to_lowercase().as_str()) => Some(EvidenceScore::Unknown),
         Some(score) => Some(EvidenceScore::Given(score)),
-        None if is_empty(written) => UNSCORED.contains(&text("status")).then_some(EvidenceScore::Unknown),
+        None if is_empty(written) => None,
         None => {
             return Err(Error::new(format!("{} is no score", quoted(written))).remedy("Write a number from 0 to 1."));
         }
@@ -80,7 +81,7 @@ fn row(record: &Record) -> Result<(String, Row)> {
 
 /// Gives each run the rows that name it or its file, and returns how many runs got any.
 ///
-/// If the file `is_theirs`, as the user said, a single run takes a single run's rows whatever they call it.
+/// If the file `is_theirs`, a single run also takes rows that name no run, or whose hashes can show them to be its own.
 pub fn apply(release: &Release, file: &Input, runs: &mut [Run], is_theirs: bool) -> Result<usize> {
     file.named(|| {
         if protocols::of(release).features().has_windows {
@@ -96,12 +97,19 @@ pub fn apply(release: &Release, file: &Input, runs: &mut [Run], is_theirs: bool)
         if let Some(broken) = remarks.broken_lines.sentence("line", "cannot be read") {
             return Err(Error::new(broken).remedy("Write the file again."));
         }
+        if by_run.is_empty() {
+            return Err(Error::new("it holds no scores").remedy("Check that it was written whole."));
+        }
         let (is_alone, mut scored) = (runs.len() == 1, 0);
         for run in runs.iter_mut() {
             let is_own_file = |name: &str| is_alone && run.columns.iter().any(|used| stem(&used.file) == stem(name));
             let named = |test: &dyn Fn(&str) -> bool| by_run.iter().find(|(name, _)| test(name)).map(|(_, rows)| rows);
             let rows = named(&|name| name == run.name || stem(name) == run.name).or_else(|| named(&is_own_file));
-            let only = || by_run.values().next().filter(|_| by_run.len() == 1 && is_alone && is_theirs);
+            let could_be_own = |(name, rows): &(&String, &Vec<Row>)| {
+                name.is_empty() || rows.iter().all(|row| !row.evidence_hash.is_empty())
+            };
+            let only =
+                || Some(by_run.iter().find(could_be_own).filter(|_| by_run.len() == 1 && is_alone && is_theirs)?.1);
             if let Some(rows) = rows.or_else(only) {
                 give(release, run, rows)?;
                 scored += 1;
@@ -151,6 +159,10 @@ fn give(release: &Release, run: &mut Run, rows: &[Row]) -> Result<()> {
             some_of(release.claim_ids().take(3), 3)
         );
         return Err(Error::new(cause).remedy("Check that the scores are for this release."));
+    }
+    let past_the_last = release.claims.len().to_string();
+    if release.is_numbered() && !scores.contains_key(&0) && rows.iter().any(|row| row.id == past_the_last) {
+        return Err(Error::new("its ids count from 1, and the release's from 0").remedy("Number its rows from 0."));
     }
     for (claim, prediction) in predictions.iter_mut().enumerate().filter_map(|(at, own)| Some((at, own.as_mut()?))) {
         prediction.support.get_or_insert_default().score = scores.get(&claim).copied().flatten();

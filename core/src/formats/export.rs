@@ -15,9 +15,12 @@ const FLAGS: [&str; 3] = ["rectified", "contradicts_publisher", "longitudinal"];
 /// A claim a line, with everything known about it.
 pub fn jsonl(contents: &Contents) -> Result<Vec<u8>> {
     let (definition, mut lines) = (protocols::of(&contents.release), Vec::new());
+    let is_fever = contents.release.manifest.is_in_layout(protocols::labels::fever::NAME);
     for (claim, detail) in contents.rows() {
         let mut line = Map::from_iter([("id".into(), json!(claim.id)), ("text".into(), json!(detail.text))]);
         line.insert("date".into(), json!(claim.date));
+        // A FEVER file is known by its first line, whose claim may have none.
+        line.extend(is_fever.then(|| ("sentences".into(), json!([]))));
         line.extend(definition.features().export_keys.iter().map(|&key| (key.into(), Value::Null)));
         line.extend(claim.fields.iter().filter(|(name, _)| !["id", "text"].contains(&name.as_str())).map(
             |(name, value)| {

@@ -15,7 +15,12 @@ fn python_as_json(text: &str) -> String {
     let (mut json, mut rest) = (String::new(), text);
     loop {
         let (plain, quoted) = rest.split_at(rest.find(['\'', '"']).unwrap_or(rest.len()));
-        json += &plain.replace("None", "null").replace("True", "true").replace("False", "false");
+        json += &plain
+            .replace("None", "null")
+            .replace("True", "true")
+            .replace("False", "false")
+            .replace('(', "[")
+            .replace(')', "]");
         let mut characters = quoted.chars();
         let Some(quote) = characters.next() else { return json };
         let mut string = String::new();

@@ -11,6 +11,9 @@ use hashbrown::HashTable;
 use super::Claim;
 use crate::base::digest;
 
+/// The notice of a release whose ids are its rows' numbers.
+pub const NUMBERED: &str = "The table has no ids of its own, so its rows are numbered from 0.";
+
 const LETTER: char = 'c';
 /// Fifteen digits survive as a number in JSON, pandas and spreadsheets.
 const DIGITS: u32 = 15;

@@ -197,7 +197,21 @@ impl Release {
     /// The claims' positions in the order of the rows of the gold's file. Nothing if that is no longer known.
     pub(crate) fn file_order(&self) -> Option<Vec<usize>> {
         let given = Some(&self.as_given.order).filter(|order| !order.is_empty()).cloned();
-        given.or_else(|| self.is_numbered().then(|| (0..self.claims.len()).collect()))
+        // A file's own ids may also run from 0, and in any order.
+        let were_counted = self.manifest.is_in_layout("AVeriTeC")
+            || self.manifest.notices.iter().any(|notice| notice == ids::NUMBERED);
+        given.or_else(|| (were_counted && self.is_numbered()).then(|| (0..self.claims.len()).collect()))
+    }
+
+    /// Whether its file had the claims in another order than that of their ids.
+    #[doc(hidden)]
+    pub fn was_reordered(&self) -> bool {
+        !self.as_given.order.is_sorted()
+    }
+
+    /// By the label that only AVeriTeC has, so that its claims are known in a table too.
+    pub(crate) fn is_averitec(&self) -> bool {
+        self.labels.iter().any(|label| label.eq_ignore_ascii_case("Conflicting Evidence/Cherrypicking"))
     }
 
     /// Whether a run is expected to answer this claim in a setting.

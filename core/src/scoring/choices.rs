@@ -6,7 +6,7 @@ use crate::base::phrases::{quoted, some_of};
 use crate::model::system::System;
 use crate::protocols;
 use crate::protocols::evidence::{EVIDENCE_SCORE, F1, FEVER_SCORE, GATED_ACCURACY, PRECISION, RECALL};
-use crate::protocols::labels::{AVERITEC, fever};
+use crate::protocols::labels::fever;
 use crate::protocols::metric::{Metric, Scoped};
 use crate::protocols::veritas::metrics::{ACCURACY_2, ACCURACY_3};
 use crate::{Error, Release, Result, Run};
@@ -30,7 +30,7 @@ pub fn metrics(release: &Release, runs: &[Marked], options: &ScoreOptions) -> Re
     }
     shown.extend(&of_evidence);
     // These two benchmarks rank by the label and the evidence together.
-    let ranks = [AVERITEC, fever::NAME].iter().any(|benchmark| release.manifest.is_in_layout(benchmark));
+    let ranks = release.is_averitec() || release.manifest.is_in_layout(fever::NAME);
     let ranking =
         of_evidence.first().filter(|&&first| ranks && runs.iter().all(|run| run.metrics().any(|own| own == first)));
     let shown = distinct(if options.metrics.is_empty() {

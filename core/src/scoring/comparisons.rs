@@ -121,6 +121,10 @@ fn is_first_ahead(direction: Direction, [first, second]: [f64; 2]) -> Option<boo
 
 /// The mean of the first `split` runs against that of the others. Under `skip`, on what both sides have answered.
 fn test(scorer: &Scorer, metric: Scoped, runs: &[&Marked], split: usize) -> Test {
+    if !runs.iter().all(|run| run.metrics().any(|own| own == metric)) {
+        let difference = Estimate::without_interval(None);
+        return Test { values: [f64::NAN; 2], difference, p: None, clusters: 0, power: None };
+    }
     // With no other metric's sums, more clusters are alike.
     let sums = Sums::new(scorer.release, vec![metric], &Vec::from_iter(runs.iter().map(|own| own.run)));
     let missing = scorer.options.missing;

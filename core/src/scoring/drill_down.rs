@@ -174,9 +174,16 @@ impl DrillDown {
             .map(|pair| found.line(release, pair, shows_evidence));
         let is_whole = ["overall", "baseline"].contains(&self.scope.as_str());
         let scope = if is_whole { String::new() } else { format!(" ({})", self.scope.replace("d_only", "d only")) };
+        let threshold = super::evidence_scores::threshold(runs, options)?.filter(|_| shows_evidence);
+        let passing = threshold.filter(|_| found.sides[1].is_empty()).map(|threshold| {
+            let passes = |(case, _): &&Pair| {
+                case.is_right(bins) == Some(true) && case.evidence_score().is_some_and(|score| score > threshold)
+            };
+            format!(" Right, with evidence above {threshold}: {}.", grouped(found.pairs.iter().filter(passes).count()))
+        });
         Ok(AnswerPage {
             title: format!("{}{scope}", found.title),
-            summary: found.summary(),
+            summary: found.summary() + &passing.unwrap_or_default(),
             total,
             page,
             lines: lines.collect(),

@@ -7,7 +7,7 @@ use crate::base::digest;
 use crate::base::phrases::{count, excerpt};
 use crate::formats::evidence_scores::{JUDGE, METEOR};
 use crate::model::EvidenceScore;
-use crate::protocols::labels::{AVERITEC, fever};
+use crate::protocols::labels::fever;
 use crate::{Error, Result, Run};
 
 /// AVeriTeC's for Hungarian METEOR, and Ev2R's.
@@ -54,7 +54,7 @@ pub fn recipe(scorer: &Scorer, run: &Run) -> Option<String> {
 
 pub fn warnings(scorer: &Scorer, run: &Run, beside: &[Run]) -> Vec<String> {
     let (manifest, mut warnings) = (&scorer.release.manifest, Vec::new());
-    let is_averitec = manifest.is_in_layout(AVERITEC);
+    let is_averitec = scorer.release.is_averitec();
     if manifest.is_in_layout(fever::NAME) && run.fever_gold.is_none() {
         warnings.push(
             "Its accuracy is not the FEVER score, which also needs the sentences in predicted_evidence.".to_owned(),

@@ -139,7 +139,7 @@ pub fn result(scorer: &Scorer, system: System, marked: &[Marked], results: &[Run
         (!has_one_cutoff).then(|| "Its repeats differ in their cutoff, so it has none. Give all the same.".into()),
     );
     warnings.extend(results.iter().any(|own| own.metrics.0.len() != metrics.0.len()).then(|| {
-        "Only some of its repeats have properties, confidence or shifted claims, so it has no metric of those.".into()
+        "Only some of its repeats have properties, confidence, evidence scores or shifted claims, so it has no metric of those.".into()
     }));
     SystemResult {
         name: system.name,

@@ -132,3 +132,11 @@ fn one_of_two_classes_probability_may_be_in_percent() {
     assert_values(&metrics("p_fake", ["0.5", "80", "60", "90"]), &expected);
     assert_values(&metrics("prediction,p_fake", ["Real,0.5", "Fake,80", "Fake,60", "Fake,90"]), &expected);
 }
+
+#[test]
+fn a_probability_of_no_named_class_is_no_confidence_and_a_warning_says_so() {
+    let release = lettered("RF");
+    let own =
+        result(&release, &run(&release, "owl", "id,prediction,probability\n1,Real,0.7\n2,Fake,0.2\n"), &penalize());
+    assert!(own["metrics"]["ece"].is_null() && warns(&own, "name it confidence"));
+}

@@ -59,13 +59,14 @@ fn gated_accuracy_is_the_accuracy_of_a_run_that_fails_where_its_evidence_does() 
 fn a_file_scores_the_runs_that_it_names_and_a_pending_claim_is_no_zero() {
     let release = lettered("RRF");
     let runs = || vec![letters(&release, "owl", "RRF"), letters(&release, "wren", "RRF")];
-    let table = "run,id,evidence_score,status\nowl.json,1,1,\nowl.json,2,0,\nowl.json,3,,pending\nwren,1,0.5,\n";
+    let table = "run,id,evidence_score,status\nowl.json,1,1,\nowl.json,2,0,\nowl.json,3,0,pending\nwren,1,0.5,\n";
     let report = scored(&release, &with_scores(&release, runs(), table).unwrap(), &penalize());
     assert_values(&report["runs"][0]["metrics"], &[("gated_accuracy", 0.5), ("evidence_score", 0.5)]);
     assert_values(&report["runs"][1]["metrics"], &[("gated_accuracy", 1.0 / 3.0)]);
     assert!(warns(&report["runs"][0], "leave out 1 claim"));
     for (table, cause) in [
         ("id,evidence_score\n1,1\n", "no run by name"),
+        ("run,id,evidence_score\n", "holds no scores"),
         ("run,id,evidence_score\nowl,1,40\n", "is no score"),
         ("run,id,evidence_score\nowl,1,1\nowl,1,0\n", "two scores"),
         ("run,id,evidence_score\nowl,k1,1\n", "for this release"),
@@ -74,6 +75,34 @@ fn a_file_scores_the_runs_that_it_names_and_a_pending_claim_is_no_zero() {
     ] {
         let error = with_scores(&release, runs(), table).unwrap_err();
         assert!(error.starts_with("scores.csv") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn another_runs_scores_and_scores_that_count_from_one_are_refused() {
+    let release =
+        Release::open(&[Input::from_bytes("gold.csv", "claim,label\nA tram flies,no\nA tram runs,yes\n")]).unwrap();
+    let given = |table| with_scores(&release, vec![run(&release, "owl", "id,prediction\n0,no\n1,no\n")], table);
+    assert!(given("id,evidence_score\n0,1\n1,0\n").is_ok());
+    assert!(given("run,id,evidence_score\nwren,0,1\n").unwrap_err().contains("has scores for \"wren\""));
+    assert!(given("id,evidence_score\n1,1\n2,0\n").unwrap_err().contains("count from 1"));
+}
+
+#[test]
+fn a_judge_gets_every_text_of_an_item_and_the_golds_own_only_where_it_is_offered_as_evidence() {
+    let questions = json!([{"question": "Does it fly?", "answers": [{"answer": "No"}]}]);
+    let gold = json!([{"claim": "A tram flies", "label": "Refuted", "justification": "No.", "questions": questions}]);
+    let release = claimbench_core::Contents::open(&[Input::from_bytes("dev.json", gold.to_string())]).unwrap().release;
+    let items = json!([{"question": "Does it fly?", "answer_text": "Never"}, {"headline": "Trams stay down", "url": "https://a.example"}]);
+    for (key, evidence, expected) in [
+        ("evidence", &items, "Does it fly?\nNever\n\nTrams stay down"),
+        ("evidence", &questions, "Question: Does it fly?\nAnswer: No"),
+        ("questions", &questions, ""),
+    ] {
+        let file =
+            Input::from_bytes("owl.json", json!([{"claim_id": 0, "pred_label": "Refuted", key: evidence}]).to_string());
+        let runs = claimbench_core::read_predictions(&release, "owl", &[file], &Default::default()).unwrap();
+        assert_eq!(Vec::from_iter(runs[0].evidence_texts()), [(0, expected)]);
     }
 }
 
@@ -115,6 +144,17 @@ fn fever_needs_a_whole_group_among_the_first_five_sentences() {
     assert_values(&whole["metrics"], &expected);
     let labels_only = scores(lines(&|at| json!({"id": 10 + at, "predicted_label": cases[at].2})));
     assert!(labels_only["metrics"]["fever_score"].is_null() && warns(&labels_only, "not the FEVER score"));
+    let unreadable = scores(lines(
+        &|at| json!({"id": 10 + at, "predicted_label": cases[at].2, "predicted_evidence": [["A", 0, 0.9]]}),
+    ));
+    assert!(unreadable["metrics"]["fever_score"].is_null());
+
+    let tuples = run(&release, "owl", "id,prediction,predicted_evidence\n13,SUPPORTS,\"[('A', 0), ('A', 1)]\"\n");
+    let pair =
+        scored(&release, &[tuples, run(&release, "wren", "id,prediction\n10,SUPPORTS\n13,SUPPORTS\n")], &penalize());
+    assert_values(&pair["runs"][0]["metrics"], &[("fever_score", 1.0 / 6.0)]);
+    let tested = pair["comparisons"].as_array().unwrap().iter().find(|own| own["metric"] == "fever_score");
+    assert_eq!([&tested.unwrap()["difference"], &tested.unwrap()["p"]], [&Value::Null; 2]);
 }
 
 #[test]

@@ -24,6 +24,8 @@ pub struct Confidence {
     of_classes: Vec<Option<String>>,
     /// Whether those are in percent, without saying so.
     is_percent: bool,
+    /// Probabilities whose names do not say of what.
+    unclear: Vec<String>,
     pub warning: Option<String>,
 }
 
@@ -44,9 +46,11 @@ impl Confidence {
                 column.role == Role::Certainty && column.first_values.iter().all(|it| fraction(it).is_none());
             if rest(&CONFIDENCE).is_some_and(|rest| rest.iter().all(is_setting)) && !is_grade {
                 found.stated.push((column.name.clone(), Setting::from_name(&column.name.replace('.', "_"), true)));
-            } else if let Some(rest) = rest(&PROBABILITY).filter(|rest| !rest.is_empty()) {
+            } else if let Some(rest) = rest(&PROBABILITY) {
+                found.unclear.extend(rest.is_empty().then(|| column.name.clone()));
                 // `p_1` could be of the label 1 or -1.
-                let fitting = (0..classes.len()).filter(|&class| column_key(classes[class]) == rest.concat());
+                let fitting =
+                    (0..classes.len()).filter(|&class| !rest.is_empty() && column_key(classes[class]) == rest.concat());
                 if let [class] = Vec::from_iter(fitting)[..] {
                     found.of_classes[class] = Some(column.name.clone());
                     found.is_percent |= column.exceeds_one;
@@ -77,6 +81,15 @@ impl Confidence {
         self.stated.retain(|(name, _)| !is_answer(name));
         if self.of_classes.iter().flatten().any(is_answer) || !self.stated.is_empty() {
             self.of_classes.clear();
+        }
+        self.unclear.retain(|name| !is_answer(name));
+        if self.names().is_empty() && !self.unclear.is_empty() {
+            let warning = format!(
+                "no confidence was read from {}, as it is unclear which class it is the probability of. If it is the \
+                 answer's, name it confidence.",
+                some_of(&self.unclear, 3)
+            );
+            return Self { warning: Some(warning), ..self };
         }
         let (names, settings) = (self.names(), || answers.iter().map(|&(_, setting)| setting));
         if let ([(_, setting)], [_] | []) = (&mut self.stated[..], answers) {

@@ -31,6 +31,8 @@ pub struct Layout {
     /// No column holds the answer, so it is the class with the highest probability.
     pub takes_likeliest: bool,
     pub support: support::Columns,
+    /// Rows are paired by position, and this column holds the release's ids in another order.
+    pub overruled_ids: Option<String>,
 }
 
 impl Layout {
@@ -87,7 +89,15 @@ impl Layout {
             }
             _ => None,
         };
+        let is_in_other_order = |column: &&&Column| {
+            let differs = |(id, &claim): (&String, &usize)| release.position(id) != Some(claim);
+            matches!(column.role, Role::Id { .. })
+                && target
+                    .order
+                    .is_some_and(|order| column.holds_ids() && column.first_values.iter().zip(order).any(differs))
+        };
         Ok(Self {
+            overruled_ids: others.iter().find(is_in_other_order).map(|column| column.name.clone()),
             id: id.name.clone(),
             raw_reply,
             confidence: confidence.beside(&answers),

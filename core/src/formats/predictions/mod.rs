@@ -88,7 +88,7 @@ impl ReadOptions {
             Topic::Scale => {
                 return Err(Error::new(format!("{} is not a scale", quoted(choice))).asking(topic, SCALES));
             }
-            Topic::GoldClaim | Topic::GoldLabel => {
+            Topic::GoldClaim | Topic::GoldLabel | Topic::GoldId => {
                 return Err(Error::new("that question is about the gold").remedy("Answer it in GoldColumns."));
             }
         }

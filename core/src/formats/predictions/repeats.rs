@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::rows::{Entry, Rows, RunKey};
-use crate::base::phrases::{count, some_of};
+use crate::base::phrases::count;
 use crate::model::{Setting, Step};
 
 /// At least two repeats answer this share of all that is answered. Seeds that change by the row answer far less.
@@ -80,10 +80,7 @@ fn without_retries(
         return repeats;
     }
     let (sets, mut placed) = (Vec::from_iter(repeats.iter().map(|(_, rows)| answered(rows))), 0);
-    let (keys, all) = (
-        some_of(retries.iter().map(|(key, _)| key.repeat()), 4),
-        retries.iter().map(|(_, rows)| rows.entries.len()).sum(),
-    );
+    let all = retries.iter().map(|(_, rows)| rows.entries.len()).sum();
     for entry in retries.into_iter().flat_map(|(_, rows)| rows.entries) {
         if let [only] = Vec::from_iter((0..sets.len()).filter(|&at| !sets[at].contains(&question(&entry))))[..] {
             repeats[only].1.entries.push(Entry { order: usize::MAX, ..entry });
@@ -91,7 +88,7 @@ fn without_retries(
         }
     }
     warnings.push(format!(
-        "Too few rows for a repeat stand under another {name} ({keys}): {}, of which {placed} went to the one repeat \
+        "Too few rows for a repeat stand under another {name}: {}, of which {placed} went to the one repeat \
          that lacked that answer. Any others are left out. To place them, number the repeats in a column named repeat.",
         count(all, "row")
     ));

@@ -218,6 +218,12 @@ impl Gathered {
             oddities.bad_properties.sentence("property value", "unparsed"),
             oddities.bad_confidence.sentence("confidence value", "left out of the calibration, not being a number"),
             layout.confidence.warning.clone(),
+            layout.overruled_ids.as_ref().map(|name| {
+                format!(
+                    "the column {} holds the release's ids in another order, so pairing by position is likely wrong.",
+                    quoted(name)
+                )
+            }),
             oddities.support.scores.sentence("evidence score", "not from 0 to 1, so none of them was read"),
             oddities.support.sentences.sentence("row", "with evidence that is no list of pairs of page and line"),
             oddities.support.copied.sentence("row", "with the gold's own evidence, which was not read as the run's"),

@@ -19,9 +19,20 @@ use crate::{Error, Result};
 const TEXTS: [&str; 7] =
     ["predictedevidence", "predevidence", "evidence", "evidences", "evi", "stringevidence", "questions"];
 const SCORES: [&str; 2] = ["evidencescore", "predevidencescore"];
-/// The members of an item that say what it holds.
-const CONTENTS: [&str; 9] =
-    ["title", "text", "snippet", "content", "quote", "passage", "summary", "sentence", "evidence"];
+/// The members of an item that say what it holds, even in one word.
+const CONTENTS: [&str; 11] = [
+    "title",
+    "text",
+    "snippet",
+    "content",
+    "quote",
+    "passage",
+    "summary",
+    "sentence",
+    "evidence",
+    "body",
+    "answertext",
+];
 /// What a judge is shown at most.
 pub const MOST_EVIDENCE_BYTES: usize = 40_000;
 
@@ -29,6 +40,8 @@ pub const MOST_EVIDENCE_BYTES: usize = 40_000;
 pub struct Columns {
     pub text: Option<String>,
     pub score: Option<String>,
+    /// The column is one that a run may carry over from the gold.
+    could_be_gold: bool,
 }
 
 #[derive(Default)]
@@ -61,7 +74,8 @@ impl Columns {
                 error.remedy(format!("It has {}.", some_of(names(columns), 20))).other_content()
             })?),
         };
-        Ok(Self { text, score: find(&SCORES) })
+        let could_be_gold = named.is_none() && text.as_ref().is_some_and(|name| column_key(name) == "questions");
+        Ok(Self { could_be_gold, text, score: find(&SCORES) })
     }
 
     /// Nothing if the row offers none.
@@ -86,7 +100,7 @@ impl Columns {
             }
             Some(value) => {
                 let mut text = text_of(&value);
-                if identity.is_some_and(|own| own.reference_hash == Some(text_hash(&text))) {
+                if self.could_be_gold && identity.is_some_and(|own| own.reference_hash == Some(text_hash(&text))) {
                     faults.copied.add(|| record.place.to_string());
                     text.clear();
                 }
@@ -140,13 +154,22 @@ fn text_of(value: &Value) -> String {
     let joined = |parts: &mut dyn Iterator<Item = String>, between: &str| {
         Vec::from_iter(parts.filter(|it| !it.is_empty())).join(between)
     };
+    let is_prose = |own: &Value| own.as_str().is_some_and(|text| text.trim().contains(' '));
+    // Without an answer, any further text of the item is what it has found.
+    let is_whole = |pair: &QuestionAnswers| {
+        !pair.answers.is_empty()
+            || value.as_object().is_some_and(|members| {
+                members.keys().all(|key| ["question", "answer", "answers"].contains(&key.as_str()))
+            })
+    };
     match value {
         Value::Array(items) => joined(&mut items.iter().map(text_of), "\n\n"),
-        Value::Object(_) if let Some(pair) = QuestionAnswers::of(value) => pair.text(),
+        Value::Object(_) if let Some(pair) = QuestionAnswers::of(value).filter(is_whole) => pair.text(),
         Value::Object(members) => {
             let is_content = |(key, own): &(&String, &Value)| {
                 CONTENTS.contains(&column_key(key).as_str())
                     || key.starts_with("http")
+                    || is_prose(own)
                     || own.is_array()
                     || own.is_object()
             };
@@ -163,7 +186,7 @@ fn text_of(value: &Value) -> String {
 pub fn settle(release: &Release, run: &mut Run) {
     let has_scores = run.supports().any(|own| own.score.is_some());
     run.evidence_scorer = has_scores.then(|| "column".to_owned());
-    if run.supports().all(|own| own.retrieval.is_none()) {
+    if run.supports().all(|own| own.retrieval.is_none() || own.text.is_empty()) {
         return;
     }
     let sentences = release.identities.iter().map(|own| format!("{:?}", own.sentences));

@@ -11,7 +11,6 @@ use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, QuestionAn
 use crate::protocols::official::{check_json_size_ahead, each_claim, text_of, unusable};
 use crate::{Error, Input, Result};
 
-pub const NAME: &str = "AVeriTeC";
 /// Each field with its key in the file.
 const FIELDS: [(&str, &str); 3] =
     [("claim_types", "claim_types"), ("location", "location_ISO_code"), ("strategies", "fact_checking_strategies")];
@@ -56,7 +55,7 @@ pub fn read(file: &Input) -> Result<Contents> {
         Ok(())
     })?;
     let mut manifest =
-        Manifest::imported(&format!("averitec-{}", file.stem()), Protocol::Labels, None, &format!("{NAME} layout"));
+        Manifest::imported(&format!("averitec-{}", file.stem()), Protocol::Labels, None, "AVeriTeC layout");
     manifest.notices.extend(undated.sentence("unreadable date", "left out"));
     let (claims, details) = rows.into_iter().unzip();
     Contents::in_file_order(manifest, LABELS.map(str::to_owned).into(), claims, details)

@@ -16,7 +16,6 @@ use crate::base::Files;
 use crate::input::table::column_key;
 use crate::model::{Bins, Claim, Contents, Question, Release, Run};
 use crate::{Input, Result};
-pub(crate) use averitec::NAME as AVERITEC;
 pub use columns::GoldColumns;
 pub(crate) use table::{first_row, read_table};
 

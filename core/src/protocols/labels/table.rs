@@ -18,7 +18,7 @@ use crate::model::fields::{list_text, listed};
 use crate::model::release::values_in;
 use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, QuestionAnswers, Release, ids};
 use crate::protocols::official::{check_size_ahead, unusable};
-use crate::{Error, Input, Result};
+use crate::{Error, Input, Result, Topic};
 
 const MOST_LABELS: usize = 200;
 const FEWEST_CLAIMS_TO_JUDGE_LABELS: usize = 10;
@@ -171,7 +171,9 @@ fn from_rows(mut manifest: Manifest, table: &[Row], given: &GoldColumns, layout:
         [id_column, Some(text_column), Some(label_column), date_column, cluster_column, layout.sentences.as_deref()];
     let id_column = id_column.filter(|name| !is_blanked(name));
     if id_column.is_none() {
-        manifest.notices.push("The table has no ids of its own, so its rows are numbered from 0.".to_owned());
+        let others = names.iter().copied().filter(|name| layout.name.is_empty() && !taken.contains(&Some(name)));
+        check_no_rival_ids(table, others)?;
+        manifest.notices.push(ids::NUMBERED.to_owned());
     }
     let values = |name| table.iter().filter_map(move |row| cell(row, Some(name)));
     let (labels, positions) = label_list(values(label_column), label_column, &layout.labels)?;
@@ -242,6 +244,26 @@ fn from_rows(mut manifest: Manifest, table: &[Row], given: &GoldColumns, layout:
     let notices = [lone_labels(&contents.release), minus_one(&contents.release)];
     contents.manifest_mut().notices.extend(notices.into_iter().flatten());
     Ok(contents)
+}
+
+/// A run that gave such a column's numbers as its ids would be joined to the wrong rows, with no sign of it.
+fn check_no_rival_ids<'a>(table: &[Row], mut names: impl Iterator<Item = &'a str>) -> Result<()> {
+    let is_rival = |name: &&str| {
+        let numbers = table.iter().map(|row| ids::normalise(cell(row, Some(name))?).parse::<usize>().ok());
+        numbers.collect::<Option<Vec<_>>>().is_some_and(|numbers| {
+            let distinct = BTreeSet::from_iter(numbers.iter().copied());
+            distinct.len() == table.len()
+                && 2 * distinct.range(..=table.len()).count() > table.len()
+                && !numbers.into_iter().eq(0..table.len())
+        })
+    };
+    names.find(is_rival).map_or(Ok(()), |name| {
+        let cause = format!(
+            "it has no column named id, and the numbers under {} could be mistaken for its rows'",
+            quoted(name)
+        );
+        Err(Error::new(cause).remedy("Say which column holds the ids, or add one.").asking(Topic::GoldId, [name]))
+    })
 }
 
 fn cell<'a>(Row { cells, .. }: &'a Row, column: Option<&str>) -> Option<&'a str> {
