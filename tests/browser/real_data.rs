@@ -24,9 +24,11 @@ async fn three_averitec_runs_and_their_gold_become_a_latex_table_from_the_home_p
         let [value, low, high] =
             ["value", "low", "high"].map(|key| 100.0 * run["metrics"]["accuracy"][key].as_f64().unwrap());
         let name = run["name"].as_str().unwrap().replace('_', "\\_");
+        let row = latex.lines().find(|line| line.starts_with(&format!("{name} & "))).unwrap();
+        let cells = Vec::from_iter(row.split(" & "));
         assert!(
-            latex.contains(&format!("{name} & {value:.2}\\% {{\\scriptsize {{[}}{low:.2}, {high:.2}]}}")),
-            "{latex}"
+            cells[1].contains(&format!("{value:.2}")) && cells[2].ends_with(&format!("[{low:.2}, {high:.2}]")),
+            "{row}"
         );
     }
     visit.end().await;

@@ -161,6 +161,15 @@ fn a_figures_data_and_the_ssa_table_hold_the_numbers_of_the_json() {
 }
 
 #[test]
+fn a_confusion_matrix_takes_the_page_rather_than_cut_its_labels() {
+    let labels = ["Supported", "Refuted", "Not Enough Evidence", "Conflicting Evidence"];
+    let release = table("label", labels);
+    let files = files(&release, &[answers(&release, "owl", labels)], &penalize());
+    let svg = String::from_utf8_lossy(&files["figures/confusion-owl-label.svg"]);
+    assert!(svg.contains(">Not Enough Evidence<") && !svg.contains('…'), "{svg}");
+}
+
+#[test]
 fn long_names_that_differ_in_the_middle_stay_apart_in_tables_figures_and_file_names() {
     let release = lettered("RF");
     let runs = ["7B", "8B", "7b"]

@@ -41,7 +41,7 @@ pub fn of_systems(report: &Report) -> Vec<Drawing> {
 /// It is wider than `width` if its classes need that.
 fn draw(
     [run, file, key]: [&str; 3],
-    Confusion { name, labels: classes, matrix, .. }: &Confusion,
+    confusion @ Confusion { name, labels: classes, matrix, .. }: &Confusion,
     width: f64,
 ) -> Option<Drawing> {
     if classes.len() > MOST_CLASSES {
@@ -59,6 +59,9 @@ fn draw(
     let mut headings = Vec::from_iter(answers.iter().map(|label| lines(label)));
     if (0..headings.len()).any(|at| headings[..at].contains(&headings[at])) {
         headings = labels(&answers, cell_width).into_iter().map(|label| vec![label]).collect();
+    }
+    if width < WIDTH && headings.iter().flatten().chain(&golds).any(|label| label.contains('…')) {
+        return draw([run, file, key], confusion, WIDTH);
     }
     let (mut canvas, top) = (Canvas::default(), 22.0 + 14.0 * headings.iter().map(Vec::len).max()? as f64);
     let (middle, bottom) =
