@@ -11,11 +11,11 @@ use claimbench_core::protocols;
 use clap::Args;
 use serde_json::json;
 
+use super::calling::Calling;
 use super::config::Config;
 use super::gold::GoldFlags;
 use super::reading::{self, Reading};
 use crate::evaluation::{Judge, Status};
-use crate::services::models::{Models, Spending};
 use crate::store::{Store, releases};
 use crate::system::output::{self, Own};
 use crate::system::{Unfinished, console, files};
@@ -32,21 +32,8 @@ pub struct Arguments {
     /// The file of scores [default: evidence-scores/<release>/<run>.<model>.jsonl]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// The folder of the work store, which keeps the model's replies
-    #[arg(long, value_name = "DIR", default_value = super::WORK)]
-    work: PathBuf,
-    /// The settings [default: claimbench.toml, if there is one]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Call no model, and estimate the calls, tokens and cost that are left
-    #[arg(long)]
-    dry_run: bool,
-    /// Call no model: read the batch results in this folder, and write the requests that are needed next
-    #[arg(long, value_name = "DIR", conflicts_with = "dry_run")]
-    batch: Option<PathBuf>,
-    /// The most that this command may spend, in the currency of the model's prices
-    #[arg(long, value_name = "AMOUNT")]
-    budget: Option<f64>,
+    #[command(flatten)]
+    calling: Calling,
     /// Write the file even if some claims are pending. A report leaves those out
     #[arg(long)]
     allow_partial: bool,
@@ -60,7 +47,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let config = Config::load(arguments.config.as_deref())?;
+    let config = Config::load(arguments.calling.config.as_deref())?;
     let contents = arguments.gold.open_contents(&releases::release_files(&arguments.release)?)?;
     check_reference(&contents, &arguments.release)?;
     let given = reading::given(std::slice::from_ref(&arguments.run))?;
@@ -71,9 +58,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let out = arguments.out.clone().unwrap_or_else(usual);
     output::check([&out])?;
 
-    let store = Store::open_to_write(&arguments.work)?;
-    let spending = Spending { budget: arguments.budget, is_dry_run: arguments.dry_run, is_offline: false };
-    let models = Models::new(config.models(), &store, spending)?.with_batch(arguments.batch.as_deref())?;
+    let store = Store::open_to_write(&arguments.calling.work)?;
+    let models = arguments.calling.models(&config, &store)?;
     let model = models.named(&arguments.model)?;
     models.check_ready(&[model], true)?;
     models.probe_first(&[model], false);

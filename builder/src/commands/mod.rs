@@ -13,6 +13,7 @@ macro_rules! examples {
 mod assemble;
 mod audit;
 mod build;
+mod calling;
 mod check;
 mod collect;
 mod config;

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use claimbench_core::base::phrases::{count, some_of};
 use claimbench_core::formats::{evidence_scores, run_table};
-use claimbench_core::render::report::per_claim_csv;
+use claimbench_core::render::report::{per_claim_csv, scored_for};
 use claimbench_core::render::{Format, charts, paper};
-use claimbench_core::scoring::score_systems;
-use claimbench_core::{Missing, Release, Run, ScoreOptions, Topic, score};
+use claimbench_core::{Missing, Release, Run, ScoreOptions, Topic};
 use clap::{Args, ValueEnum};
 
 use super::format::FormatName;
@@ -123,8 +122,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.paper.is_some() {
         options = paper::with_subsets(&release, &options);
     }
-    let scoring = if matches!(format, Format::Json | Format::Csv) { score } else { score_systems };
-    let report = scoring(&release, &runs, &options)?;
+    let report = scored_for(format, &release, &runs, &options)?;
     let paper = arguments.paper.as_ref().map(|_| paper::write(&report)).transpose()?;
     let report = if arguments.by.is_empty() { paper::without_subsets(report) } else { report };
     let (rendered, mut outputs) = (report.render(format, arguments.details), Vec::new());

@@ -11,10 +11,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::build::report::print_releases;
+use super::calling::Calling;
 use super::config::Config;
 use crate::livefact::{self, Tasks};
 use crate::pipeline::package;
-use crate::services::models::{Models, Spending};
 use crate::store::{Halt, Store, releases};
 use crate::system::{Unfinished, console, files};
 
@@ -27,21 +27,8 @@ pub struct Arguments {
     /// The releases folder [default: the one that holds RELEASE, or else local/releases]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The folder of the work store, which keeps the models' replies
-    #[arg(long, value_name = "DIR", default_value = super::WORK)]
-    work: PathBuf,
-    /// The settings [default: claimbench.toml, if there is one]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Call no model, and estimate the calls, tokens and cost that are left
-    #[arg(long)]
-    dry_run: bool,
-    /// Call no model: read the batch results in this folder, and write the requests that are needed next
-    #[arg(long, value_name = "DIR", conflicts_with = "dry_run")]
-    batch: Option<PathBuf>,
-    /// The most that this command may spend, in the currency of the models' prices
-    #[arg(long, value_name = "AMOUNT")]
-    budget: Option<f64>,
+    #[command(flatten)]
+    calling: Calling,
     /// Release even if some events could not be shifted. Their claims stay, without a shifted form
     #[arg(long)]
     allow_partial: bool,
@@ -51,7 +38,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let (config, path) = (Config::load(arguments.config.as_deref())?, &arguments.release);
+    let (config, path) = (Config::load(arguments.calling.config.as_deref())?, &arguments.release);
     let mut contents = Contents::open(&releases::release_files(path)?)?;
     ensure!(
         protocols::of(&contents.release).features().has_windows,
@@ -66,9 +53,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let enclosing = || releases::enclosing(path).map_or(super::LOCAL_RELEASES.into(), |(folder, _)| folder);
     let out = arguments.out.clone().unwrap_or_else(enclosing);
     releases::index(&out)?;
-    let store = Store::open_to_write(&arguments.work)?;
-    let spending = Spending { budget: arguments.budget, is_dry_run: arguments.dry_run, is_offline: false };
-    let models = Models::new(config.models(), &store, spending)?.with_batch(arguments.batch.as_deref())?;
+    let store = Store::open_to_write(&arguments.calling.work)?;
+    let models = arguments.calling.models(&config, &store)?;
     let tasks = Tasks::new(&models)?;
     models.check_ready(&tasks.models_of("shift"), true)?;
     models.probe_first(&tasks.models_of("shift"), false);

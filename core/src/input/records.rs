@@ -31,6 +31,12 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
+    /// The JSON behind a column such as `result.evidence`, whose lists the cells leave out.
+    pub fn json_at(&self, name: &str) -> Option<&Value> {
+        let json = self.json?;
+        json.get(name).or_else(|| name.split('.').try_fold(json, |owner, key| owner.get(key)))
+    }
+
     /// Empty if the record has no such cell.
     pub fn get(&self, column: &str) -> &str {
         self.cells.iter().find(|(name, _)| name == column).map_or("", |(_, text)| text)

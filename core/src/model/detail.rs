@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{QuestionAnswers, Score, Sentence, Window};
+use super::{QuestionAnswers, Score, Sentence, Window, sentence_text};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -150,9 +150,7 @@ pub struct Shifted {
 impl Detail {
     /// The gold's evidence, or failing that its justifications. Empty if it has neither.
     pub fn reference(&self) -> String {
-        let group = |group: &Vec<Sentence>| {
-            Vec::from_iter(group.iter().map(|(page, line)| format!("{page}, line {line}"))).join(" with ")
-        };
+        let group = |group: &Vec<Sentence>| Vec::from_iter(group.iter().map(sentence_text)).join(" with ");
         let mut parts =
             Vec::from_iter(self.questions.iter().map(QuestionAnswers::text).chain(self.sentences.iter().map(group)));
         if parts.is_empty() {

@@ -33,4 +33,4 @@ pub use question::{Question, Step};
 pub use release::{Claim, Contents, ListedClaim, MOST_CLAIMS, Release};
 pub use run::{Answer, AnswerSet, ColumnsUsed, Exposure, Outcome, Prediction, PropertyAnswer, Run};
 pub use setting::{Mode, Setting, Variant, Window, last_day};
-pub use support::{EvidenceScore, FoundAnswer, QuestionAnswers, Sentence, Support};
+pub use support::{EvidenceScore, FoundAnswer, QuestionAnswers, Sentence, Support, sentence_text};

@@ -8,6 +8,10 @@ use crate::input::json::{cell_text, elements};
 /// A Wikipedia page and a line of it, as FEVER names them.
 pub type Sentence = (String, i64);
 
+pub fn sentence_text((page, line): &Sentence) -> String {
+    format!("{page}, line {line}")
+}
+
 /// With AVeriTeC's keys.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use claimbench_core::base::progress;
-use claimbench_core::render::report::per_claim_csv;
+use claimbench_core::render::report::{per_claim_csv, scored_for};
 use claimbench_core::render::{Format, paper};
 use claimbench_core::scoring::drill_down::{AnswerPage, DrillDown};
 use claimbench_core::scoring::{preview, score_systems};
-use claimbench_core::{Error, Report, Result, Run, score};
+use claimbench_core::{Error, Report, Result, Run};
 use claimbench_web::{ALL_QUARTERS, CLAIMS_PER_PAGE, INTERIM, Job, LOCAL_RELEASE, Problem, Scored};
 
 use crate::{Gathered, Opened, State, files, page};
@@ -67,8 +67,7 @@ impl State {
         let (opened, gathered) = self.open(job).await?;
         match format {
             Some(format) => {
-                let scoring = if matches!(format, Format::Json | Format::Csv) { score } else { score_systems };
-                Ok(scoring(&opened.release, &gathered.runs, &job.options)?.render(format, false))
+                Ok(scored_for(format, &opened.release, &gathered.runs, &job.options)?.render(format, false))
             }
             None => {
                 let details = opened.all_details().await?;

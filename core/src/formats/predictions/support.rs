@@ -11,7 +11,7 @@ use crate::input::nested::nested;
 use crate::input::records::Record;
 use crate::input::spelling::number;
 use crate::input::table::column_key;
-use crate::model::{EvidenceScore, Identity, QuestionAnswers, Release, Run, Support, text_hash};
+use crate::model::{EvidenceScore, Identity, QuestionAnswers, Release, Run, Support, sentence_text, text_hash};
 use crate::protocols::labels::fever;
 use crate::{Error, Result};
 
@@ -42,6 +42,8 @@ pub struct Columns {
     pub score: Option<String>,
     /// The column is one that a run may carry over from the gold.
     could_be_gold: bool,
+    /// The release is FEVER's.
+    holds_sentences: bool,
 }
 
 #[derive(Default)]
@@ -75,7 +77,8 @@ impl Columns {
             })?),
         };
         let could_be_gold = named.is_none() && text.as_ref().is_some_and(|name| column_key(name) == "questions");
-        Ok(Self { could_be_gold, text, score: find(&SCORES) })
+        let holds_sentences = target.release.manifest.is_in_layout(fever::NAME);
+        Ok(Self { could_be_gold, holds_sentences, text, score: find(&SCORES) })
     }
 
     /// Nothing if the row offers none.
@@ -89,7 +92,7 @@ impl Columns {
         }
         let identity = release.identities.get(claim);
         match self.text.as_ref().map(|name| value_at(record, name)) {
-            Some(value) if release.manifest.is_in_layout(fever::NAME) => {
+            Some(value) if self.holds_sentences => {
                 read_sentences(
                     &value,
                     identity,
@@ -118,10 +121,7 @@ pub fn is_empty(text: &str) -> bool {
 }
 
 fn value_at(record: &Record, name: &str) -> Value {
-    let within = |json: &'_ Value| {
-        json.get(name).or_else(|| name.split('.').try_fold(json, |owner, key| owner.get(key))).cloned()
-    };
-    match record.json.and_then(within).unwrap_or_else(|| record.get(name).into()) {
+    match record.json_at(name).cloned().unwrap_or_else(|| record.get(name).into()) {
         Value::String(text) if is_empty(text.trim()) => Value::Null,
         Value::String(text) => nested(&text).unwrap_or(Value::String(text)),
         value => value,
@@ -143,8 +143,7 @@ fn read_sentences(
     if predicted.contains(&None) || !value.is_array() && !value.is_null() {
         faults.sentences.add(describe);
     }
-    support.text =
-        Vec::from_iter(predicted.iter().flatten().map(|(page, line)| format!("{page}, line {line}"))).join("\n");
+    support.text = Vec::from_iter(predicted.iter().flatten().map(sentence_text)).join("\n");
     support.retrieval =
         gold.filter(|_| value.is_array()).map(|own| fever::precision_and_recall(&predicted, &own.sentences));
 }

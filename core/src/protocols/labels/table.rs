@@ -118,10 +118,7 @@ pub fn read_table(file: &Input, given: &GoldColumns) -> Result<Contents> {
 }
 
 fn row(record: Record, layout: Option<&Layout>) -> Row {
-    let at = |name: &str| {
-        let json = record.json?;
-        json.get(name).or_else(|| name.split('.').try_fold(json, |owner, key| owner.get(key)))
-    };
+    let at = |name: &str| record.json_at(name);
     let sentences = layout.and_then(|layout| {
         let name = layout.sentences.as_ref()?;
         Some(fever::groups(&at(name).cloned().or_else(|| nested(record.get(name)))?))

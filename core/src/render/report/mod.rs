@@ -14,8 +14,15 @@ use super::charts::{self, Drawing};
 use super::{Document, Format, Part, Table};
 use crate::model::system::repeat_in;
 use crate::protocols::metric::Scoped;
-use crate::{Report, protocols};
+use crate::scoring::score_systems;
+use crate::{Release, Report, Result, Run, ScoreOptions, protocols, score};
 pub use per_claim::per_claim_csv;
+
+/// Only JSON and CSV hold the comparisons of runs, of which repeats make far more than of systems.
+pub fn scored_for(format: Format, release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
+    let scoring = if matches!(format, Format::Json | Format::Csv) { score } else { score_systems };
+    scoring(release, runs, options)
+}
 
 impl Report {
     /// Without `details`, text, Markdown and LaTeX have only what was answered, the results and their differences.
@@ -72,7 +79,7 @@ impl Report {
         draw(self, charts::WIDTH).into_iter().map(|drawing| Part::Chart(drawing.chart(&self.subject()))).collect()
     }
 
-    /// Its system's name, unless that has repeats.
+    /// Its system's name, with what tells it from that system's other repeats.
     fn name_of(&self, run: &str) -> String {
         let Some(system) = self.systems.iter().find(|system| system.runs.iter().any(|own| own == run)) else {
             return run.to_owned();
