@@ -19,6 +19,8 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/rust
+      # ./dev takes trunk and wasm-opt from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
       - run: ./dev build
       - run: target/debug/claimbench verify dist/releases --deploy
       - uses: actions/upload-pages-artifact@v5

@@ -18,6 +18,6 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/rust
-      # ./dev takes actionlint from conda-forge.
+      # ./dev takes actionlint and trunk from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
       - run: ./dev test

@@ -25,10 +25,17 @@ use system::{Unfinished, console};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // `core` turns the Parquet library's panics into errors, so they are not shown as well.
+    let show = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !claimbench_core::input::parquet::is_reading() {
+            show(panic);
+        }
+    }));
     match commands::Command::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            console::say(format!("error: {error:#}"));
+            console::fail(&error);
             ExitCode::from(if error.is::<Unfinished>() { 1 } else { 2 })
         }
     }

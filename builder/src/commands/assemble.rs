@@ -9,15 +9,13 @@ use claimbench_core::base::digest::sha256_hex;
 use claimbench_core::formats::index::INDEX_FILE;
 use clap::Args;
 
-use super::site;
+use super::{app, site};
 use crate::store::leaderboards;
 use crate::system::console;
 use crate::system::files::{self, unwritable};
 use crate::system::output::{self, Own};
 use crate::system::staging::Staging;
 
-/// No other folder has this file, so it tells an app and a site.
-const MARK: &str = "worker_bg.wasm";
 /// The hash and path of each file of the site, so that the next one replaces these and nothing else.
 const LISTING: &str = ".claimbench-files";
 
@@ -26,7 +24,7 @@ pub struct Arguments {
     /// Releases folders. Of two releases with one id, the first is taken
     #[arg(default_value = super::PUBLIC_RELEASES)]
     folders: Vec<PathBuf>,
-    /// The built site without releases [default: `app` beside this program]
+    /// The built site without releases [default: the one that came with this program]
     #[arg(long, value_name = "DIR")]
     app: Option<PathBuf>,
     /// Where the site goes. An earlier site there is replaced, and other files such as .git or CNAME stay
@@ -35,13 +33,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { folders, app, out }: Arguments) -> Result<()> {
-    let beside_program = || std::env::current_exe()?.canonicalize().map(|program| program.with_file_name("app"));
-    let app = app.map_or_else(beside_program, Ok).context("this program's folder is unknown. Give --app")?;
-    ensure!(
-        app.join(MARK).is_file() && !app.join("releases").exists(),
-        "{}: it is not the built app. Name the folder `app` of claimbench's archive with --app.",
-        app.display()
-    );
+    let app = app::find(app)?;
     output::check_apart(&out, &app)?;
     for source in &folders {
         ensure!(
@@ -53,7 +45,7 @@ pub fn run(Arguments { folders, app, out }: Arguments) -> Result<()> {
         output::check_apart(&out, &leaderboards::beside(source))?;
     }
     let _lock = files::lock(&out)?;
-    let is_leftover = |staged: &Path| staged.join(MARK).exists() || staged.join("releases").join(INDEX_FILE).exists();
+    let is_leftover = |staged: &Path| app::is_in(staged) || staged.join("releases").join(INDEX_FILE).exists();
     let staging = Staging::new(&out, is_leftover)?;
     for file in files::below(&app)? {
         files::copy(&file, &staging.0.join(file.strip_prefix(&app)?))?;
@@ -81,7 +73,7 @@ fn move_in(staged: &Path, out: &Path) -> Result<()> {
     let new_lines = BTreeSet::from_iter(new.iter().map(|(_, line)| line));
     let is_own = |(file, line): &(PathBuf, String)| match &listed {
         Some(listed) => listed.contains(line.as_str()) || new_lines.contains(line),
-        None => out.join(MARK).exists() && fits_unlisted_site(file, staged, out),
+        None => app::is_in(out) && fits_unlisted_site(file, staged, out),
     };
     let own = Vec::from_iter(found(out)?.into_iter().filter(is_own));
     let list = |all: &[(PathBuf, String)]| {
@@ -103,6 +95,12 @@ fn move_in(staged: &Path, out: &Path) -> Result<()> {
             fs::remove_dir_all(&target).map_err(unwritable(&target))?;
         }
         fs::rename(staged.join(name), &target).map_err(unwritable(&target))?;
+    }
+    // The app's files are named by their hashes, so an earlier version's are not replaced.
+    for file in files::entries(out)?.iter().filter(|file| file.is_file() && !names.contains(&files::last_name(file))) {
+        if listed.as_ref().is_some_and(|listed| line(out, file).is_ok_and(|line| listed.contains(line.as_str()))) {
+            fs::remove_file(file).map_err(unwritable(file))?;
+        }
     }
     list(&new)?;
     // GitHub Pages then serves a branch as it is.

@@ -64,3 +64,5 @@ pub fn run(Arguments { out, work, json }: Arguments) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn write(_: &std::path::Path) -> Result<()> { Ok(()) }

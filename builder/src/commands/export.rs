@@ -25,7 +25,7 @@ pub struct Arguments {
     /// The layout to write
     #[arg(long = "as", value_enum)]
     layout: Layout,
-    /// A file, or a folder for the official layouts [default: standard output, or ./<id>-<layout>]
+    /// A file, or a folder for the layouts of several files [default: standard output, or ./<id>-<layout>]
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Export only these claims, such as language=en or date=2024-01-01..2024-06-30; may be repeated
@@ -56,6 +56,10 @@ enum Layout {
     Template,
     /// Metadata in Croissant 1.0, for dataset search engines and loaders
     Croissant,
+    /// Parquet and a dataset card, for Hugging Face's load_dataset
+    Huggingface,
+    /// A task folder for lm-eval's --include_path
+    LmEval,
 }
 
 pub fn run(Arguments { release, layout, out, filters, site, creator, published, gold }: Arguments) -> Result<()> {
@@ -67,11 +71,22 @@ pub fn run(Arguments { release, layout, out, filters, site, creator, published, 
         filters.is_empty() || !matches!(layout, Layout::Croissant),
         "Croissant describes a whole release as it is published. Leave out --where."
     );
-    let mut contents = gold.open_contents(&releases::release_files(&release)?)?;
+    let files = releases::release_files(&release)?;
+    let mut contents = gold.open_contents(&files)?;
+    // These layouts open again, and must then warn as the release does.
+    let keeps_manifest = matches!(layout, Layout::Jsonl | Layout::Huggingface | Layout::LmEval);
+    if keeps_manifest && contents.release.manifest().grade.is_none() && contents.release.revision().is_some() {
+        contents.manifest_mut().grade = gold.open_graded(&files)?.manifest().grade.clone();
+    }
     let mut subject = format!("{layout:?} export of {}", releases::identity(&release, &contents.release));
     if !filters.is_empty() {
         let all = contents.details.len();
         contents = contents.filtered(&filters)?;
+        if keeps_manifest {
+            let manifest = contents.manifest_mut();
+            manifest.notices.push(format!("These are only the claims of {} with {}.", manifest.id, filters.join(" and ")));
+            manifest.grade = None;
+        }
         subject += &format!(" where {filters:?}");
         console::say(format!("The filter keeps {} of {}.", grouped(contents.details.len()), count(all, "claim")));
     }
@@ -83,7 +98,8 @@ pub fn run(Arguments { release, layout, out, filters, site, creator, published, 
         None => console::print(bytes),
     };
     let to_folder = |exported: Files| {
-        let default = format!("{}-{}", contents.release.id(), contents.release.protocol());
+        let name = layout.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        let default = format!("{}-{name}", contents.release.id());
         let path = out.as_deref().unwrap_or(Path::new(&default));
         let exported = Vec::from_iter(exported.into_iter().map(|(name, bytes)| (path.join(name), bytes)));
         output::write_all(&exported, Own::About(&subject))?;
@@ -103,6 +119,18 @@ pub fn run(Arguments { release, layout, out, filters, site, creator, published, 
                 );
             }
             to_file(&metadata)
+        }
+        Layout::Huggingface => {
+            if !contents.release.manifest().sources.iter().all(|source| source.redistributable) {
+                console::warn("Its sources are not all declared redistributable. Check their terms before you upload it.");
+            }
+            to_folder(export::hugging_face::files(&contents)?)
+        }
+        Layout::LmEval => {
+            to_folder(export::lm_eval::files(&contents)?)?;
+            let task = export::lm_eval::task_name(&contents.release);
+            console::say(format!("Give that folder to lm-eval as --include_path, with --tasks {task}."));
+            Ok(())
         }
         Layout::Veritas => to_folder(export::official(&contents, Protocol::Veritas)?),
         Layout::Livefact => {

@@ -1,10 +1,11 @@
 //! The flags that name the columns of a table of gold labels.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use claimbench_core::analysis::audit;
-use claimbench_core::base::phrases::some_of;
 use claimbench_core::{Contents, Error, GoldColumns, Input, Release, Topic};
 use clap::Args;
+
+use crate::system::Asked;
 
 const HEADING: &str = "Reading a table of gold labels";
 
@@ -42,11 +43,11 @@ impl GoldFlags {
 }
 
 fn with_advice(error: Error) -> anyhow::Error {
-    let advice = |flags: &str, choices: &[String]| format!(" Add {flags} with one of {}.", some_of(choices, 20));
-    let asked = error.question().map(|question| match question.topic {
-        Topic::GoldLabel => advice("--gold-label", &question.choices),
-        Topic::GoldId => advice("--gold-id", &question.choices),
-        _ => advice("--gold-claim", &question.choices),
-    });
-    anyhow!("{error}{}", asked.unwrap_or_default())
+    let Some(question) = error.question() else { return error.into() };
+    let flag = match question.topic {
+        Topic::GoldLabel => "--gold-label",
+        Topic::GoldId => "--gold-id",
+        _ => "--gold-claim",
+    };
+    Asked { message: error.to_string(), flag, run: None, choices: question.choices.clone() }.into()
 }

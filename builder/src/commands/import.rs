@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use claimbench_core::formats::export;
+use claimbench_core::model::Origin;
 use clap::Args;
 
 use super::build::report::print_releases;
@@ -34,7 +36,14 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let config = Config::load(arguments.config.as_deref())?;
-    let mut contents = arguments.gold.open_contents(&releases::release_files(&arguments.source)?)?;
+    let source = releases::release_files(&arguments.source)?;
+    let mut contents = arguments.gold.open_contents(&source)?;
+    // An export lacks its release's other files, so it must not become that release's next revision.
+    let manifest = contents.manifest_mut();
+    if manifest.origin != Origin::Imported && matches!(&source[..], [only] if export::is_export(only)) {
+        let period = manifest.period.as_ref().map(|period| format!("-{period}")).unwrap_or_default();
+        (manifest.id, manifest.origin) = (format!("imported-{}{period}", manifest.protocol.key()), Origin::Imported);
+    }
     if let Some(id) = arguments.id {
         contents.manifest_mut().id = id;
     }

@@ -10,6 +10,7 @@ macro_rules! examples {
     };
 }
 
+mod app;
 mod assemble;
 mod audit;
 mod build;
@@ -29,6 +30,7 @@ mod init;
 mod judge;
 mod leaderboard;
 mod prompts;
+mod read_replies;
 mod reading;
 mod review;
 mod run;
@@ -118,8 +120,8 @@ pub enum Command {
     /// Put the built app and releases together as a site
     #[command(after_help = examples!("assemble public/releases --out dist"))]
     Assemble(assemble::Arguments),
-    /// Preview a site on this computer
-    #[command(after_help = examples!("serve dist --port 8080"))]
+    /// Preview a site on this computer, or the demo if nothing is built yet
+    #[command(after_help = examples!("serve", "serve dist --port 8080"))]
     Serve(serve::Arguments),
     /// Write a claimbench.toml that lists every setting
     #[command(after_help = examples!("init"))]
@@ -127,6 +129,9 @@ pub enum Command {
     /// Internal to ./dev: gather releases folders into a site's
     #[command(hide = true)]
     Site(site::Arguments),
+    /// Internal to the Python package: say how each reply on standard input is read
+    #[command(hide = true)]
+    ReadReplies(read_replies::Arguments),
 }
 
 impl Command {
@@ -155,6 +160,7 @@ impl Command {
             Self::Shift(arguments) => shift::run(arguments),
             Self::Assemble(arguments) => assemble::run(arguments),
             Self::Site(arguments) => site::run(arguments),
+            Self::ReadReplies(arguments) => read_replies::run(arguments),
             Self::Serve(arguments) => serve::run(arguments),
         }
     }

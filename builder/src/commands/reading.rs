@@ -6,11 +6,11 @@ use anyhow::{Result, anyhow, bail};
 use claimbench_core::base::phrases::{quoted, some_of};
 use claimbench_core::input::stem;
 use claimbench_core::model::system::repeat_in;
-use claimbench_core::{Error, Input, ReadOptions, Release, Run, Topic, read_predictions};
+use claimbench_core::{Error, Input, Question, ReadOptions, Release, Run, Topic, read_predictions};
 use clap::Args;
 
 use crate::store::releases;
-use crate::system::files;
+use crate::system::{Asked, files};
 
 pub const HEADING: &str = "Reading predictions (put RUN= before a value to set it for one run)";
 
@@ -61,14 +61,15 @@ impl Reading {
         let read = |own: &Given| {
             let (name, mut options) = (&own.name, ReadOptions::default());
             let explain = |error: Error, options: &ReadOptions| {
-                let scope = if given.len() > 1 { format!(" {name}=…") } else { String::new() };
-                let advice = flag_for(&error, &flags, &scope).or_else(|| fitting_release(path, own, options));
                 let by_position = error.to_string().ends_with("by position.") && !self.by_position;
-                anyhow!(
-                    "{error}{}{}",
-                    if by_position { " That is --by-position." } else { "" },
-                    advice.unwrap_or_default()
-                )
+                let message = format!("{error}{}", if by_position { " That is --by-position." } else { "" });
+                let flag = |question: &Question| flags.iter().find(|(topic, ..)| *topic == question.topic);
+                match error.question().and_then(|question| Some((flag(question)?.1, question.choices.clone()))) {
+                    Some((flag, choices)) => {
+                        Asked { message, flag, run: (given.len() > 1).then(|| name.clone()), choices }.into()
+                    }
+                    None => anyhow!("{message}{}", fitting_release(path, own, options).unwrap_or_default()),
+                }
             };
             options.by_position = self.by_position;
             options.evidence_column =
@@ -85,12 +86,6 @@ impl Reading {
         };
         given.iter().map(read).collect()
     }
-}
-
-fn flag_for(error: &Error, flags: &[Flag], scope: &str) -> Option<String> {
-    let question = error.question()?;
-    let (_, flag, _) = flags.iter().find(|(topic, ..)| *topic == question.topic)?;
-    Some(format!(" Add {flag}{scope} with one of {}.", some_of(&question.choices, 20)))
 }
 
 /// The neighbouring release that the run was made on.

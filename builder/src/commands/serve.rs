@@ -1,21 +1,27 @@
 //! `claimbench serve`: a plain file server for previews, on the loopback address only.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use claimbench_core::formats::index::INDEX_FILE;
 use clap::Args;
 
-use crate::system::console;
+use super::{app, demo, site};
+use crate::system::{console, files};
 
 const MOST_REQUEST_BYTES: u64 = 1 << 16;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The site
-    #[arg(default_value = "dist")]
-    folder: PathBuf,
+    /// The site [default: dist, or without it public/releases and local/releases, or without them the demo]
+    folder: Option<PathBuf>,
+    /// The built site without releases [default: the one that came with this program]
+    #[arg(long, value_name = "DIR", conflicts_with = "folder")]
+    app: Option<PathBuf>,
     /// 0 takes any free port
     #[arg(long, default_value_t = 8080)]
     port: u16,
@@ -24,30 +30,65 @@ pub struct Arguments {
     log: bool,
 }
 
-pub fn run(Arguments { folder, port, log }: Arguments) -> Result<()> {
-    let name = folder.display();
-    ensure!(folder.is_dir(), "{name}: there is no such folder. Make the site with `claimbench assemble`.");
+/// A folder, and further files by their paths in it.
+struct Site {
+    folder: PathBuf,
+    held: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl Site {
+    fn of_folder(folder: PathBuf) -> Result<Self> {
+        let name = folder.display();
+        ensure!(folder.is_dir(), "{name}: there is no such folder. Make the site with `claimbench assemble`.");
+        Ok(Self { folder, held: BTreeMap::new() })
+    }
+
+    /// The releases are held in memory, so that ending the server leaves no file behind.
+    fn unassembled(folder: PathBuf) -> Result<Self> {
+        let scratch = tempfile::tempdir().context("the temporary folder cannot be used")?;
+        let mut sources = [super::PUBLIC_RELEASES, super::LOCAL_RELEASES].map(PathBuf::from).to_vec();
+        sources.retain(|source| source.join(INDEX_FILE).is_file());
+        if sources.is_empty() {
+            console::say("Nothing is built here yet, so the site shows the fictional demo.");
+            sources.push(scratch.path().join("demo/releases"));
+            demo::write(&sources[0])?;
+        }
+        let gathered = scratch.path().join("site");
+        site::gather(&sources, &gathered.join("releases"))?;
+        let read = |file: PathBuf| Ok((folder.join(file.strip_prefix(&gathered)?), std::fs::read(&file)?));
+        Ok(Self { held: files::below(&gathered)?.into_iter().map(read).collect::<Result<_>>()?, folder })
+    }
+
+    fn read(&self, url: &str) -> Option<(&'static str, Vec<u8>)> {
+        let path = locate(&self.folder, url)?;
+        Some((media_type(&path), self.held.get(&path).cloned().or_else(|| std::fs::read(&path).ok())?))
+    }
+}
+
+pub fn run(Arguments { folder, app, port, log }: Arguments) -> Result<()> {
+    let assembled = folder.or_else(|| Some(PathBuf::from("dist")).filter(|dist| app.is_none() && dist.is_dir()));
+    let site = Arc::new(assembled.map_or_else(|| Site::unassembled(app::find(app)?), Site::of_folder)?);
     let listener = TcpListener::bind(("127.0.0.1", port))
         .map_err(|error| anyhow!("port {port} cannot be used ({error}). Choose another with --port."))?;
     console::print(format!("Serving at http://{}/\n", listener.local_addr()?))?;
     // Not tiny_http: when a browser opens several connections at once, its pool can leave one unserved.
     for connection in listener.incoming().flatten() {
-        let folder = folder.clone();
-        std::thread::spawn(move || respond(&connection, &folder, log));
+        let site = site.clone();
+        std::thread::spawn(move || respond(&connection, &site, log));
     }
     Ok(())
 }
 
 /// An error means that the browser hung up.
-fn respond(mut connection: &TcpStream, folder: &Path, log: bool) -> io::Result<()> {
+fn respond(mut connection: &TcpStream, site: &Site, log: bool) -> io::Result<()> {
     let lines = BufReader::new(connection.take(MOST_REQUEST_BYTES)).lines().map_while(Result::ok);
     let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
     let Some(request) = head.first() else { return Ok(()) };
     if log {
         console::say(request);
     }
-    let path = request.strip_prefix("GET ").and_then(|rest| locate(folder, rest.split(' ').next()?));
-    let (status, media_type, body) = match path.and_then(|path| Some((media_type(&path), std::fs::read(path).ok()?))) {
+    let (method, target) = request.split_once(' ').filter(|(method, _)| ["GET", "HEAD"].contains(method)).unzip();
+    let (status, media_type, body) = match target.and_then(|target| site.read(target.split(' ').next()?)) {
         Some((media_type, body)) => ("200 OK", media_type, body),
         None => ("404 Not Found", "text/plain", b"Not found".to_vec()),
     };
@@ -56,7 +97,7 @@ fn respond(mut connection: &TcpStream, folder: &Path, log: bool) -> io::Result<(
          Cache-Control: no-cache\r\nConnection: close\r\n\r\n",
         body.len()
     );
-    connection.write_all(&[head.as_bytes(), &body].concat())
+    connection.write_all(&[head.as_bytes(), if method == Some("HEAD") { &[] } else { &body }].concat())
 }
 
 fn locate(folder: &Path, url: &str) -> Option<PathBuf> {

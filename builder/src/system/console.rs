@@ -8,6 +8,9 @@ use std::sync::Once;
 use anyhow::Result;
 use claimbench_core::render::document::{Cell, Table};
 use claimbench_core::render::text_table;
+use serde_json::json;
+
+use super::Asked;
 
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut out = io::stdout().lock();
@@ -37,13 +40,29 @@ pub fn table(header: &[&str], rows: Vec<Vec<Cell>>) -> String {
     text_table(&Table { header: header.iter().map(|&name| name.to_owned()).collect(), rows, ..Table::default() })
 }
 
-/// Messages quote users' files, so control characters are kept from the terminal.
-pub fn say(message: impl Display) {
-    let message = message.to_string().replace(|c: char| c.is_control() && c != '\n', " ");
+/// The Python package sets `CLAIMBENCH_MESSAGES`, and gets each message as a line of JSON.
+fn tell(kind: &str, message: String, question: Option<&Asked>) {
+    let line = match kind {
+        _ if std::env::var_os("CLAIMBENCH_MESSAGES").is_some_and(|form| form == "json") => {
+            json!({"kind": kind, "message": message, "question": question}).to_string()
+        }
+        "note" => message,
+        _ => format!("{kind}: {message}"),
+    };
+    // Messages quote users' files, so control characters are kept from the terminal.
+    let line = line.replace(|c: char| c.is_control() && c != '\n', " ");
     // With standard error closed there is nobody left to tell.
-    let _ = io::stderr().write_all((message + "\n").as_bytes());
+    let _ = io::stderr().write_all((line + "\n").as_bytes());
+}
+
+pub fn say(message: impl Display) {
+    tell("note", message.to_string(), None);
 }
 
 pub fn warn(message: impl Display) {
-    say(format!("warning: {message}"));
+    tell("warning", message.to_string(), None);
+}
+
+pub fn fail(error: &anyhow::Error) {
+    tell("error", format!("{error:#}"), error.downcast_ref());
 }

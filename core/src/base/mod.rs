@@ -8,6 +8,7 @@ pub mod fact_checkers;
 pub mod folding;
 pub mod json;
 pub(crate) mod lists;
+pub mod modules;
 pub mod phrases;
 pub mod progress;
 pub mod random;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::export::lines;
 use super::index::{INDEX_FILE, Index};
 use super::stored::{self, GOLD_FILE, MANIFEST_FILE, damaged};
 use crate::base::phrases::{count, some_of};
@@ -94,6 +95,12 @@ fn open_revision(files: &BTreeMap<&str, &Input>, folder: &str, wanted: Wanted) -
 
 fn open_official(files: &[Input], wanted: Wanted) -> Result<Contents> {
     let (candidates, plain) = (candidates(files), GoldColumns::default());
+    if let [only] = candidates[..]
+        && matches!(kind_of(only), Ok(Kind::Json))
+        && let Some(exported) = lines::open(only, wanted)
+    {
+        return exported;
+    }
     let owners = candidates.iter().map(|file| protocol_of(file)).collect::<Result<Vec<_>>>()?;
     let owner = owners.first().copied().flatten().filter(|_| owners.iter().all(|other| *other == owners[0]));
     let mut contents = match (owner, candidates.as_slice()) {
@@ -145,7 +152,7 @@ pub(super) fn candidates(files: &[Input]) -> Vec<&Input> {
         &|file| is_claims(file) || stands_in(file),
         &|file| has_setting(file) && file.stem().starts_with("livefact"),
         &has_setting,
-        &|file| file.has_extension(&["json", "jsonl", "csv", "tsv", "xlsx"]) && file.stem() != "meta",
+        &|file| file.has_extension(&["json", "jsonl", "csv", "tsv", "xlsx", "parquet"]) && file.stem() != "meta",
     ];
     let mut chosen = tests.iter().map(|test| files.iter().filter(|file| test(file)).collect::<Vec<_>>());
     chosen.find(|files| !files.is_empty()).unwrap_or_default()
@@ -176,7 +183,7 @@ pub fn table_columns(given: &[Input]) -> Vec<String> {
     let files = unpack(given).unwrap_or_default();
     let is_stored = files.iter().any(|file| file.file_name() == MANIFEST_FILE);
     match candidates(&files)[..] {
-        [only] if !is_stored && matches!(protocol_of(only), Ok(None)) => first_row(only).unwrap_or_default().0,
+        [only] if !is_stored && matches!(protocol_of(only), Ok(None)) && !lines::is_export(only) => first_row(only).unwrap_or_default().0,
         _ => Vec::new(),
     }
 }

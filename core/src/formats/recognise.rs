@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::export::lines;
 use super::open::{candidates, protocol_of};
 use super::stored::{GOLD_FILE, MANIFEST_FILE};
 use crate::input::table::column_key;
@@ -26,6 +27,7 @@ pub fn is_gold(file: &Input) -> bool {
     }
     let Some(&first) = candidates(&files).first() else { return false };
     match protocol_of(first) {
+        Ok(None) if lines::is_export(first) => !holds_answers(first),
         Ok(None) => {
             let is_published =
                 |(names, is_known): (Vec<String>, bool)| is_known && !names.iter().any(|it| names_answer(it));

@@ -58,8 +58,7 @@ pub fn revision(contents: &Contents, extra: Vec<(String, Vec<u8>)>) -> Result<Re
     let release = &contents.release;
     let mut manifest = release.manifest.clone();
     check_name(&manifest.id)?;
-    let tag = digest::hex(&digest::of_parts(["canary", &manifest.id, &release.gold_hash])[..16]);
-    manifest.canary = Some(format!("claimbench canary {tag}: benchmark data, to be kept out of training sets"));
+    manifest.canary = Some(release.new_canary());
     let mut files = vec![(GOLD_FILE.to_owned(), gold_file(&release.labels, &release.claims)?)];
     let size = manifest.claims_per_shard;
     for (number, (claims, details)) in release.claims.chunks(size).zip(contents.details.chunks(size)).enumerate() {
@@ -246,6 +245,7 @@ pub fn longitudinal(mut parts: Vec<Contents>) -> Result<Contents> {
         details.extend(part.details);
     }
     let mut whole = Contents::of_columns(manifest, Vec::new(), claims, details)?;
+    whole.release.manifest.canary = Some(whole.release.new_canary());
     whole.release.revision = Some(digest::hex(&revisions)[..REVISION_CHARS].to_owned());
     Ok(whole)
 }

@@ -164,7 +164,7 @@ impl Member {
         let unpacked: Box<dyn Read> = match compression {
             CompressionMethod::STORE => Box::new(packed),
             CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(packed)),
-            CompressionMethod::ZSTD => Box::new(ZstdFrames { between: Some(packed), frame: None }),
+            CompressionMethod::ZSTD => Box::new(ZstdFrames::new(packed)),
             other => {
                 let error = Error::new(format!("its compression ({other}) is neither deflate nor zstd"));
                 return Err(error.remedy("Unpack the zip first."));
@@ -242,9 +242,15 @@ impl<R: Read> Read for Checked<R> {
 }
 
 /// Inspect writes a large member as several zstd frames, and the decoder stops after one.
-struct ZstdFrames<R: Read> {
+pub(super) struct ZstdFrames<R: Read> {
     between: Option<R>,
     frame: Option<StreamingDecoder<R, FrameDecoder>>,
+}
+
+impl<R: Read> ZstdFrames<R> {
+    pub fn new(packed: R) -> Self {
+        Self { between: Some(packed), frame: None }
+    }
 }
 
 impl<R: BufRead> Read for ZstdFrames<R> {

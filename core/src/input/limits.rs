@@ -1,6 +1,6 @@
 //! How much the readers take, and what they say past that. `docs/limits.md` has the same figures.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use crate::{Error, Result};
@@ -28,6 +28,8 @@ pub(super) struct Account {
     records: Share,
     /// What a gzip unpacks to, once that was measured.
     pub gzip_bytes: Cell<Option<u64>>,
+    /// The rows of a Parquet file, once they were decoded.
+    pub parquet_rows: OnceCell<super::SharedBytes>,
 }
 
 #[derive(Default)]
@@ -52,7 +54,7 @@ impl Share {
 
 impl Account {
     pub fn sibling(&self) -> Self {
-        Self { bytes: self.bytes.sibling(), records: self.records.sibling(), gzip_bytes: Cell::new(None) }
+        Self { bytes: self.bytes.sibling(), records: self.records.sibling(), ..Self::default() }
     }
 
     pub fn use_bytes(&self, bytes: u64, most: u64) -> Result<()> {
@@ -89,6 +91,11 @@ pub(super) fn too_large_to_hold() -> Error {
 
 pub(super) fn too_large_workbook() -> Error {
     Error::new("the workbook unpacks to more than 250 MB, which is the limit").remedy("Save it as CSV.")
+}
+
+pub(super) fn too_large_parquet() -> Error {
+    Error::new("the Parquet file unpacks to more than 250 MB, which is the limit")
+        .remedy("Leave out long columns such as prompts and images, or save it as JSONL.")
 }
 
 pub fn too_long() -> Error {

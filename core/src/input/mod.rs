@@ -7,12 +7,13 @@ mod json_repair;
 mod large_object;
 pub mod limits;
 pub(crate) mod nested;
+pub mod parquet;
 mod quotes;
 pub mod records;
 pub(crate) mod spelling;
 pub mod table;
 pub mod text;
-mod workbook;
+pub mod workbook;
 
 use std::fmt;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
@@ -135,6 +136,11 @@ impl Input {
         }
     }
 
+    /// For a reader that needs the whole file at once.
+    fn held(&self, too_large: fn() -> crate::Error) -> Result<Vec<u8>> {
+        if self.size()? > MOST_HELD_BYTES { Err(too_large()) } else { self.read_all() }
+    }
+
     /// A member is held to the size that its zip states.
     fn size(&self) -> Result<u64> {
         match &self.opener {
@@ -197,8 +203,8 @@ pub fn is_hidden(relative_path: &str) -> bool {
 
 /// The name without the extensions of data files. Other dots stay, as in `gpt-4.1`.
 pub fn stem(file_name: &str) -> &str {
-    const EXTENSIONS: [&str; 12] =
-        ["gz", "zip", "csv", "tsv", "tab", "txt", "json", "jsonl", "ndjson", "xlsx", "xlsm", "eval"];
+    const EXTENSIONS: [&str; 14] =
+        ["gz", "zip", "csv", "tsv", "tab", "txt", "json", "jsonl", "ndjson", "xlsx", "xlsm", "eval", "parquet", "pq"];
     match file_name.rsplit_once('.') {
         Some((start, end)) if !start.is_empty() && EXTENSIONS.contains(&end.to_lowercase().as_str()) => stem(start),
         _ => file_name,

@@ -1,19 +1,22 @@
-//! Undoes gzip and character encodings, and tells what kind of text a file holds.
+//! Undoes gzip, Parquet and character encodings, and tells what kind of text a file holds.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::rc::Rc;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::limits::{MOST_RECORD_BYTES, too_large};
-use super::{Input, Place};
+use super::limits::{MOST_HELD_BYTES, MOST_RECORD_BYTES, too_large, too_large_parquet};
+use super::{Input, Place, SharedBytes, parquet};
+use crate::base::modules;
 use crate::{Error, Result};
 
 /// How much of a file decides its encoding and layout.
 const HEAD_BYTES: u64 = 1 << 20;
 /// How much of the words that are not ASCII. The detector is slow, and learns nothing from the others.
 const SAMPLE_BYTES: usize = 4096;
+const UTF_8_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -36,6 +39,10 @@ impl Text {
     pub fn open(input: &Input) -> Result<Self> {
         input.named(|| {
             let (text, is_gzip) = Self::unzipped(input)?;
+            // The sign is followed by a page's header, which no text starts with.
+            if text.head.strip_prefix(parquet::MAGIC).is_some_and(|rest| rest.first() < Some(&0x1a)) {
+                return text.of_parquet(input);
+            }
             let size = match text.head.len() as u64 {
                 _ if is_gzip => text.gzip_size(input)?,
                 HEAD_BYTES => input.size()?,
@@ -49,6 +56,27 @@ impl Text {
                 Ok(text) => input.use_bytes(size).map(|()| text),
             }
         })
+    }
+
+    /// A file is opened several times, and decoded once.
+    fn of_parquet(self, input: &Input) -> Result<Self> {
+        let rows = match input.account.parquet_rows.get() {
+            Some(rows) => rows,
+            None => {
+                let file = self.held()?.ok_or_else(too_large_parquet)?;
+                let rows = if modules::ON_DEMAND { modules::call("parquet", &file) } else { parquet::as_json(&file) }?;
+                input.use_bytes(rows.len() as u64)?;
+                input.account.parquet_rows.get_or_init(|| SharedBytes(Rc::new(rows)))
+            }
+        };
+        Self::peek(Box::new(Cursor::new(rows.clone())))
+    }
+
+    /// Nothing if it is too large for that.
+    fn held(self) -> Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        let size = self.into_reader().take(MOST_HELD_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok((size as u64 <= MOST_HELD_BYTES).then_some(bytes))
     }
 
     fn unzipped(input: &Input) -> Result<(Self, bool)> {
@@ -86,21 +114,40 @@ impl Text {
         Ok(Self { head, encoding_note: None, rest })
     }
 
-    fn decoded(self, name: &str) -> Result<Self> {
-        let encoding = encoding_of(&self.head, None);
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(encoding).filter(|&it| it != UTF_8)).utf8_passthru(true).strip_bom(true);
-        let mut text = Self::peek(Box::new(decoder.build(Cursor::new(self.head).chain(self.rest))))?;
+    fn decoded(mut self, name: &str) -> Result<Self> {
+        let mut guess = String::new();
+        let mut text = if self.head.starts_with(UTF_8_MARK) || starts_as_utf8(&self.head) {
+            let mark = if self.head.starts_with(UTF_8_MARK) { UTF_8_MARK.len() } else { 0 };
+            self.head.drain(..mark);
+            self
+        } else {
+            let mut recoded: Box<dyn BufRead> = if modules::ON_DEMAND {
+                let too_large = || Error::new("it is not in UTF-8, and over 250 MB").remedy("Save it as UTF-8.");
+                Box::new(Cursor::new(modules::call("encodings", &self.held()?.ok_or_else(too_large)?)?))
+            } else {
+                Box::new(BufReader::new(self.recoded()))
+            };
+            recoded.read_line(&mut guess)?;
+            Self::peek(recoded)?
+        };
         let start = &text.head[..text.head.len().min(1024)];
         if start.iter().filter(|&&byte| byte < 9).count() * 50 > start.len().max(100) {
             let error = Error::new("it is not text in UTF-8, a Windows encoding, or UTF-16 with a byte order mark");
             return Err(error.remedy("Save it as CSV or JSON in UTF-8.").other_content());
         }
-        text.encoding_note = (encoding.output_encoding() != UTF_8).then(|| {
-            let encoding = encoding.name();
+        text.encoding_note = Some(guess.trim()).filter(|guess| !guess.is_empty()).map(|encoding| {
             format!("{name}: it is not Unicode and was read as {encoding}. If letters look wrong, save it as UTF-8.")
         });
         Ok(text)
+    }
+
+    /// A line with the name of the encoding, if that is a guess, and then the text as UTF-8.
+    fn recoded(self) -> impl Read {
+        let encoding = encoding_of(&self.head, None);
+        let guess = if encoding.output_encoding() == UTF_8 { "" } else { encoding.name() };
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(Some(encoding)).strip_bom(true);
+        Cursor::new(format!("{guess}\n")).chain(decoder.build(self.into_reader()))
     }
 
     pub fn into_reader(self) -> BufReader<impl Read> {
@@ -139,6 +186,13 @@ impl Text {
     }
 }
 
+/// For the site's module.
+pub fn recode(file: &[u8]) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    Text::peek(Box::new(Cursor::new(file.to_vec())))?.recoded().read_to_end(&mut text)?;
+    Ok(text)
+}
+
 struct Failing(Error);
 
 impl Read for Failing {
@@ -165,12 +219,22 @@ pub fn kind_and_encoding_note(input: &Input) -> Result<(Kind, Option<String>)> {
 /// The encoding of the text that starts with `head`. A byte order mark outranks what a server or a page has `declared`,
 /// and so does valid UTF-8, since a page that was converted often keeps its old declaration.
 pub fn encoding_of(head: &[u8], declared: Option<&'static Encoding>) -> &'static Encoding {
-    let words = head.split_inclusive(u8::is_ascii_whitespace).filter(|word| !word.is_ascii());
     let mut detector = chardetng::EncodingDetector::new();
-    let is_ascii = !detector.feed(&Vec::from_iter(words.flatten().copied().take(SAMPLE_BYTES)), false);
+    let is_ascii = !detector.feed(&sample(head), false);
     let guess = detector.guess(None, true);
     let marked = Encoding::for_bom(head).map(|(encoding, _)| encoding);
     marked.or(declared.filter(|_| is_ascii || guess != UTF_8)).unwrap_or(guess)
+}
+
+fn sample(head: &[u8]) -> Vec<u8> {
+    let words = head.split_inclusive(u8::is_ascii_whitespace).filter(|word| !word.is_ascii());
+    words.flatten().copied().take(SAMPLE_BYTES).collect()
+}
+
+/// The head, or its sample, may end within a letter.
+fn starts_as_utf8(head: &[u8]) -> bool {
+    let is_utf8 = |bytes: &[u8]| std::str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none());
+    is_utf8(head) || is_utf8(&sample(head))
 }
 
 pub(super) const STRAY_BYTE: &str = "it holds a byte that is not UTF-8, although the file starts as UTF-8";
@@ -180,8 +244,7 @@ pub(super) fn stray_byte(place: Place) -> Error {
 }
 
 fn refuse_known_binary(head: &[u8]) -> Result<()> {
-    const FORMATS: [(&[u8], &str); 10] = [
-        (b"PAR1", "a Parquet file"),
+    const FORMATS: [(&[u8], &str); 9] = [
         (b"ARROW1", "an Arrow file"),
         (b"\xd0\xcf\x11\xe0", "an old (.xls) or password-protected workbook"),
         (b"%PDF", "a PDF"),
@@ -195,7 +258,7 @@ fn refuse_known_binary(head: &[u8]) -> Result<()> {
     let tar = head.get(257..262).is_some_and(|magic| magic == b"ustar").then_some("a tar archive");
     match FORMATS.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, name)| name).or(tar) {
         Some(name) => Err(Error::new(format!("it is {name}, which claimbench does not read"))
-            .remedy("Save it as CSV, xlsx, JSON or JSONL; gzip and zip are fine.")
+            .remedy("Save it as CSV, xlsx, Parquet, JSON or JSONL; gzip and zip are fine.")
             .other_content()),
         None => Ok(()),
     }

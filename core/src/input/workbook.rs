@@ -1,14 +1,18 @@
 //! The cells of an xlsx workbook, as text.
 
-use std::io::{self, BufReader};
+use std::io::{self, Cursor};
 
 use calamine::{DataRef, Dimensions, Reader, SheetType, Xlsx};
+use serde::{Deserialize, Serialize};
 
 use super::limits::{MOST_COLUMNS, MOST_HELD_BYTES, too_large_workbook};
 use super::table::is_padding;
 use super::{Input, archive};
+use crate::base::json::json_bytes;
+use crate::base::modules;
 use crate::{Error, Result};
 
+#[derive(Serialize, Deserialize)]
 pub struct Sheet {
     pub name: String,
     /// The rows that are not blank, each with its number.
@@ -27,8 +31,21 @@ pub fn sheets(input: &Input) -> Result<Vec<Sheet>> {
     for member in members {
         io::copy(&mut member.stream()?, &mut io::sink())?;
     }
+    let file = input.held(too_large_workbook)?;
+    if modules::ON_DEMAND {
+        return serde_json::from_slice(&modules::call("workbook", &file)?).map_err(Error::new);
+    }
+    read(&file)
+}
+
+/// For the site's module.
+pub fn as_json(file: &[u8]) -> Result<Vec<u8>> {
+    json_bytes(&read(file)?, false)
+}
+
+fn read(file: &[u8]) -> Result<Vec<Sheet>> {
     let mut room = Room(MOST_HELD_BYTES as usize);
-    let mut workbook = Xlsx::new(BufReader::new(input.seekable()?.0()?)).map_err(unreadable)?;
+    let mut workbook = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
     let worksheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let names: Vec<String> = worksheets.map(|sheet| sheet.name.clone()).collect();
     let mut sheets = Vec::new();

@@ -168,6 +168,17 @@ impl Release {
         self.revision.as_deref()
     }
 
+    /// The manifest's. A set of quarters, or a release in an official layout, has the one that storing it would give.
+    #[doc(hidden)]
+    pub fn canary(&self) -> String {
+        self.manifest.canary.clone().unwrap_or_else(|| self.new_canary())
+    }
+
+    pub(crate) fn new_canary(&self) -> String {
+        let tag = digest::hex(&digest::of_parts(["canary", &self.manifest.id, &self.gold_hash])[..16]);
+        format!("claimbench canary {tag}: benchmark data, to be kept out of training sets")
+    }
+
     #[doc(hidden)]
     pub fn claims(&self) -> &[Claim] {
         &self.claims

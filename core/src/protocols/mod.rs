@@ -19,7 +19,7 @@ use serde_json::Value;
 
 use crate::base::Files;
 use crate::model::{
-    Bins, Claim, Contents, Coverage, Protocol, Question, Release, Run, Setting, Variant, Window, last_day,
+    Bins, Claim, Contents, Coverage, Gold, Protocol, Question, Release, Run, Setting, Variant, Window, last_day,
 };
 use crate::{Input, Result};
 use metric::{Metrics, Scope, Scoped};
@@ -100,6 +100,8 @@ pub trait Definition {
     fn export(&self, contents: &Contents) -> Option<Result<Files>>;
     /// A claim's gold, as an object whose members join its line of a JSONL export.
     fn gold(&self, release: &Release, claim: &Claim) -> Value;
+    /// The inverse of [`Self::gold`].
+    fn read_gold(&self, line: &Value, labels: &[String]) -> Option<Gold>;
     /// Describes the gold of a revision.
     fn gold_columns(&self, release: &Release) -> Vec<GoldColumn>;
 }

@@ -132,7 +132,7 @@ fn damaged_archives_are_errors_and_not_shorter_runs() {
 
 #[test]
 fn formats_that_are_not_read_are_named() {
-    assert_says(&refusal(&labels(), b"PAR1\x15\x04"), &["Parquet", "Save it as CSV"]);
+    assert_says(&refusal(&labels(), b"PAR1\x15\x04"), &["cannot be read as Parquet", "save it as CSV"]);
     assert_says(&refusal(&labels(), b"\xd0\xcf\x11\xe0\xa1"), &[".xls", "Save it as CSV"]);
     assert_says(&refusal(&labels(), "<!DOCTYPE html>\n<p>Sign in"), &["HTML", "raw file"]);
 }

@@ -1,12 +1,10 @@
-//! Checks that need other programs. `./dev test` runs those whose programs are there.
+//! Checks that need other programs. `./dev test-paper` runs them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use claimbench_core::render::Format;
-use claimbench_core::{Input, Missing, ReadOptions, Release, read_predictions};
-use serde_json::Value;
 
 use crate::outputs::{HOSTILE, hostile_sample};
 use crate::support::*;
@@ -26,61 +24,6 @@ fn output(command: &mut Command) -> String {
     let [printed, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     assert!(output.status.success(), "{command:?}\n{printed}\n{errors}");
     printed
-}
-
-fn input(path: &Path) -> Input {
-    Input::from_bytes(path.file_name().unwrap().to_str().unwrap(), fs::read(path).unwrap())
-}
-
-/// `CLAIMBENCH_PEER` names a folder with make_sample.py and peer_score.py, which need pandas and scikit-learn.
-#[test]
-#[ignore = "needs CLAIMBENCH_PEER"]
-fn an_independent_scorer_agrees() {
-    let scripts = PathBuf::from(std::env::var_os("CLAIMBENCH_PEER").expect("CLAIMBENCH_PEER is not set"));
-    let python = |script: &str| {
-        let mut command = Command::new("python3");
-        command.arg("-B").arg(scripts.join(script));
-        command
-    };
-    let cases = [
-        "veritas --seed 1",
-        "veritas --seed 2 --missing 0.1",
-        "veritas --seed 3 --missing 0.5 --claims 5000",
-        "livefact --seed 4 --missing 0.1",
-        "livefact --seed 5 --shifted",
-        "livefact --seed 6 --missing 0.3 --shifted",
-    ];
-    let (mut compared, mut worst_value, mut worst_end) = (0, 0.0_f64, 0.0_f64);
-    for case in cases {
-        let folder = empty_folder("peer");
-        output(python("make_sample.py").args(case.split(' ')).arg(&folder));
-        let files: Vec<Input> =
-            fs::read_dir(folder.join("release")).unwrap().map(|own| input(&own.unwrap().path())).collect();
-        let release = Release::open(&files).unwrap();
-        for (file, policy, missing) in
-            [("run_a.csv", "penalize", Missing::Penalize), ("run_b.csv", "skip", Missing::Skip)]
-        {
-            let arguments = [folder.join("release"), folder.join(file)];
-            let peer = output(python("peer_score.py").args(&arguments).args(["--missing", policy]));
-            let runs = read_predictions(&release, "a", &[input(&arguments[1])], &ReadOptions::default()).unwrap();
-            let ours = result(&release, &runs[0], &options(|own| (own.missing, own.resamples) = (missing, 2000)));
-            for (key, theirs) in serde_json::from_str::<Value>(&peer).unwrap().as_object().unwrap() {
-                let distance = |end: &str| (number(&ours["metrics"][key][end]) - number(&theirs[end])).abs();
-                (compared, worst_value) = (compared + 1, worst_value.max(distance("value")));
-                if theirs["low"].is_number() {
-                    let width = number(&theirs["high"]) - number(&theirs["low"]);
-                    worst_end = worst_end.max(distance("low").max(distance("high")) / width);
-                }
-                // Two bootstraps of 2,000 resamples differ by 2.2% of the width at one standard deviation.
-                assert!(
-                    worst_value < 1e-9 && worst_end < 0.1,
-                    "{case}, {policy}, {key}: {}, {theirs}",
-                    ours["metrics"][key]
-                );
-            }
-        }
-    }
-    println!("{compared} values within {worst_value:e}; ends of intervals within {worst_end:.3} of their width");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessageEvent, Url, Worker, WorkerOptions, WorkerType};
 
-const UNSTARTED: &str = "The scorer could not be loaded. Check the connection and try again.";
+const UNSTARTED: &str = "The scorer could not be loaded. Check the connection and try again, or reload the page.";
 const STOPPED: &str =
     "The scorer has stopped, as when memory runs out. Reload the page; for a very large file, use the command line.";
 
@@ -108,7 +108,8 @@ impl Client {
 fn start() -> Option<Worker> {
     let options = WorkerOptions::new();
     options.set_type(WorkerType::Module);
-    let worker = Worker::new_with_options("start-worker.js", &options).ok()?;
+    let script = document().query_selector("meta[name=worker]").ok()??.get_attribute("content")?;
+    let worker = Worker::new_with_options(&script, &options).ok()?;
     let on_message = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
         CLIENT.with_borrow_mut(|client| client.receive(&event.data()))
     });

@@ -6,6 +6,7 @@ mod browse;
 mod card;
 mod files;
 mod fit;
+mod modules;
 mod page;
 mod prompts;
 mod releases;
@@ -55,6 +56,7 @@ struct State {
 }
 
 fn main() {
+    claimbench_core::base::modules::set_loader(modules::run);
     let (sender, mut messages) = futures::channel::mpsc::unbounded();
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         let _ = sender.unbounded_send(Array::from(&event.data()));

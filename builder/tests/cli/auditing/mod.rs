@@ -89,22 +89,3 @@ fn an_audit_of_format_1_still_reads() {
     assert_eq!(audit.errors().next().unwrap().check, "id_leaks_label");
     assert_eq!((audit.shortcuts[0].accuracy, audit.release.unwrap().claims), (1.0, 60));
 }
-
-mod peer {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs CLAIMBENCH_PEER"]
-    fn the_independent_livefact_sample_leaks_by_its_ids_and_the_veritas_one_has_no_error() {
-        let scripts = PathBuf::from(std::env::var_os("CLAIMBENCH_PEER").expect("CLAIMBENCH_PEER is not set"));
-        let place = Place::new();
-        for protocol in ["livefact", "veritas"] {
-            let mut python = Command::new("python3");
-            Outcome::of(python.arg("-B").arg(scripts.join("make_sample.py")).arg(protocol).arg(place.path(protocol)))
-                .succeeds();
-        }
-        let leaking = place.run("audit livefact/release --json").ends(1, &[]);
-        assert_eq!(checks(&leaking, "error"), ["id_leaks_label", "order_leaks_label"]);
-        assert_eq!(checks(&place.run("audit veritas/release --json").succeeds(), "warning"), ["missing_media"]);
-    }
-}

@@ -14,7 +14,7 @@ use super::official::{GoldColumn, Wanted, several_releases};
 use super::{AnswerKind, Definition, Features, Matrix, Wording};
 use crate::base::Files;
 use crate::input::table::column_key;
-use crate::model::{Bins, Claim, Contents, Question, Release, Run};
+use crate::model::{Bins, Claim, Contents, Gold, Question, Release, Run};
 use crate::{Input, Result};
 pub use columns::GoldColumns;
 pub(crate) use table::{first_row, read_table};
@@ -80,6 +80,10 @@ impl Definition for Labels {
 
     fn gold(&self, release: &Release, claim: &Claim) -> Value {
         json!({"label": claim.gold.class_name(&release.labels)})
+    }
+
+    fn read_gold(&self, line: &Value, labels: &[String]) -> Option<Gold> {
+        Some(Gold::Label(labels.iter().position(|label| line["label"] == **label)? as u16))
     }
 
     fn gold_columns(&self, release: &Release) -> Vec<GoldColumn> {

@@ -12,7 +12,7 @@ pub const SHIFTED_FOLDER: &str = "shifted/";
 
 /// A file for each window and mode that has gold.
 pub fn files(contents: &Contents) -> Result<Files> {
-    let mut files = Files::new();
+    let (mut files, canary) = (Files::new(), contents.release.canary());
     for (window, mode) in Window::ALL.into_iter().flat_map(|window| Mode::ALL.map(|mode| (window, mode))) {
         let (mut originals, mut shifted) = (Vec::new(), Vec::new());
         for (claim, detail) in contents.rows() {
@@ -22,6 +22,7 @@ pub fn files(contents: &Contents) -> Result<Files> {
                 json!({
                     "claim_id": claim.id, "event_id": claim.cluster, "claim": text, "context": context,
                     "event_title": title, "evidence": evidence, "evidence_count": evidence.len(), "label": label,
+                    "canary": canary,
                 })
             };
             let line = row(&detail.text, &detail.context, &detail.event_title, detail.evidence.get(&window));

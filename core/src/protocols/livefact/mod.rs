@@ -13,7 +13,7 @@ use super::metric::{Metrics, Scope, Scoped};
 use super::official::{GoldColumn, Wanted};
 use super::{AnswerKind, Behaviour, Definition, Features, Matrix, Wording};
 use crate::base::Files;
-use crate::model::{Bins, Claim, Contents, Coverage, LIVEFACT_LABELS, Mode, Question, Release, Run, Window, last_day};
+use crate::model::{Gold, LivefactGold, Bins, Claim, Contents, Coverage, LIVEFACT_LABELS, Mode, Question, Release, Run, Window, last_day};
 use crate::{Input, Result};
 use metrics::{OVERALL, REASONING_GAP};
 
@@ -98,6 +98,17 @@ impl Definition for Livefact {
     fn gold(&self, release: &Release, claim: &Claim) -> Value {
         let by_window = |mode| Window::ALL.map(|window| (window.key(), export::label(release, claim, mode, window)));
         Value::from_iter(Mode::ALL.map(|mode| (mode.key(), Value::from_iter(by_window(mode)))))
+    }
+
+    fn read_gold(&self, line: &Value, labels: &[String]) -> Option<Gold> {
+        let mut gold = LivefactGold::default();
+        for (mode, window) in Mode::with_windows() {
+            if let Some(text) = line[mode.key()][window.key()].as_str() {
+                let label = labels.iter().position(|label| label.eq_ignore_ascii_case(text))?;
+                gold.0[mode as usize][window as usize] = Some(label as u16);
+            }
+        }
+        (gold != LivefactGold::default()).then_some(Gold::Livefact(gold))
     }
 
     fn gold_columns(&self, release: &Release) -> Vec<GoldColumn> {

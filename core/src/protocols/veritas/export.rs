@@ -33,8 +33,9 @@ pub fn files(contents: &Contents) -> Result<Files> {
     meta["media_counts"] = json!({"images": of_kind("image:"), "videos": of_kind("video:")});
     let origin = format!("Exported by claimbench from {}. {}", manifest.id, manifest.labels_from.statement);
     let notices: Vec<&String> = manifest.notices.iter().chain([&origin]).collect();
-    meta["claimbench"] = json!({"release": manifest.id, "notices": notices, "canary": manifest.canary});
-    let claims = json_bytes(&json!({"claims": claims}), true)?;
+    let canary = contents.release.canary();
+    meta["claimbench"] = json!({"release": manifest.id, "notices": notices, "canary": canary});
+    let claims = json_bytes(&json!({"claims": claims, "canary": canary}), true)?;
     Ok(vec![("meta.json".into(), json_bytes(&meta, true)?), ("claims.json".into(), claims)])
 }
 

@@ -15,7 +15,7 @@ use super::metric::{Scope, Scoped};
 use super::official::{GoldColumn, Wanted};
 use super::{AnswerKind, Definition, Features, Matrix, Wording};
 use crate::base::Files;
-use crate::model::{Bins, Claim, Class, Contents, Property, Question, Release, Run};
+use crate::model::{Gold, Bins, Claim, Class, Contents, Property, Question, Release, Run};
 use crate::{Input, Result};
 use metrics::{ACCURACY_2, ACCURACY_3, HEADLINE, OF_INTEGRITY, OF_RATINGS};
 
@@ -103,6 +103,10 @@ impl Definition for Veritas {
 
     fn gold(&self, _: &Release, claim: &Claim) -> Value {
         json!(claim.gold.veritas())
+    }
+
+    fn read_gold(&self, line: &Value, _: &[String]) -> Option<Gold> {
+        serde::Deserialize::deserialize(line).ok().map(Gold::Veritas)
     }
 
     fn gold_columns(&self, release: &Release) -> Vec<GoldColumn> {

@@ -1,5 +1,7 @@
 //! The few shapes that charts are made of. They are written as SVG or as PDF.
 
+use serde::{Deserialize, Serialize};
+
 use crate::render::fit::{em_width, shortened};
 
 /// Of a chart for a screen. Text is 12 units high.
@@ -37,7 +39,7 @@ pub fn widest(texts: &[String]) -> f64 {
     texts.iter().map(|text| text_width(text)).fold(0.0, f64::max)
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Anchor {
     Start,
     Middle,
@@ -46,37 +48,37 @@ pub enum Anchor {
     Upright,
 }
 
-#[derive(Clone)]
-pub enum Shape {
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Shape<C = Colour> {
     /// At its baseline.
     Text {
         at: Point,
         anchor: Anchor,
-        fill: Colour,
+        fill: C,
         text: String,
     },
     Line {
         points: Vec<Point>,
-        stroke: Colour,
+        stroke: C,
         width: f64,
         is_dashed: bool,
     },
     Circle {
         at: Point,
         radius: f64,
-        fill: Colour,
-        stroke: Colour,
+        fill: C,
+        stroke: C,
     },
     Polygon {
         points: Vec<Point>,
-        fill: Colour,
-        stroke: Colour,
+        fill: C,
+        stroke: C,
     },
     /// With a strength under 1, it is paler and has a border.
     Rectangle {
         at: Point,
         size: Point,
-        fill: Colour,
+        fill: C,
         strength: f64,
     },
 }

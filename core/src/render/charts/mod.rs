@@ -6,7 +6,7 @@ mod canvas;
 mod confusion;
 pub mod counts;
 mod panels;
-pub(crate) mod pdf;
+pub mod pdf;
 mod rankings;
 mod svg;
 mod time;

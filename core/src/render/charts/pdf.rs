@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Finish, Name, Pdf, Rect, Ref, Str};
+use serde::{Deserialize, Serialize};
 use subsetter::GlyphRemapper;
 use ttf_parser::{Face, GlyphId};
 
 use super::canvas::{Anchor, Canvas, Colour, FONT_SIZE, GRID, Point, Shape};
-use crate::base::digest;
+use crate::base::json::json_bytes;
+use crate::base::{digest, modules};
 use crate::{Error, Result};
 
 /// Sets the text at 7 points.
@@ -24,18 +26,42 @@ struct Font {
     letters: BTreeMap<u16, char>,
 }
 
-pub fn has_glyph(letter: char) -> bool {
-    Face::parse(notosans::REGULAR_TTF, 0).is_ok_and(|face| face.glyph_index(letter).is_some())
+#[derive(Serialize, Deserialize)]
+enum Request<C> {
+    /// Gives those of the letters that the font lacks.
+    Lacking(String),
+    Page(Vec<Shape<C>>, Point),
 }
 
-pub fn write(canvas: &Canvas, (width, height): Point) -> Result<Vec<u8>> {
+fn ask(request: &Request<Colour>) -> Result<Vec<u8>> {
+    let request = json_bytes(request, false)?;
+    if modules::ON_DEMAND { modules::call("pdf", &request) } else { answer(&request) }
+}
+
+/// Also the site's module.
+pub fn answer(request: &[u8]) -> Result<Vec<u8>> {
     let face = Face::parse(notosans::REGULAR_TTF, 0).map_err(Error::new)?;
+    match serde_json::from_slice(request).map_err(Error::new)? {
+        Request::Lacking(letters) => Ok(letters.replace(|letter| face.glyph_index(letter).is_some(), "").into()),
+        Request::Page(shapes, size) => page(face, &shapes, size),
+    }
+}
+
+pub(crate) fn lacking(letters: impl IntoIterator<Item = char>) -> Result<String> {
+    String::from_utf8(ask(&Request::Lacking(letters.into_iter().collect()))?).map_err(Error::new)
+}
+
+pub(super) fn write(canvas: &Canvas, size: Point) -> Result<Vec<u8>> {
+    ask(&Request::Page(canvas.0.clone(), size))
+}
+
+fn page(face: Face<'static>, shapes: &[Shape<&str>], (width, height): Point) -> Result<Vec<u8>> {
     let (mut font, mut content) =
         (Font { face, subset: GlyphRemapper::new(), letters: BTreeMap::new() }, Content::new());
     let [scale, width, height] = [1.0, width, height].map(|units| (units * POINTS_PER_UNIT) as f32);
     // A canvas counts downwards.
     content.transform([scale, 0.0, 0.0, -scale, 0.0, height]).set_line_join(LineJoinStyle::RoundJoin);
-    canvas.0.iter().for_each(|shape| draw(shape, &mut font, &mut content));
+    shapes.iter().for_each(|shape| draw(shape, &mut font, &mut content));
 
     let (mut pdf, [catalog, pages, page, stream, font_id]) = (Pdf::new(), [1, 2, 3, 4, 5].map(Ref::new));
     // pdfLaTeX warns of a later version than its own.
@@ -52,15 +78,15 @@ pub fn write(canvas: &Canvas, (width, height): Point) -> Result<Vec<u8>> {
 }
 
 /// On white paper, without transparency.
-fn rgb(colour: Colour, strength: f64) -> [f32; 3] {
+fn rgb(colour: &str, strength: f64) -> [f32; 3] {
     let channel =
         |at: usize| colour.get(at..at + 2).filter(|_| colour.len() == 7).and_then(|it| u8::from_str_radix(it, 16).ok());
     [1, 3, 5].map(|at| (1.0 - strength * (1.0 - f64::from(channel(at).unwrap_or(255)) / 255.0)) as f32)
 }
 
-fn draw(shape: &Shape, font: &mut Font, content: &mut Content) {
+fn draw(shape: &Shape<&str>, font: &mut Font, content: &mut Content) {
     let rounded = |&(x, y): &Point| [x, y].map(|own| (own * 100.0).round() as f32 / 100.0);
-    let ink = |content: &mut Content, fill: [f32; 3], stroke: Colour| {
+    let ink = |content: &mut Content, fill: [f32; 3], stroke: &str| {
         let [red, green, blue] = rgb(stroke, 1.0);
         content.set_fill_rgb(fill[0], fill[1], fill[2]).set_stroke_rgb(red, green, blue);
     };

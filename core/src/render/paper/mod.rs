@@ -102,8 +102,7 @@ pub fn write(report: &Report) -> Result<Paper> {
     let in_figures = BTreeSet::from_iter(figures.iter().chain(&matrices).flat_map(Drawing::letters));
     let lacking =
         cells.flat_map(|cell| cell.chars()).filter(|&letter| !letter.is_control() && !text::has_glyph(letter));
-    let lacking =
-        BTreeSet::from_iter(lacking.chain(in_figures.into_iter().filter(|&letter| !charts::pdf::has_glyph(letter))));
+    let lacking = BTreeSet::from_iter(lacking.chain(charts::pdf::lacking(in_figures)?.chars()));
     let warning = (!lacking.is_empty()).then(|| {
         format!(
             "The paper's fonts lack {}, which its tables print as code points and its PDF figures as boxes. Where they \

@@ -16,7 +16,7 @@ use crate::model::system::repeat_in;
 use crate::protocols::metric::Scoped;
 use crate::scoring::score_systems;
 use crate::{Release, Report, Result, Run, ScoreOptions, protocols, score};
-pub use per_claim::per_claim_csv;
+pub use per_claim::{judgements, per_claim_csv};
 
 /// Only JSON and CSV hold the comparisons of runs, of which repeats make far more than of systems.
 pub fn scored_for(format: Format, release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {

@@ -1,5 +1,7 @@
 //! Every answer of some runs as CSV.
 
+use serde_json::{Value, json};
+
 use super::csv::number;
 use crate::base::csv::csv_row;
 use crate::model::{Answer, Bins, Detail, Mode, Release, Setting, Variant, Window, system};
@@ -51,6 +53,17 @@ pub fn per_claim_csv(release: &Release, details: &[Detail], runs: &[Run], option
         }
     }
     Ok(csv)
+}
+
+/// What the rows that the run has are worth, under the names of the CSV's columns.
+pub fn judgements(release: &Release, run: &Run) -> Vec<Value> {
+    let has_row = |&claim: &usize| run.answer_sets.iter().any(|set| set.predictions[claim].is_some());
+    let claims = Vec::from_iter((0..release.claims.len()).filter(has_row));
+    let judged = cases::scored(release, run, &claims).filter(|case| case.prediction.is_some()).map(|case| {
+        let ([answer, gold, correct, _], mode) = (judgement(release, &case), case.setting.mode.map(Mode::key));
+        json!({"mode": mode, "status": case.status(), "answer": answer, "gold": gold, "correct": correct == "true"})
+    });
+    judged.collect()
 }
 
 /// The cells `answer`, `gold`, `correct` and `squared_error`.

@@ -1,0 +1,10 @@
+//! Writes PDF figures for the worker, which loads this module on first use.
+
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub fn run(bytes: &[u8]) -> Result<Vec<u8>, String> {
+    claimbench_core::render::charts::pdf::answer(bytes).map_err(|error| error.to_string())
+}
+
+fn main() {}
