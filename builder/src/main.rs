@@ -16,6 +16,7 @@ mod veritas;
 
 use std::process::ExitCode;
 
+use claimbench_core::base::parallel;
 use clap::Parser;
 
 use system::{Unfinished, console};
@@ -32,6 +33,8 @@ fn main() -> ExitCode {
             show(panic);
         }
     }));
+    let stated = std::env::var("CLAIMBENCH_THREADS").ok().and_then(|threads| threads.parse().ok());
+    parallel::set_threads(stated.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)));
     match commands::Command::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

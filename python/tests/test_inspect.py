@@ -46,9 +46,8 @@ def test_the_log_scores_to_the_tasks_figures(fixture, where, options, request, t
 
 
 def test_samples_have_our_prompts_their_images_and_our_reading(with_media, tmp_path):
-    media = str(with_media.parent.with_name("media"))
-    log, figures = run(release_task(str(with_media), media=media, allow_missing_media=True), tmp_path)
-    prompts = claimbench.prompts(with_media, media=media, allow_missing_media=True).set_index("custom_id")
+    log, figures = run(release_task(str(with_media), allow_missing_media=True), tmp_path)
+    prompts = claimbench.prompts(with_media, allow_missing_media=True).set_index("custom_id")
     assert {sample.id: sample.input[0].text for sample in log.samples} == prompts["prompt"].to_dict()
     images = [part for sample in log.samples for part in sample.input[0].content if getattr(part, "image", None)]
     assert len(images) == prompts["images"].map(len).sum() > 0

@@ -132,6 +132,7 @@ impl Config {
             uses_models: false,
             spending: models::Spending::default(),
             batch: None,
+            prepared: None,
             allows_pending: false,
             corrections: Corrections::default(),
             work: PathBuf::new(),

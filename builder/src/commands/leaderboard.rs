@@ -58,5 +58,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let (submissions, reported) =
         (leaderboards::submissions(&boards, release.id())?, leaderboards::reported(&boards, release.id())?);
     let format = if arguments.json { Format::Json } else { arguments.format };
-    console::print(Board::new(&release, &submissions, &reported, &filter)?.render(format).unwrap_or_default())
+    let shortcuts = leaderboards::shortcuts(&arguments.release, &release)?;
+    console::print(Board::new(&release, &shortcuts, &submissions, &reported, &filter)?.render(format).unwrap_or_default())
 }

@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Take RUN as a table of figures that this source published, such as a paper's title or a page's address
     #[arg(long, value_name = "SOURCE", conflicts_with_all = ["Facts", "Reading"])]
     reported_by: Option<String>,
+    /// Replace another organisation's row that has the same name and answers
+    #[arg(long)]
+    replace: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -54,6 +57,12 @@ struct Facts {
     /// Anything else to filter by, such as open-weights; may be repeated
     #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
+    /// The address of the system's code
+    #[arg(long, value_name = "URL")]
+    code: Option<String>,
+    /// The address of its paper
+    #[arg(long, value_name = "URL")]
+    paper: Option<String>,
 }
 
 #[derive(Args)]
@@ -75,13 +84,13 @@ struct Reading {
     model: Option<String>,
 }
 
-pub fn run(Arguments { release, runs, facts, reported_by, reading }: Arguments) -> Result<()> {
-    let release_files = releases::release_files(&release)?;
-    let (release, boards) = leaderboards::open(&release)?;
+pub fn run(Arguments { release: path, runs, facts, reported_by, replace, reading }: Arguments) -> Result<()> {
+    let release_files = releases::release_files(&path)?;
+    let (release, boards) = leaderboards::open(&path)?;
     if let Some(source) = reported_by {
         return add_reported(&release, &boards, &runs, &source);
     }
-    let Facts { name, organisation, cutoff, search, token_limit, cost, tags } = facts;
+    let Facts { name, organisation, cutoff, search, token_limit, cost, tags, code, paper } = facts;
     let flags = [
         ("name", name),
         ("organisation", organisation),
@@ -89,6 +98,8 @@ pub fn run(Arguments { release, runs, facts, reported_by, reading }: Arguments) 
         ("search", search),
         ("token-limit", token_limit),
         ("cost", cost),
+        ("code", code),
+        ("paper", paper),
     ];
     let stated = About::parse(&given(flags, tags))?;
     let inputs = runs.iter().map(|path| files::inputs(path)).collect::<Result<Vec<_>>>()?;
@@ -102,13 +113,26 @@ pub fn run(Arguments { release, runs, facts, reported_by, reading }: Arguments) 
         &stated,
     )?;
     let earlier = leaderboards::sound_submissions(&boards, release.id())?;
+    let shortcuts = leaderboards::shortcuts(&path, &release)?;
     for (run, submission) in read.iter().flatten().zip(&made) {
         let name = &submission.about().name;
+        let same = earlier.iter().find(|other| other.id == submission.id && !replace).map(Submission::about);
+        if let Some(owner) = same.filter(|it| !it.has_organisation_of(submission.about())).and_then(|it| it.organisation.as_ref()) {
+            bail!(
+                "{}: {} submitted these answers under this name. If the row is yours, give that --organisation, or \
+                 --replace to change it.",
+                boards.join(submission.folder()).display(),
+                quoted(owner)
+            );
+        }
         let as_given = score(&release, std::slice::from_ref(run), &ScoreOptions::default())?;
         as_given.document(false).warnings.iter().for_each(console::warn);
-        let board = Board::new(&release, std::slice::from_ref(submission), &[], &Filter::default())?;
+        let board = Board::new(&release, &shortcuts, std::slice::from_ref(submission), &[], &Filter::default())?;
         if let Some(cause) = &board.rows[0].unranked {
             console::warn(format!("{} will be listed but not ranked: {cause}.", quoted(name)));
+        }
+        for flag in &board.rows[0].flags {
+            console::warn(format!("{} will be flagged. {}", quoted(name), flag.message));
         }
         for other in earlier.iter().filter(|it| it.id != submission.id && it.about().name == *name && it.fits(&release))
         {

@@ -5,12 +5,19 @@ use claimbench_core::analysis::audit::{self, Finding};
 use claimbench_core::base::phrases::count;
 use claimbench_core::formats::stored::{self, Revision};
 use claimbench_core::model::{Contents, LabelSource, Manifest, Origin, Protocol, Source};
+use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 
 use super::Funnel;
 use crate::system::Unfinished;
 
 /// Where a demo revision holds its simulated runs.
 pub const SAMPLE_FOLDER: &str = "sample";
+
+/// The simulated runs of a demo quarter.
+pub fn samples(contents: &Contents) -> Vec<(String, Vec<u8>)> {
+    let file = |(name, skill)| (format!("{SAMPLE_FOLDER}/{name}.csv"), simulated_csv(&contents.release, name, skill).into());
+    SAMPLE_RUNS.map(file).into()
+}
 
 /// It names the release, and has the notice that any demo has.
 pub fn manifest(

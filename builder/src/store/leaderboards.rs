@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use claimbench_core::Release;
-use claimbench_core::analysis::audit;
+use claimbench_core::analysis::audit::{self, Audit};
 use claimbench_core::analysis::leaderboard::{
-    Catalogue, Entries, FORMAT, PREDICTIONS_FILE, REPORTED_FOLDER, RUNS_FOLDER, Reported, SUBMISSION_FILE, Submission,
+    Catalogue, Entries, FORMAT, PREDICTIONS_FILE, REPORTED_FOLDER, RUNS_FOLDER, Reported, SUBMISSION_FILE, Shortcut, Submission,
 };
 use claimbench_core::formats::index::{INDEX_FILE, Index};
 
@@ -43,6 +43,11 @@ pub fn open(path: &Path) -> Result<(Release, PathBuf)> {
     let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
     let boards = beside(&releases);
     Ok((release, boards.strip_prefix(here).unwrap_or(&boards).to_owned()))
+}
+
+/// Those that the audit of a RELEASE argument's revision found.
+pub fn shortcuts(path: &Path, release: &Release) -> Result<Vec<Shortcut>> {
+    Ok(audit::among(&super::releases::release_files(path)?, release).iter().flat_map(Audit::found_shortcuts).collect())
 }
 
 /// What a folder holds, if it exists, without what a file manager leaves there.

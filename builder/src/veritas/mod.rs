@@ -2,6 +2,7 @@
 
 pub mod annotation;
 pub mod check;
+pub mod demo;
 pub mod from_ratings;
 #[cfg(any(test, feature = "fuzz"))]
 pub mod fuzzing;
@@ -54,6 +55,8 @@ pub struct Plan<'a> {
     pub uses_models: bool,
     pub spending: Spending,
     pub batch: Option<PathBuf>,
+    /// For the demo, in place of any call.
+    pub prepared: Option<models::Prepared<'a>>,
     pub allows_pending: bool,
     pub corrections: Corrections,
     pub work: PathBuf,

@@ -9,6 +9,7 @@ pub mod folding;
 pub mod json;
 pub(crate) mod lists;
 pub mod modules;
+pub mod parallel;
 pub mod phrases;
 pub mod progress;
 pub mod random;

@@ -27,6 +27,12 @@ impl Random {
         ((u128::from(drawn) * u128::from(bound)) >> 64) as usize
     }
 
+    /// Two draws from one. Their bias is at most `bound` in 2^32.
+    pub fn two_below(&mut self, bound: u32) -> [usize; 2] {
+        let drawn = self.0.next_u64();
+        [drawn >> 32, drawn & 0xffff_ffff].map(|half| ((half * u64::from(bound)) >> 32) as usize)
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         (1..items.len()).rev().for_each(|last| items.swap(last, self.below(last + 1)));
     }

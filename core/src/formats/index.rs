@@ -13,6 +13,9 @@ pub const INDEX_FILE: &str = "index.json";
 /// A pooled release has the id `veritas-pooled-2023-Q1-to-2026-Q2`.
 pub const POOLED_PREFIX: &str = "veritas-pooled-";
 
+/// The demo's quarter with media is labelled another way than its other quarters, and is no part of their set.
+pub const MEDIA_DEMO_PREFIX: &str = "demo-veritas-media-";
+
 /// That of an index whose withdrawals have fingerprints and clear slice fields. Any other keeps format 1.
 const WITHDRAWALS_FORMAT: u32 = 2;
 
@@ -127,7 +130,7 @@ impl Index {
     pub fn longitudinal(&self) -> Vec<&Listing> {
         let quarters = |origin| {
             let fits = move |listing: &&Listing| listing.protocol.joins_periods() && listing.origin == origin;
-            self.releases.iter().filter(fits).filter(|listing| !listing.spans_quarters()).collect::<Vec<_>>()
+            self.releases.iter().filter(fits).filter(|listing| !listing.spans_quarters() && !listing.id.starts_with(MEDIA_DEMO_PREFIX)).collect::<Vec<_>>()
         };
         let pooled = self.releases.iter().filter(|listing| listing.is_pooled());
         let pooled = pooled.max_by_key(|&listing| (listing.id.rsplit("-to-").next(), listing.counts.claims));

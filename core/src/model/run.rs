@@ -223,6 +223,18 @@ impl Run {
         }
     }
 
+    /// Whether no claim has an answer from both in one setting, as when one run came in two parts.
+    #[doc(hidden)]
+    pub fn complements(&self, other: &Self) -> bool {
+        let overlap = |own: &AnswerSet, theirs: &AnswerSet| {
+            let (one, two) = (own.setting, theirs.setting);
+            Setting { mode: None, ..one } == Setting { mode: None, ..two }
+                && one.mode.zip(two.mode).is_none_or(|(one, two)| one == two)
+                && (0..own.predictions.len()).any(|claim| own.answer(claim).is_some() && theirs.answer(claim).is_some())
+        };
+        !self.answer_sets.iter().any(|own| other.answer_sets.iter().any(|theirs| overlap(own, theirs)))
+    }
+
     /// What was noticed as it was read.
     #[doc(hidden)]
     pub fn reading_warnings(&self) -> &[String] {

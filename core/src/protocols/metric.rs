@@ -141,6 +141,11 @@ impl Direction {
 }
 
 impl Formula {
+    /// Whether it looks at no more of an answer than its class.
+    pub fn counts_classes(self) -> bool {
+        matches!(self, Self::Agreement(_) | Self::OfClasses(..))
+    }
+
     /// The scopes whose answers it reads, each with the classes that it sorts them into.
     pub fn reads(self, scope: Scope) -> Vec<(Scope, Bins)> {
         match self {

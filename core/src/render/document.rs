@@ -103,6 +103,9 @@ pub struct Cell {
     pub drill_down: Option<DrillDown>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tone: Option<Tone>,
+    /// Its text is a web address.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_link: bool,
 }
 
 /// How the site shades a cell. Its text always says the same.

@@ -4,6 +4,7 @@ use super::marks::Marked;
 use super::scorer::Scorer;
 use super::{ChangePoint, OtherRun, Rise};
 use crate::base::dates::Quarter;
+use crate::base::parallel;
 use crate::stats::change_point::{Curve, Split};
 
 /// Rises that lie further apart have no common cause, however uncertain their days.
@@ -27,8 +28,8 @@ fn search(scorer: &Scorer, curve: &Curve) -> ChangePoint {
 
 /// For each run, its search and how the other runs fare at the day that it found.
 pub fn of_runs(scorer: &Scorer, runs: &[Marked], names: &[String]) -> Vec<Option<ChangePoint>> {
-    let curves = Vec::from_iter(runs.iter().map(|run| curve(scorer, run)));
-    let alone = Vec::from_iter(curves.iter().map(|curve| Some(search(scorer, curve.as_ref()?))));
+    let curves = parallel::map(runs, |run| curve(scorer, run));
+    let alone = parallel::map(&curves, |curve| Some(search(scorer, curve.as_ref()?)));
     let mut compared = alone.clone();
     for (own, point) in compared.iter_mut().enumerate() {
         let Some(rise) = point.as_mut().and_then(|point| point.rise.as_mut()) else { continue };

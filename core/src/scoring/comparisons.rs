@@ -1,16 +1,18 @@
 //! Paired tests between runs and between systems, and what each could have detected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Missing;
+use super::by_cluster::ByCluster;
 use super::contrasts::{differences, on_all_sides, side_by_side};
 use super::marks::Marked;
 use super::report::Comparison;
 use super::scorer::Scorer;
 use super::sums::Sums;
-use crate::base::progress;
+use crate::base::{parallel, progress};
 use crate::protocols::metric::{Direction, Mark, Scope, Scoped};
 use crate::stats::bootstrap::ClusterSums;
+use crate::stats::intervals::Resampled;
 use crate::stats::repeats::{Uncertainty, mean};
 use crate::stats::significance::{holm, sign_flip};
 use crate::stats::{Estimate, SIGNIFICANCE_LEVEL};
@@ -26,7 +28,7 @@ pub type Side<'a> = (&'a str, &'a [usize]);
 pub struct Tests<'a> {
     scorer: &'a Scorer<'a>,
     runs: &'a [Marked<'a>],
-    done: BTreeMap<(String, [Vec<usize>; 2]), Test>,
+    done: BTreeMap<String, BTreeMap<[Vec<usize>; 2], Test>>,
 }
 
 #[derive(Clone)]
@@ -62,20 +64,12 @@ impl<'a> Tests<'a> {
 
     /// With Holm's correction over these pairs.
     pub fn family(&mut self, metric: Scoped, sides: &[Side], pairs: &[[usize; 2]]) -> Vec<Comparison> {
-        let mut tests = Vec::new();
-        for pair in pairs {
-            let runs = pair.map(|side| sides[side].1);
-            let test = self.done.entry((metric.key(), runs.map(<[usize]>::to_vec))).or_insert_with(|| {
-                let marked = Vec::from_iter(runs.concat().into_iter().map(|run| &self.runs[run]));
-                let test = test(self.scorer, metric, &marked, runs[0].len());
-                progress::advance();
-                test
-            });
-            tests.push(test.clone());
-            if progress::check().is_err() {
-                break;
-            }
-        }
+        let runs_of = |pair: &[usize; 2]| pair.map(|side| sides[side].1.to_vec());
+        let done = self.done.entry(metric.key()).or_default();
+        let wanted = Vec::from_iter(pairs.iter().map(runs_of).filter(|runs| !done.contains_key(runs)));
+        let new = test_all(self.scorer, metric, self.runs, &wanted);
+        done.extend(wanted.into_iter().zip(new));
+        let tests = Vec::from_iter(pairs.iter().map(|pair| done[&runs_of(pair)].clone()));
         let corrected = holm(&Vec::from_iter(tests.iter().map(|test| test.p)));
         // What the next pair would have to pass, after those that are clear.
         let level =
@@ -119,11 +113,88 @@ fn is_first_ahead(direction: Direction, [first, second]: [f64; 2]) -> Option<boo
     can_tell.then(|| direction.loss(first) < direction.loss(second))
 }
 
+/// What is worked out once for a run, however many it is compared with.
+struct Prepared {
+    sums: ByCluster,
+    value: f64,
+    resampled: Vec<f64>,
+    /// What each cluster adds to the value, to first order.
+    influences: Vec<f64>,
+    clusters: usize,
+}
+
+impl Prepared {
+    /// Nothing where the run's part depends on the other run: under `skip`, a gap leaves a claim out of both.
+    fn new(scorer: &Scorer, sums: &Sums, run: &Marked) -> Option<Self> {
+        let has_gaps = run.kinds().any(|(marks, _)| marks.iter().any(|(_, mark)| mark.answer.is_none()));
+        let is_apart = !sums.has_levels() && (scorer.options.missing == Missing::Penalize || !has_gaps);
+        let fits = is_apart && scorer.shares_resamples() && run.metrics().any(|own| own == sums.metrics[0]);
+        // Under `skip`, a setting that only one of two has run is left out of both.
+        let is_whole = |scope: &Scope| run.run.answers_in(scope.setting).is_some();
+        let own = (fits && sums.scopes().iter().all(is_whole)).then(|| ByCluster::new(scorer, sums, run))??;
+        Some(Self {
+            value: sums.values(&own.totals)[0],
+            resampled: own.resampled(scorer, sums).remove(0),
+            influences: own.weighted(&sums.slopes(&own.totals)),
+            clusters: own.clusters(sums)[0],
+            sums: own,
+        })
+    }
+
+    fn against(&self, other: &Self, sums: &Sums) -> Test {
+        let (values, clusters) = ([self.value, other.value], self.clusters.min(other.clusters));
+        let resampled = self.resampled.iter().zip(&other.resampled).map(|(own, other)| own - other).collect();
+        let bounds = sums.metrics[0].unit.bounds().map(|[low, high]| [low - high, high - low]);
+        let estimate = Resampled::new(values[0] - values[1], resampled, clusters).percentiles(bounds);
+        let influences = self.influences.iter().zip(&other.influences).map(|(own, other)| own - other);
+        let uncertainty = Uncertainty::of_single_runs(influences, self.clusters.max(other.clusters));
+        let (test, swaps) = (Test::without_p(values, estimate, clusters), self.sums.swaps(&other.sums, sums));
+        if test.can_be_made() { test.with(sign_flip(&swaps), &swaps, uncertainty) } else { test }
+    }
+}
+
+impl Test {
+    fn without_p(values: [f64; 2], difference: Estimate, clusters: usize) -> Self {
+        Self { values, difference, p: None, clusters, power: None }
+    }
+
+    fn can_be_made(&self) -> bool {
+        self.difference.value.is_some() && self.clusters > 1
+    }
+
+    fn with(mut self, p: f64, swaps: &[(f64, usize)], uncertainty: Uncertainty) -> Self {
+        // With few differences the interval is too sure, and the exact test overrules it.
+        if p >= SIGNIFICANCE_LEVEL {
+            let Estimate { low, high, .. } = &mut self.difference;
+            (*low, *high) = (low.map(|low| low.min(0.0)), high.map(|high| high.max(0.0)));
+        }
+        let differing = || swaps.iter().filter(|(change, _)| *change != 0.0);
+        let clusters_that_differ = differing().map(|&(_, clusters)| clusters as f64).sum::<f64>();
+        let sizes = differing().map(|&(change, clusters)| change.abs() * clusters as f64).sum::<f64>();
+        let floor = FEWEST_DIFFERING * sizes / clusters_that_differ.max(1.0);
+        let power = (floor > 0.0 || !uncertainty.is_zero()).then_some(Power { uncertainty, floor });
+        Self { p: Some(p), power, ..self }
+    }
+}
+
+/// Each pair names the runs of its two sides.
+fn test_all(scorer: &Scorer, metric: Scoped, runs: &[Marked], pairs: &[[Vec<usize>; 2]]) -> Vec<Test> {
+    let sums = Sums::new(scorer.release, vec![metric], &[]);
+    let of_single_runs = pairs.iter().map(|pair| pair.concat()).filter(|both| both.len() == 2);
+    let single = Vec::from_iter(BTreeSet::from_iter(of_single_runs.flatten()));
+    let prepared = parallel::map(&single, |&run| Prepared::new(scorer, &sums, &runs[run]));
+    let prepared = |run: usize| prepared[single.binary_search(&run).ok()?].as_ref();
+    parallel::map(pairs, |pair| match pair.concat()[..] {
+        _ if !progress::advance() => Test::without_p([f64::NAN; 2], Estimate::default(), 0),
+        [a, b] if let Some((a, b)) = prepared(a).zip(prepared(b)) => a.against(b, &sums),
+        ref all => test(scorer, metric, &Vec::from_iter(all.iter().map(|&run| &runs[run])), pair[0].len()),
+    })
+}
+
 /// The mean of the first `split` runs against that of the others. Under `skip`, on what both sides have answered.
 fn test(scorer: &Scorer, metric: Scoped, runs: &[&Marked], split: usize) -> Test {
     if !runs.iter().all(|run| run.metrics().any(|own| own == metric)) {
-        let difference = Estimate::without_interval(None);
-        return Test { values: [f64::NAN; 2], difference, p: None, clusters: 0, power: None };
+        return Test::without_p([f64::NAN; 2], Estimate::default(), 0);
     }
     // With no other metric's sums, more clusters are alike.
     let sums = Sums::new(scorer.release, vec![metric], &Vec::from_iter(runs.iter().map(|own| own.run)));
@@ -152,8 +223,9 @@ fn test(scorer: &Scorer, metric: Scoped, runs: &[&Marked], split: usize) -> Test
     } else {
         differences(scorer, &sums, &rows)[0]
     };
-    if estimate.value.is_none() || clusters < 2 || scorer.plan.resamples == 0 {
-        return Test { values, difference: estimate, p: None, clusters, power: None };
+    let untested = Test::without_p(values, estimate, clusters);
+    if !untested.can_be_made() || scorer.plan.resamples == 0 {
+        return untested;
     }
     let uncertainty = Uncertainty::new(&sums.influences(0, &rows, runs.len()), &systems);
     // Two runs' confidences need not be on one scale, so swapping them would test something else.
@@ -166,16 +238,7 @@ fn test(scorer: &Scorer, metric: Scoped, runs: &[&Marked], split: usize) -> Test
         (estimate.low, estimate.high) =
             (Some((difference - margin).max(-widest)), Some((difference + margin).min(widest)));
     }
-    // With few differences the interval is too sure, and the exact test overrules it.
-    if p >= SIGNIFICANCE_LEVEL {
-        (estimate.low, estimate.high) = (estimate.low.map(|low| low.min(0.0)), estimate.high.map(|high| high.max(0.0)));
-    }
-    let differing = || swaps.iter().flatten().filter(|(change, _)| *change != 0.0);
-    let clusters_that_differ = differing().map(|&(_, clusters)| clusters as f64).sum::<f64>();
-    let sizes = differing().map(|&(change, clusters)| change.abs() * clusters as f64).sum::<f64>();
-    let floor = FEWEST_DIFFERING * sizes / clusters_that_differ.max(1.0);
-    let power = (floor > 0.0 || !uncertainty.is_zero()).then_some(Power { uncertainty, floor });
-    Test { values, difference: estimate, p: Some(p), clusters, power }
+    Test { difference: estimate, ..untested }.with(p, &swaps.unwrap_or_default(), uncertainty)
 }
 
 /// A cluster's difference is what swapping the two sides' answers in it does to the metric: exactly so for a mean, and

@@ -1,5 +1,6 @@
 //! Scores runs on a release: every metric with its interval, and the tests between runs.
 
+mod by_cluster;
 pub(crate) mod calibration;
 pub(crate) mod cases;
 mod change_point;
@@ -11,6 +12,7 @@ pub mod drill_down;
 mod evidence;
 mod evidence_scores;
 mod marks;
+pub(crate) mod ranking;
 mod report;
 mod scorer;
 mod signature;
@@ -22,7 +24,7 @@ pub(crate) mod warnings;
 use serde::{Deserialize, Serialize};
 
 use crate::base::phrases::count;
-use crate::base::progress;
+use crate::base::{parallel, progress};
 use crate::model::selection::{self, Filter};
 use crate::model::system;
 use crate::stats::bootstrap::Resampling;
@@ -129,7 +131,7 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
     }
     let (names, systems) = (distinct_names(runs), system::systems(runs));
     let evidence_threshold = evidence_scores::threshold(runs, options)?;
-    let marked = Vec::from_iter(runs.iter().map(|run| Marked::new(release, run, runs, &claims, evidence_threshold)));
+    let marked = parallel::map(runs, |run| Marked::new(release, run, runs, &claims, evidence_threshold));
     let [shown, tested] = choices::metrics(release, &marked, options)?;
     let reference =
         options.reference.as_ref().map(|name| choices::reference(name, &systems, runs, &names)).transpose()?;
@@ -155,13 +157,14 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
     progress::begin("Scoring", runs.len() + summary.tested.len() * (run_pairs.len() + further));
     let searched = if compared == Compared::Nothing { &[] } else { &marked[..] };
     let change_points = change_point::of_runs(&scorer, searched, &names).into_iter().chain(std::iter::repeat(None));
-    let results = marked.iter().zip(&names).zip(change_points).map(|((run, name), change_point)| {
-        let mut result = scorer.result(run, name, slice_plan, change_point);
+    let results = parallel::map(&Vec::from_iter(marked.iter().zip(&names).zip(change_points)), |((run, name), point)| {
+        progress::check()?;
+        let mut result = scorer.result(run, name, slice_plan, point.clone());
         result.warnings.extend(evidence_scores::warnings(&scorer, run.run, runs));
         progress::advance();
         progress::check().map(|()| result)
     });
-    let results: Vec<RunResult> = results.collect::<Result<_>>()?;
+    let results: Vec<RunResult> = results.into_iter().collect::<Result<_>>()?;
     let (positions, mut tests) = (Vec::from_iter(0..runs.len()), Tests::new(&scorer, &marked));
     let mut compare = |sides: Vec<Side>, pairs: &[[usize; 2]]| {
         summary.tested.iter().flat_map(|&metric| tests.family(metric, &sides, pairs)).collect()

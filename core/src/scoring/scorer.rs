@@ -1,7 +1,10 @@
 //! Everything that is reported about one run.
 
+use std::sync::OnceLock;
+
 use chrono::NaiveDate;
 
+use super::by_cluster::ByCluster;
 use super::marks::{self, Marked};
 use super::report::{
     Baseline, ChangePoint, Keyed, Options, OverTime, RatingCoverage, Rise, RunResult, Slice, TrailingPoint,
@@ -15,10 +18,14 @@ use crate::model::{Coverage, Property, selection};
 use crate::protocols;
 use crate::protocols::metric::{Metrics, Scoped};
 use crate::stats::bootstrap::{ClusterSums, Resampling, Terms};
-use crate::stats::share;
+use crate::stats::intervals::Resampled;
+use crate::stats::shared::SharedResamples;
+use crate::stats::{Estimate, share};
 use crate::{Release, Run};
 
 const TRAILING_CLAIMS: usize = 200;
+/// With more kinds of claim, as unrounded answers give, grouping those that are alike saves too little.
+const MOST_GROUPED_KINDS: usize = 2000;
 
 /// A claim's day, its cluster and its own value of a metric.
 pub type DatedValue<'a> = (NaiveDate, &'a str, f64);
@@ -38,6 +45,7 @@ pub struct Scorer<'a> {
     /// In order of date. This and the quarters are empty if the protocol has no curve over time.
     dated: Vec<(NaiveDate, usize)>,
     pub quarters: Vec<Part>,
+    shared: OnceLock<SharedResamples>,
 }
 
 /// The claims of a slice.
@@ -73,6 +81,7 @@ impl<'a> Scorer<'a> {
             by: Vec::new(),
             dated,
             quarters: Vec::new(),
+            shared: OnceLock::new(),
         };
         scorer.by = by.iter().map(|field| (field.clone(), scorer.parts(field))).collect();
         if !scorer.dated.is_empty() {
@@ -93,13 +102,42 @@ impl<'a> Scorer<'a> {
 
     /// Also gives the number of clusters that each metric rests on.
     fn estimate(marked: &Marked, clusters: &Clusters, missing: Missing, plan: Resampling) -> (Metrics, Vec<usize>) {
+        with_keys(marked, marked.sums.iter().flat_map(|sums| grouped(sums, marked, clusters, missing, plan)))
+    }
+
+    pub fn shares_resamples(&self) -> bool {
+        SharedResamples::fit(self.clusters.len(), self.plan)
+    }
+
+    pub fn shared_resamples(&self) -> &SharedResamples {
+        self.shared.get_or_init(|| SharedResamples::new(self.clusters.len(), self.plan))
+    }
+
+    /// On all the selected claims, with intervals.
+    pub fn metrics(&self, marked: &Marked) -> (Metrics, Vec<usize>) {
+        let by_groups = |sums: &Sums| grouped(sums, marked, &self.clusters, self.options.missing, self.plan);
+        let is_varied = self.shares_resamples() && marked.kinds().count() > MOST_GROUPED_KINDS;
         let of_sums = |sums: &Sums| {
-            let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| sums.add(mark, terms));
-            let rows = ClusterSums::new(clusters, sums.width(), |claim, kinds| kinds.push(marked.kind(claim)), add);
-            sums.estimates(&rows, plan)
+            let apart = (is_varied && !sums.has_levels()).then(|| self.of_varied_answers(sums, marked, by_groups));
+            apart.flatten().unwrap_or_else(|| by_groups(sums))
         };
-        let (estimates, clusters): (Vec<_>, _) = marked.sums.iter().flat_map(of_sums).unzip();
-        (Metrics(marked.metrics().zip(estimates).collect()), clusters)
+        with_keys(marked, marked.sums.iter().flat_map(of_sums))
+    }
+
+    /// The metrics of classes still have few kinds of cluster. The others take the shared resamples.
+    fn of_varied_answers(
+        &self,
+        all: &Sums,
+        marked: &Marked,
+        by_groups: impl Fn(&Sums) -> Vec<(Estimate, usize)>,
+    ) -> Option<Vec<(Estimate, usize)>> {
+        let parts: (Vec<_>, Vec<_>) = all.metrics.iter().partition(|metric| metric.formula.counts_classes());
+        let [of_classes, sums] = [parts.0, parts.1].map(|metrics| Sums::new(self.release, metrics, &[]));
+        let own = ByCluster::new(self, &sums, marked)?;
+        let values = sums.values(&own.totals).into_iter().zip(own.clusters(&sums));
+        let resampled = values.zip(own.resampled(self, &sums)).map(|((value, clusters), all)| Resampled::new(value, all, clusters));
+        let mut estimates = [sums.intervals(resampled.collect(), || own.totals.clone()), by_groups(&of_classes)].map(Vec::into_iter);
+        all.metrics.iter().map(|metric| estimates[usize::from(metric.formula.counts_classes())].next()).collect()
     }
 
     /// The metrics without intervals.
@@ -121,7 +159,7 @@ impl<'a> Scorer<'a> {
         change_point: Option<ChangePoint>,
     ) -> RunResult {
         let (run, missing) = (marked.run, self.options.missing);
-        let (metrics, clusters) = Self::estimate(marked, &self.clusters, missing, self.plan);
+        let (metrics, clusters) = self.metrics(marked);
         let coverage = Coverage { unknown_id: run.unknown_ids(), ..Coverage::of(self.release, run, &self.claims) };
         let definition = protocols::of(self.release);
         let mut result = RunResult {
@@ -223,4 +261,16 @@ impl<'a> Scorer<'a> {
         quarters.iter_mut().for_each(|slice| slice.metrics.0.truncate(1));
         Some(OverTime { metric: self.primary, quarters, window: TRAILING_CLAIMS, trailing: trailing.collect() })
     }
+}
+
+/// Resamples groups of clusters that are alike.
+fn grouped(sums: &Sums, marked: &Marked, clusters: &Clusters, missing: Missing, plan: Resampling) -> Vec<(Estimate, usize)> {
+    let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| sums.add(mark, terms));
+    let rows = ClusterSums::new(clusters, sums.width(), |claim, kinds| kinds.push(marked.kind(claim)), add);
+    sums.estimates(&rows, plan)
+}
+
+fn with_keys(marked: &Marked, estimates: impl Iterator<Item = (Estimate, usize)>) -> (Metrics, Vec<usize>) {
+    let (estimates, clusters): (Vec<_>, _) = estimates.unzip();
+    (Metrics(marked.metrics().zip(estimates).collect()), clusters)
 }

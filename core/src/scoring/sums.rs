@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::model::Bins;
 use crate::protocols::Vocabulary;
@@ -33,7 +33,7 @@ enum Sum {
     /// For each class, its hits, its gold and its answers.
     Classes(Bins),
     /// For each of these levels of confidence, its wrong and its right answers.
-    Levels(Rc<[f64]>),
+    Levels(Arc<[f64]>),
 }
 
 type Slopes = fn(Levels) -> Vec<[f64; 2]>;
@@ -42,7 +42,7 @@ type Slopes = fn(Levels) -> Vec<[f64; 2]>;
 enum Placed {
     Mean { sum: Range<usize>, count: Range<usize> },
     OfClasses(Range<usize>, fn(&[[f64; 3]]) -> f64),
-    OfLevels { columns: Range<usize>, levels: Rc<[f64]>, value: fn(Levels) -> f64, slopes: Slopes },
+    OfLevels { columns: Range<usize>, levels: Arc<[f64]>, value: fn(Levels) -> f64, slopes: Slopes },
     Combined(Vec<Placed>, fn(&[f64]) -> f64),
 }
 
@@ -71,7 +71,7 @@ impl Sums {
                 let mut levels = Vec::from_iter(predictions.filter_map(|own| Some(own.confidence? + 0.0)));
                 levels.sort_by(f64::total_cmp);
                 levels.dedup();
-                let levels: Rc<[f64]> = levels.into();
+                let levels: Arc<[f64]> = levels.into();
                 let columns = self.columns(scope, Sum::Levels(levels.clone()), 2 * levels.len());
                 Placed::OfLevels { columns, levels, value, slopes }
             }
@@ -112,6 +112,13 @@ impl Sums {
             self.formulas[metric].add_slopes(self.of_side(&totals, side), 1.0, slopes);
         }
         Influences(rows.weighted_by_run(&slopes, sides))
+    }
+
+    /// How much the first metric changes with each sum.
+    pub fn slopes(&self, totals: &[f64]) -> Vec<f64> {
+        let mut slopes = vec![0.0; self.width()];
+        self.formulas[0].add_slopes(totals, 1.0, &mut slopes);
+        slopes
     }
 
     /// Those that any metric reads, each once.
@@ -156,8 +163,11 @@ impl Sums {
 
     /// Of each metric, with the clusters that it rests on.
     pub fn estimates(&self, rows: &ClusterSums, plan: Resampling) -> Vec<(Estimate, usize)> {
-        let resampled = rows.estimate(plan, &self.bases(), |totals| self.values(totals));
-        let totals = LazyCell::new(|| rows.totals());
+        self.intervals(rows.estimate(plan, &self.bases(), |totals| self.values(totals)), || rows.totals())
+    }
+
+    pub fn intervals(&self, resampled: Vec<Resampled>, totals: impl FnOnce() -> Vec<f64>) -> Vec<(Estimate, usize)> {
+        let totals = LazyCell::new(totals);
         let estimate = |(resampled, (metric, formula)): (Resampled, (&Scoped, &Placed))| {
             let clusters = resampled.clusters;
             match metric.unit {

@@ -32,6 +32,15 @@ pub const SAMPLE_RUNS: [(&str, f64); 2] = [("simulated-strong", 0.7), ("simulate
 
 /// A predictions CSV that copies the gold with chance `skill` and otherwise guesses. A few rows fail or are left out.
 pub fn simulated_csv(release: &Release, name: &str, skill: f64) -> String {
+    simulated(release, name, skill, true)
+}
+
+/// The same with every answer, as a leaderboard asks.
+pub fn simulated_answers(release: &Release, name: &str, skill: f64) -> String {
+    simulated(release, name, skill, false)
+}
+
+fn simulated(release: &Release, name: &str, skill: f64, has_gaps: bool) -> String {
     let (features, labels) = (protocols::of(release).features(), Vocabulary::of(release).classes(Bins::Seven));
     let mut csv =
         csv_row(["id"].into_iter().chain(features.has_windows.then_some("window")).chain(["prediction", "error"]));
@@ -47,8 +56,8 @@ pub fn simulated_csv(release: &Release, name: &str, skill: f64) -> String {
                 csv_row([claim.id.as_str()].into_iter().chain(setting.window.map(Window::key)).chain(cells))
             };
             match random.below(50) {
-                0 if !is_first => {}
-                1 if !is_first => csv += &row(["", "simulated time-out"]),
+                0 if has_gaps && !is_first => {}
+                1 if has_gaps && !is_first => csv += &row(["", "simulated time-out"]),
                 _ => csv += &row([labels[label], ""]),
             }
             is_first = false;

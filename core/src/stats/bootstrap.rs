@@ -145,15 +145,10 @@ impl ClusterSums {
         let mut resampled = vec![Vec::new(); bases.len()];
         if self.clusters() > 1 && plan.resamples > 0 {
             self.resample(plan, |totals| {
-                let defined = resampled.iter_mut().zip(measure(totals)).filter(|(_, value)| value.is_finite());
-                defined.for_each(|(kept, value)| kept.push(value));
+                resampled.iter_mut().zip(measure(totals)).for_each(|(kept, value)| kept.push(value));
             });
         }
-        let estimate = |((value, resampled), base)| {
-            let clusters = self.clusters_in(base);
-            // One cluster has a spread that resampling cannot see, however many others there are beside it.
-            Resampled { value, resamples: if clusters > 1 { resampled } else { Vec::new() }, clusters }
-        };
+        let estimate = |((value, resampled), base)| Resampled::new(value, resampled, self.clusters_in(base));
         measure(&self.totals()).into_iter().zip(resampled).zip(bases).map(estimate).collect()
     }
 }

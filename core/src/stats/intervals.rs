@@ -42,6 +42,12 @@ impl Estimate {
 }
 
 impl Resampled {
+    pub fn new(value: f64, mut resamples: Vec<f64>, clusters: usize) -> Self {
+        // One cluster has a spread that resampling cannot see, however many others there are beside it.
+        resamples.retain(|own| own.is_finite() && clusters > 1);
+        Self { value, resamples, clusters }
+    }
+
     fn between(&self, ends: Option<[f64; 2]>) -> Estimate {
         // Adding zero turns -0 into 0.
         let value = Some(self.value + 0.0).filter(|value| value.is_finite());

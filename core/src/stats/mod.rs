@@ -9,6 +9,7 @@ pub mod intervals;
 pub mod kappa;
 mod multinomial;
 pub mod repeats;
+pub mod shared;
 pub mod significance;
 
 pub use bootstrap::FEW_CLUSTERS;

@@ -74,6 +74,12 @@ impl Uncertainty {
         Self { of_claims: (of_mean - repeats.iter().map(|own| own.noise).sum::<f64>()).max(0.0), repeats }
     }
 
+    /// Of a difference between two single runs, from what each cluster adds to it.
+    pub fn of_single_runs(influences: impl Iterator<Item = f64>, clusters: usize) -> Self {
+        let squares: f64 = influences.map(|own| own * own).sum();
+        Self { of_claims: squares * clusters as f64 / (clusters.max(2) - 1) as f64, repeats: Vec::new() }
+    }
+
     pub fn is_zero(&self) -> bool {
         self.of_claims + self.noise() + self.observed().0 < NEGLIGIBLE
     }

@@ -18,8 +18,10 @@ pub fn sign_flip(differences: &[(f64, usize)]) -> f64 {
     let exact = RESOLUTIONS.into_iter().find(|&steps| clusters * clusters * steps as f64 <= MOST_WORK);
     // Rounding ignores the signs, so the test stays exact for the rounded differences.
     let in_steps = |difference: f64| (difference.abs() / largest * exact.unwrap_or(RESOLUTIONS[0]) as f64).round();
-    let step = differing().map(|&(difference, _)| in_steps(difference) as usize).fold(0, gcd).max(1) as f64;
-    let sizes = || differing().map(|&(difference, clusters)| (in_steps(difference) / step, difference, clusters));
+    let mut sizes = Vec::from_iter(differing().map(|&(own, clusters)| (in_steps(own), own, clusters)));
+    let common = sizes.iter().try_fold(0, |step, own| Some(gcd(step, own.0 as usize)).filter(|&step| step != 1));
+    sizes.iter_mut().for_each(|own| own.0 /= common.unwrap_or(1).max(1) as f64);
+    let sizes = || sizes.iter().copied();
     let [gains, losses] = [1.0, -1.0].map(|sign| {
         let of_sign = sizes().filter(|(_, difference, _)| difference * sign > 0.0);
         of_sign.map(|(size, _, clusters)| size * clusters as f64).sum::<f64>()
@@ -29,14 +31,26 @@ pub fn sign_flip(differences: &[(f64, usize)]) -> f64 {
         return libm::erfc(((gains - losses).abs() - 1.0).max(0.0) / (2.0 * variance).sqrt());
     }
     // The chance of each sum of the sizes that come up positive, as far as the smaller side's.
-    let mut chances = vec![0.0; gains.min(losses) as usize + 1];
-    chances[0] = 1.0;
+    let most = gains.min(losses) as usize;
+    let (mut chances, mut next) = (vec![1.0], Vec::new());
     for size in sizes().flat_map(|(size, _, clusters)| std::iter::repeat_n(size as usize, clusters)) {
-        for sum in (0..chances.len()).rev() {
-            chances[sum] = (chances[sum] + sum.checked_sub(size).map_or(0.0, |rest| chances[rest])) / 2.0;
-        }
+        chances.resize((chances.len() + size).min(most + 1), 0.0);
+        let (low, high) = chances.split_at(size.min(chances.len()));
+        next.clear();
+        next.extend(low.iter().map(|own| own / 2.0));
+        next.extend(high.iter().zip(&chances).map(|(own, without)| (own + without) / 2.0));
+        std::mem::swap(&mut chances, &mut next);
     }
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
+}
+
+/// Whether [`sign_flip`] is under 0.05. Most pairs are settled without it: a sum with random signs reaches one standard
+/// deviation at least 3 times in 16, and has at most 3.2 times the normal tail (Bentkus and Dzindzalieta, 2015).
+pub fn is_significant(differences: &[(f64, usize)]) -> bool {
+    let moment = |term: fn(f64) -> f64| differences.iter().map(|&(own, count)| term(own) * count as f64).sum::<f64>();
+    let z = moment(|own| own).abs() / moment(|own| own * own).sqrt();
+    // The margins allow for the test's rounding.
+    z > 2.7 || z > 0.95 && sign_flip(differences) < super::SIGNIFICANCE_LEVEL
 }
 
 fn gcd(one: usize, other: usize) -> usize {
@@ -80,6 +94,19 @@ mod tests {
             let p = sign_flip(&Vec::from_iter(differences.iter().map(|&own| (own as f64 / 7.0, 1))));
             assert!((p - expected).abs() < 1e-12, "{differences:?}: {p}, not {expected}");
         }
+    }
+
+    #[test]
+    fn the_quick_decision_is_the_tests() {
+        let mut clear = 0;
+        for seed in 0..600 {
+            let mut random = Random::new(seed, 1);
+            let (clusters, lead) = (random.below(120), random.below(3) as f64);
+            let differences = Vec::from_iter((0..clusters).map(|_| (random.below(13) as f64 - 6.0 + lead, 1)));
+            assert_eq!(is_significant(&differences), sign_flip(&differences) < 0.05, "{differences:?}");
+            clear += usize::from(is_significant(&differences));
+        }
+        assert!((100..500).contains(&clear));
     }
 
     #[test]

@@ -12,7 +12,7 @@ use claimbench_core::formats::index::{INDEX_FILE, Listing};
 use claimbench_core::render::document::Document;
 use claimbench_core::render::leaderboard::trends;
 use claimbench_core::scoring::preview;
-use claimbench_core::{Error, Input, Release, Result, protocols};
+use claimbench_core::{Error, Input, Result, protocols};
 use claimbench_web::{BoardFilter, Job, LOCAL_RELEASE, Standings, Upload, fetch};
 use futures::future::{try_join, try_join_all};
 
@@ -76,13 +76,13 @@ impl Boards {
     }
 
     /// The standings and the trends both need that of the release which is shown.
-    async fn board(&mut self, release: &Release, folder: &str, filter: &Filter) -> Result<&Board> {
+    async fn board(&mut self, opened: &Opened, folder: &str, filter: &Filter) -> Result<&Board> {
         if self.ranked.0 != *filter {
             self.ranked = (filter.clone(), BTreeMap::new());
         }
         if !self.ranked.1.contains_key(folder) {
-            let Stored { submissions, tables } = self.stored(release.id()).await?;
-            let board = Board::new(release, &submissions, &tables, filter)?;
+            let Stored { submissions, tables } = self.stored(opened.release.id()).await?;
+            let board = Board::new(&opened.release, &opened.shortcuts().await, &submissions, &tables, filter)?;
             progress::check()?;
             self.ranked.1.insert(folder.to_owned(), board);
         }
@@ -119,9 +119,9 @@ impl State {
         }
         let board = match opened.folder() {
             Some(folder) if own_ids.is_empty() && own_tables.is_none() => {
-                boards.board(release, folder, &filter).await?
+                boards.board(&opened, folder, &filter).await?
             }
-            _ => &Board::new(release, &submissions, &tables, &filter)?,
+            _ => &Board::new(release, &opened.shortcuts().await, &submissions, &tables, &filter)?,
         };
         scored.results = Some(board.sections(&filter, &own_ids, warnings));
         let abouts = || submissions.iter().map(Submission::about);
@@ -148,7 +148,7 @@ impl State {
         });
         let family = Vec::from_iter(family);
         for listing in &family {
-            boards.board(&releases.open(&listing.id).await?.release, &listing.newest_path(), &filter).await?;
+            boards.board(&*releases.open(&listing.id).await?, &listing.newest_path(), &filter).await?;
         }
         let of = |it: &&Listing| (it.period.clone().unwrap_or(it.id.clone()), &boards.ranked.1[&it.newest_path()]);
         Ok(trends(&Vec::from_iter(family.iter().map(of)), &filter))

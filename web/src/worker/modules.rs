@@ -1,11 +1,11 @@
 //! Loads the Wasm of `core`'s modules when a file calls for one. `web/finish.sh` lists them in the start script.
 
-use claimbench_core::{Error, Result};
+use claimbench_core::Error;
 use js_sys::{Function, Object, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{XmlHttpRequest, XmlHttpRequestResponseType};
 
-pub fn run(name: &'static str, bytes: &[u8]) -> Result<Vec<u8>> {
+pub fn run(name: &'static str, bytes: &[u8]) -> Result<Vec<u8>, Error> {
     let module = started(name).map_err(|_| {
         Error::new(format!("the site's code for {name} could not be loaded"))
             .remedy("Check the connection, and reload the page.")

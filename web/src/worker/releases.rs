@@ -130,8 +130,7 @@ impl Releases {
             return Ok(opened);
         }
         let contents = if audit::needs_texts(&opened.release) { opened.contents().await.ok() } else { None };
-        let earlier = opened.file(AUDIT_FILE).await.and_then(|bytes| Audit::read(&bytes)).ok();
-        let release = audit::graded(opened.release.clone(), contents.as_ref(), earlier.as_ref());
+        let release = audit::graded(opened.release.clone(), contents.as_ref(), opened.audit().await.as_ref());
         progress::check()?;
         let graded = Opened::new(release, Texts::Shards { folder: folder.clone(), fetched: RefCell::default() });
         self.opened.insert(folder, graded.clone());
@@ -179,6 +178,15 @@ impl Opened {
             return Err(Error::new("the release does not hold it").in_file(path));
         };
         stored::checked(manifest, path, &fetch::revision_file(&format!("{folder}/{path}")).await?)
+    }
+
+    /// The one that it was published with.
+    async fn audit(&self) -> Option<Audit> {
+        self.file(AUDIT_FILE).await.and_then(|bytes| Audit::read(&bytes)).ok()
+    }
+
+    pub async fn shortcuts(&self) -> Vec<(String, Vec<String>)> {
+        self.audit().await.iter().flat_map(Audit::found_shortcuts).collect()
     }
 
     /// Empty if the opened files hold only the gold.

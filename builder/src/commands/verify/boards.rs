@@ -1,9 +1,11 @@
 //! That every submission can be scored again, on the revision that it names.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use claimbench_core::analysis::leaderboard::{REPORTED_FOLDER, RUNS_FOLDER, Reported};
+use claimbench_core::base::phrases::quoted;
 use claimbench_core::formats::index::{INDEX_FILE, Index, Listing};
 use claimbench_core::{ScoreOptions, score};
 
@@ -39,6 +41,28 @@ pub fn check(releases: &Path, index: &Index, faults: &mut Vec<String>) -> Result
         }
     }
     Ok(rescored)
+}
+
+/// A line for each submission or table of an earlier copy that is not as it was. Its submitter may have wanted that.
+pub fn changes(releases: &Path, earlier: &Path) -> Result<String> {
+    let ([now, before], mut lines) = ([releases, earlier].map(leaderboards::beside), String::new());
+    let content = |path: &Path| {
+        let own = files::all_below(path).into_iter().filter(|file| !files::peek(file).is_clutter());
+        let text = |file: PathBuf| (files::last_name(&file), std::fs::read_to_string(file).unwrap_or_default().replace('\r', ""));
+        BTreeSet::from_iter(own.map(text))
+    };
+    for board in entries(&before)?.into_iter().filter(|board| board.is_dir()) {
+        for old in [entries(&board.join(RUNS_FOLDER))?, entries(&board.join(REPORTED_FOLDER))?].concat() {
+            let new = now.join(old.strip_prefix(&before)?);
+            let organisation = leaderboards::submission(&old).ok().and_then(|own| own.about().organisation.clone());
+            let of = organisation.map(|name| format!(" of {}", quoted(&name))).unwrap_or_default();
+            if content(&new) != content(&old) {
+                let what = if new.exists() { "changed" } else { "removed" };
+                lines += &format!("{}: this submission{of} was {what}.\n", new.display());
+            }
+        }
+    }
+    Ok(lines)
 }
 
 fn stray(path: &Path) -> Result<()> {

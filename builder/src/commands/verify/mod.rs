@@ -64,6 +64,7 @@ pub fn run(Arguments { path, deploy, against }: Arguments) -> Result<()> {
                 findings.rescored = boards::check(&path, &index, &mut findings.faults)?;
                 if let Some(earlier) = &against {
                     findings.faults.extend(history::faults(&path, &index, earlier)?);
+                    console::print(boards::changes(&path, earlier)?)?;
                 }
             }
             Err(error) => findings.faults.push(error.to_string()),

@@ -183,6 +183,7 @@ async fn look(bytes: Arc<Vec<u8>>, settings: &Settings) -> Result<(Format, Vec<V
     }
     let stills = match format.demuxer {
         None => vec![bytes],
+        Some(_) if let Some(frame) = settings.prepared_frame => vec![Arc::new(frame.to_vec())],
         Some(demuxer) => {
             let file =
                 run_blocking(move || NamedTempFile::new().and_then(|mut it| it.write_all(&bytes).map(|()| it))).await;

@@ -23,6 +23,9 @@ pub struct Settings {
     pub ffmpeg: PathBuf,
     pub ffmpeg_seconds: u64,
     pub thumbnails: bool,
+    /// For the demo: what any video shows.
+    #[serde(skip)]
+    pub prepared_frame: Option<&'static [u8]>,
 }
 
 impl Default for Settings {
@@ -40,6 +43,7 @@ impl Default for Settings {
             ffmpeg: "ffmpeg".into(),
             ffmpeg_seconds: 120,
             thumbnails: false,
+            prepared_frame: None,
         }
     }
 }

@@ -23,7 +23,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use claimbench_core::base::phrases::{quoted, some_of};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::store::{Cache, Halt, Store};
 use crate::system::Unfinished;
@@ -66,6 +66,9 @@ pub enum Role {
     Verifier,
 }
 
+/// Gives a reply that was written beforehand, from a model's name, a prompt's name and the question's data.
+pub type Prepared<'a> = &'a dyn Fn(&str, &str, &Value) -> Option<Value>;
+
 pub struct Models<'a> {
     models: BTreeMap<String, Model>,
     /// By model, the probes that come before the first call, and the lock that other calls wait at meanwhile.
@@ -79,6 +82,7 @@ pub struct Models<'a> {
     replies: Cache<'a>,
     ledger: Ledger,
     batch: Option<Batch>,
+    prepared: Option<Prepared<'a>>,
 }
 
 impl<'a> Models<'a> {
@@ -115,8 +119,13 @@ impl<'a> Models<'a> {
             replies,
             ledger,
             batch: None,
+            prepared: None,
         };
         models.check_roles().map(|()| models)
+    }
+
+    pub fn with_prepared(self, prepared: Option<Prepared<'a>>) -> Self {
+        Self { prepared, ..self }
     }
 
     fn check_roles(&self) -> Result<()> {

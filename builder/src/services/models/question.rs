@@ -56,6 +56,11 @@ impl Models<'_> {
         accept: impl Fn(R) -> Result<T, String>,
     ) -> Result<T, Halt> {
         let (stage, schema, task) = (question.stage, question.schema.clone(), question.prompt.name);
+        if let Some(prepared) = self.prepared {
+            let reply = prepared(&model.name, task, &question.data).and_then(|it| serde_json::from_value(it).ok());
+            let answer = reply.ok_or_else(|| format!("no reply to {task} is prepared")).and_then(accept);
+            return answer.map_err(|fault| Reason::NoUsableReply.because(fault).into());
+        }
         let (mut request, mut fault) = (question.request(), String::new());
         while request.attempt < self.roles.asks {
             let reply = self.chat(stage, model, &request).await?;

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use claimbench_core::formats::stored::Revision;
 use claimbench_core::model::{Contents, LabelSource, Origin};
-use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 
-use crate::pipeline::package::{SAMPLE_FOLDER, audited_revision};
+use crate::pipeline::package::{audited_revision, samples};
 use crate::pipeline::{Batch, Funnel};
 use crate::store::Store;
 use crate::veritas::shared::package::{contents, row};
@@ -40,10 +39,7 @@ pub fn of_claims(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>)
 
 fn revision(plan: &Plan, funnel: &Funnel, period: &str, claims: Vec<Rated>) -> Result<Revision> {
     let (contents, is_demo) = (of_claims(plan, funnel, period, claims)?, plan.origin == Origin::Demo);
-    let samples = SAMPLE_RUNS.into_iter().filter(|_| is_demo).map(|(name, skill)| {
-        (format!("{SAMPLE_FOLDER}/{name}.csv"), simulated_csv(&contents.release, name, skill).into_bytes())
-    });
-    audited_revision(&contents, samples.collect())
+    audited_revision(&contents, if is_demo { samples(&contents) } else { Vec::new() })
 }
 
 fn label_source(is_demo: bool) -> LabelSource {

@@ -101,12 +101,13 @@ pub fn run(shared: &Build) -> Result<Built> {
     let pages = PageCache::new(fetcher, media_store, ReviewValidator::new(plan.settings.day_order()), store);
     let pages = pages.giving_up_after(plan.fetch.give_up_after)?;
     let models = Models::new(plan.models, store, plan.spending)?.with_batch(plan.batch.as_deref())?;
+    let models = models.with_prepared(plan.prepared);
     let context = reach.needs_models().then(|| Context::new(&models, &pages, rules)).transpose()?;
     let build = ModelBuild { plan, shared, reach, pages: &pages, context, known: RefCell::default() };
     let context = build.context.as_ref();
     context.map_or(Ok(()), |context| build.check_models(context))?;
     let seeks_posts = build.reach.includes(appearances::Appearances::NAME);
-    pages.closed_platforms().filter(|_| seeks_posts).into_iter().for_each(console::say);
+    pages.closed_platforms().filter(|_| seeks_posts && plan.prepared.is_none()).into_iter().for_each(console::say);
     let (candidates, rounds) = (stages::candidates().prepare(&build, &build.reach)?, Rounds::new(&build)?);
     let published = if context.is_some() { longitudinal::published(&plan.out)? } else { Quarters::new() };
     models.billing(|| {

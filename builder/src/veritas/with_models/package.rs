@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use claimbench_core::base::dates::Quarter;
 use claimbench_core::base::phrases::count;
+use claimbench_core::formats::index::MEDIA_DEMO_PREFIX;
 use claimbench_core::formats::stored::{Revision, THUMBNAIL_FOLDER};
-use claimbench_core::model::{Class, LabelSource};
+use claimbench_core::model::{Class, LabelSource, Origin};
 
 use super::longitudinal::{self, Package, Quarters};
 use super::{Context, Judged, Released, media_archive, reference, rows};
 use crate::pipeline::Funnel;
-use crate::pipeline::package::audited_revision;
+use crate::pipeline::package::{audited_revision, samples};
 use crate::services::models::Model;
 use crate::store::withdrawals;
-use crate::system::{console, interrupt};
+use crate::system::{console, files, interrupt};
 use crate::veritas::shared::package;
 use crate::veritas::{Plan, Rated, Ratings, Selection};
 
@@ -44,6 +45,9 @@ impl Packager<'_> {
     }
 
     fn revision(&self, Package { contents, thumbnails }: &Package) -> Result<Revision> {
+        if self.plan.origin == Origin::Demo {
+            return audited_revision(contents, thumbnails.clone().into_iter().chain(samples(contents)).collect());
+        }
         let revision = audited_revision(contents, thumbnails.clone().into_iter().collect())?;
         let shareable = withdrawals::shareable(&self.plan.out, &revision)?;
         media_archive::write(&shareable, &revision.name, &self.plan.work.join("media"), &self.plan.media_out)?;
@@ -64,8 +68,14 @@ impl Packager<'_> {
             claim.fields.insert("contradicts_publisher".to_owned(), contradicts.to_string());
             claim.fields.insert(longitudinal::FIELD.to_owned(), in_split.contains(&claim.id).to_string());
             for medium in judged.statement.media.iter().filter(|_| plan.media.thumbnails) {
-                let path = format!("{THUMBNAIL_FOLDER}{}.jpg", reference(medium).replace(':', "-"));
-                thumbnails.insert(path.clone(), interrupt::block_on(media_store.thumbnail(medium))??);
+                // The demo's media are tiny, and stand for themselves. `prompts` then finds them by their hashes.
+                let (name, bytes) = if plan.origin == Origin::Demo {
+                    (files::last_name(&media_store.path(medium)), files::input(&media_store.path(medium)).read_all()?)
+                } else {
+                    (format!("{}.jpg", reference(medium).replace(':', "-")), interrupt::block_on(media_store.thumbnail(medium))??)
+                };
+                let path = format!("{THUMBNAIL_FOLDER}{name}");
+                thumbnails.insert(path.clone(), bytes);
                 detail.media_files.entry(reference(medium)).and_modify(|file| file.thumbnail = Some(path));
             }
             rows.push((claim, detail));
@@ -78,7 +88,12 @@ impl Packager<'_> {
         }
         let sources = claims.iter().map(|judged| &judged.claim().source).collect();
         let labels_from = self.label_source(quarter, claims);
-        let contents = package::contents(plan, self.funnel, &quarter.to_string(), labels_from, &sources, rows)?;
+        let mut contents = package::contents(plan, self.funnel, &quarter.to_string(), labels_from, &sources, rows)?;
+        if plan.origin == Origin::Demo {
+            let manifest = contents.manifest_mut();
+            manifest.id = format!("{MEDIA_DEMO_PREFIX}{quarter}");
+            manifest.labels_from.statement = "The claims, pictures and raters are fictional and model-labelled.".to_owned();
+        }
         Ok(Package { contents, thumbnails })
     }
 

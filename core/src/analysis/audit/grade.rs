@@ -136,7 +136,12 @@ pub fn open_graded(files: &[Input], columns: &GoldColumns) -> Result<Release> {
         return Ok(release);
     }
     let contents = needs_texts(&release).then(|| Contents::open(files).ok()).flatten();
-    let mut audits = files.iter().filter(|file| file.file_name() == AUDIT_FILE && !release.manifest.files.is_empty());
-    let earlier = audits.find_map(|file| Audit::read(&stored::checked(&release.manifest, AUDIT_FILE, file).ok()?).ok());
+    let earlier = among(files, &release);
     Ok(graded(release, contents.as_ref(), earlier.as_ref()))
+}
+
+/// The audit that came with a revision.
+pub fn among(files: &[Input], release: &Release) -> Option<Audit> {
+    let mut audits = files.iter().filter(|file| file.file_name() == AUDIT_FILE && !release.manifest.files.is_empty());
+    audits.find_map(|file| Audit::read(&stored::checked(&release.manifest, AUDIT_FILE, file).ok()?).ok())
 }

@@ -27,7 +27,7 @@ use crate::model::{Contents, Grade, Protocol, Release};
 use crate::{Error, Result};
 
 pub use files::of_files;
-pub use grade::{graded, needs_texts, open_graded};
+pub use grade::{among, graded, needs_texts, open_graded};
 
 /// In format 1, accuracy was not balanced, `p` was the strict one, and there was no grade.
 const AUDIT_FORMAT: u32 = 2;
@@ -159,6 +159,14 @@ impl Audit {
     /// Its name and bytes in a revision.
     pub fn file(&self) -> (String, Vec<u8>) {
         (AUDIT_FILE.to_owned(), self.to_json().into_bytes())
+    }
+
+    /// Each rule that was found to give labels away, with the ids of the claims for which it does.
+    pub fn found_shortcuts(&self) -> Vec<(String, Vec<String>)> {
+        let found = self.shortcuts.iter().filter(|own| own.check.ends_with("_label")).filter_map(|own| {
+            Some((own.rule.clone(), self.findings.iter().find(|finding| finding.check == own.check)?.claims.clone()))
+        });
+        found.collect()
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::flags::Flags;
+use super::stated::Stated;
 use crate::base::phrases::quoted;
 use crate::input::text::Text;
 use crate::input::unpack;
@@ -31,12 +31,17 @@ pub struct About {
     /// Of the whole run, in US dollars.
     pub cost: Option<f64>,
     pub tags: BTreeSet<String>,
+    /// The addresses of its code and its paper.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paper: Option<String>,
 }
 
 impl About {
     /// From the flags of `claimbench submit`. The name is empty if none is given.
     pub fn parse(flags: &[(String, String)]) -> Result<Self> {
-        let flags = Flags(flags);
+        let flags = Stated(flags);
         Ok(Self {
             name: flags.text("name").unwrap_or_default(),
             organisation: flags.text("organisation"),
@@ -45,6 +50,8 @@ impl About {
             token_limit: flags.whole_number("token-limit")?,
             cost: flags.dollars("cost")?,
             tags: flags.all("tag").map(str::to_owned).collect(),
+            code: flags.text("code"),
+            paper: flags.text("paper"),
         })
     }
 
@@ -77,10 +84,22 @@ impl About {
         })
     }
 
+    /// Whether both state the same organisation, or none.
+    pub fn has_organisation_of(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|about| about.organisation.as_deref().map(str::to_lowercase));
+        own == theirs
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         check_text("name", &self.name)?;
         self.organisation.iter().try_for_each(|text| check_text("organisation", text))?;
         self.tags.iter().try_for_each(|tag| check_text("tag", tag))?;
+        for link in self.code.iter().chain(&self.paper) {
+            check_text("link", link)?;
+            if !["https://", "http://"].iter().any(|start| link.starts_with(start)) || link.contains(char::is_whitespace) {
+                return Err(Error::new(format!("{} is no web address", quoted(link))).remedy("Start it with https://."));
+            }
+        }
         if self.tags.len() > MOST_TAGS {
             return Err(Error::new(format!("it has more than {MOST_TAGS} tags")).remedy("Leave some out."));
         }

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::About;
-use super::flags::Flags;
+use super::stated::Stated;
 use crate::Result;
 
 /// A run must meet every condition. One that does not state a value meets no condition on it.
@@ -20,7 +20,7 @@ pub struct Filter {
 impl Filter {
     /// From the flags of `claimbench leaderboard`.
     pub fn parse(flags: &[(String, String)]) -> Result<Self> {
-        let flags = Flags(flags);
+        let flags = Stated(flags);
         Ok(Self {
             organisation: flags.text("organisation"),
             latest_cutoff: flags.day("max-cutoff")?,

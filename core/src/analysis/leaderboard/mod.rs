@@ -9,6 +9,7 @@ mod filter;
 mod flags;
 pub mod predictions;
 mod reported;
+mod stated;
 mod submission;
 
 use std::collections::BTreeMap;
@@ -22,12 +23,14 @@ use crate::input::text::Text;
 use crate::model::check_name;
 use crate::{Error, Input, Result};
 pub use about::About;
+pub(crate) use board::loss;
 pub use board::{Board, ReportedTable, Row};
 pub use filter::Filter;
+pub use flags::{Flag, Shortcut};
 pub use reported::Reported;
 pub use submission::{PREDICTIONS_FILE, SUBMISSION_FILE, Submission};
 
-/// The version of every file in a leaderboards folder.
+/// The version of the files in a leaderboards folder. `submission.json` may have a later one.
 pub const FORMAT: u32 = 1;
 pub const RUNS_FOLDER: &str = "runs";
 pub const REPORTED_FOLDER: &str = "reported";

@@ -6,14 +6,17 @@ use super::predictions::Predictions;
 use super::{About, FORMAT, RUNS_FOLDER, entry_id, parse, unusable};
 use crate::base::Files;
 use crate::base::digest::sha256_hex;
-use crate::base::json::json_bytes;
+use crate::base::json::{json_bytes, parse_versioned};
 use crate::base::phrases::some_of;
 use crate::formats::stored::read_lf;
-use crate::model::check_name;
+use crate::input::text::Text;
+use crate::model::{Exposure, check_name};
 use crate::{Error, Input, Release, Result, Run};
 
 pub const SUBMISSION_FILE: &str = "submission.json";
 pub const PREDICTIONS_FILE: &str = "predictions.json";
+/// That of a `submission.json` with links or a count of leaks. Any other keeps format 1.
+const HEAD_FORMAT: u32 = 2;
 
 #[derive(Debug, Clone)]
 pub struct Submission {
@@ -35,6 +38,9 @@ struct Head {
     gold_sha256: String,
     predictions_sha256: String,
     about: About,
+    /// How many answers had leaked evidence, which is not stored itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    leaked: Option<usize>,
 }
 
 impl Submission {
@@ -59,8 +65,12 @@ impl Submission {
         about.check()?;
         run.check_is_for(release)?;
         let predictions = Predictions::of(run);
+        let usable = run.answer_sets.iter().flat_map(|set| set.predictions.iter().flatten());
+        let leaks = usable.filter(|own| own.outcome.answer().is_some() && own.evidence.is_some_and(Exposure::is_leak));
+        let leaked = Some(leaks.count()).filter(|&answers| answers > 0);
         let head = Head {
-            format: FORMAT,
+            format: if leaked.is_some() || about.code.is_some() || about.paper.is_some() { HEAD_FORMAT } else { FORMAT },
+            leaked,
             release: release.id().to_owned(),
             revision: release.revision.clone(),
             gold_sha256: release.gold_hash.clone(),
@@ -72,7 +82,7 @@ impl Submission {
     }
 
     pub fn read(id: &str, submission_file: &Input, predictions_file: &Input) -> Result<Self> {
-        let head: Head = parse(submission_file)?;
+        let head: Head = submission_file.named(|| parse_versioned(&Text::open(submission_file)?.into_bytes()?, HEAD_FORMAT, unusable))?;
         submission_file.named(|| {
             [id, &head.release].into_iter().chain(head.revision.as_deref()).try_for_each(check_name)?;
             head.about.check()
@@ -102,6 +112,10 @@ impl Submission {
 
     pub fn about(&self) -> &About {
         &self.head.about
+    }
+
+    pub(super) fn leaked(&self) -> Option<usize> {
+        self.head.leaked
     }
 
     pub fn release(&self) -> &str {

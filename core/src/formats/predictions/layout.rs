@@ -122,6 +122,11 @@ impl Layout {
     }
 }
 
+pub fn holds_ids(target: Target, file: &Input) -> bool {
+    let is_id = |column: &Column| matches!(column.role, Role::Id { .. }) && column.holds_ids();
+    survey(target, file).is_ok_and(|profile| profile.columns.iter().any(is_id))
+}
+
 /// One row too few would move every later answer to the wrong claim.
 fn check_count(release: &Release, Profile { rows, remarks, .. }: &Profile, is_one_of_many: bool) -> Result<()> {
     let broken = remarks.broken_lines.sentence("line", "cannot be read");

@@ -169,6 +169,11 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
     assemble::runs(release, name, is_file_name, gathered, options).map_err(|error| error.in_file(label))
 }
 
+/// Whether the files have a column of this release's ids, whatever their answers are worth.
+pub fn holds_ids(release: &Release, files: &[Input]) -> bool {
+    unpack(files).unwrap_or_default().iter().any(|file| layout::holds_ids(Target::of(release), file))
+}
+
 impl Run {
     /// A run from pairs of id and answer, read by the same rules as the rows of a file.
     ///

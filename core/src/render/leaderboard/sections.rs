@@ -3,7 +3,7 @@
 use super::tables::reported;
 use crate::analysis::leaderboard::{Board, Filter, Row};
 use crate::render::charts::{self, boards};
-use crate::render::{Cell, Document, Part, Table, Tone, glossary};
+use crate::render::{Cell, Document, Part, Table, glossary};
 use crate::scoring::ReleaseSummary;
 use crate::stats::Estimate;
 
@@ -12,7 +12,7 @@ impl Board {
     pub fn sections(&self, filter: &Filter, own: &[String], own_warnings: Vec<String>) -> Document {
         let mut board = self.clone();
         for (shown, row) in board.rows.iter_mut().zip(&self.rows) {
-            if self.rows.iter().filter(|other| other.about.name == row.about.name).count() > 1 {
+            if self.rows.iter().filter(|other| is_same(&other.about.name, &row.about.name)).count() > 1 {
                 shown.about.name = row.system(self);
             }
             shown.about.name += if own.contains(&row.id) { " (yours)" } else { "" };
@@ -25,12 +25,13 @@ impl Board {
         let Document { facts, mut warnings, signatures, .. } = document.clone();
         warnings.retain(|warning| !release.notices.contains(warning));
         let mut parts = Vec::from_iter(facts.into_iter().skip(1).map(Part::Text));
+        let link = |revision: &String| {
+            (format!("The leaderboard of revision {revision}"), format!("#/leaderboard?release={}@{revision}", release.id))
+        };
+        let earlier = Part::Links(board.other_revisions.keys().map(link).collect());
         if let Some(metric) = board.metric {
-            let mut ranking = board.ranking().sortable();
-            for (cells, _) in ranking.rows.iter_mut().zip(rows).filter(|(_, row)| own.contains(&row.id)) {
-                cells.iter_mut().for_each(|cell| cell.tone = Some(Tone::Own));
-            }
-            parts.extend([Part::Table(ranking), glossary(&board.shown_metrics()), Part::Warnings(warnings)]);
+            let ranking = board.ranking(own).sortable();
+            parts.extend([Part::Table(ranking), glossary(&board.shown_metrics()), Part::Warnings(warnings), earlier]);
             let ranked = || rows.iter().filter(|row| row.rank.is_some());
             let estimates = ranked().map(|row| (row.about.name.as_str(), row.primary()));
             parts.extend(
@@ -41,7 +42,7 @@ impl Board {
             document.add("Cost", boards::against_cost(&subject, metric, &Vec::from_iter(costs)).map(Part::Chart));
             document.add("The runs", [Part::Table(board.facts().sortable()), Part::Code(signatures.concat())]);
         } else {
-            document.add("Ranking", parts.into_iter().chain([Part::Warnings(warnings)]));
+            document.add("Ranking", parts.into_iter().chain([Part::Warnings(warnings), earlier]));
         }
         let tables = board.reported.iter().map(|table| Table { is_foreign: true, ..reported(table).sortable() });
         document.add("Published by others", tables.map(Part::Table));
@@ -60,9 +61,13 @@ impl Row {
             Some(organisation) => format!("{} ({organisation})", about.name),
             None => about.name.clone(),
         };
-        let is_shared = board.rows.iter().any(|other| other.id != self.id && name(other) == name(self));
+        let is_shared = board.rows.iter().any(|other| other.id != self.id && is_same(&name(other), &name(self)));
         if is_shared { format!("{} [{}]", name(self), self.id) } else { name(self) }
     }
+}
+
+fn is_same(one: &str, other: &str) -> bool {
+    one.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
 }
 
 /// The ranked runs of one protocol's releases, which come in order with their periods.
@@ -79,7 +84,7 @@ pub fn trends(all: &[(String, &Board)], filter: &Filter) -> Document {
     for (position, (_, board)) in all.iter().enumerate().rev() {
         for row in board.rows.iter().filter(|row| row.rank.is_some()) {
             let name = row.system(board);
-            let known = runs.iter().position(|(own, _)| *own == name).unwrap_or(runs.len());
+            let known = runs.iter().position(|(own, _)| is_same(own, &name)).unwrap_or(runs.len());
             runs.extend((known == runs.len()).then(|| (name, vec![None; all.len()])));
             runs[known].1[position] = Some(row.primary());
         }

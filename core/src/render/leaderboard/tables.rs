@@ -1,16 +1,17 @@
 //! A leaderboard as tables.
 
-use crate::analysis::leaderboard::{Board, ReportedTable, Row};
+use crate::analysis::leaderboard::{Board, ReportedTable, Row, loss};
 use crate::base::json;
-use crate::base::phrases::{count, quoted, ranges, some_of};
+use crate::base::phrases::{count, quoted, some_of};
 use crate::protocols;
 use crate::protocols::metric::Scoped;
 use crate::render::{Cell, Document, Format, Part, Table, Tone, metrics};
+use crate::scoring::Baseline;
 
 impl Board {
     fn document(&self) -> Document {
         let mut document = self.without_tables();
-        let ours = (!self.rows.is_empty()).then(|| [self.ranking(), self.facts()]).into_iter().flatten();
+        let ours = (!self.rows.is_empty()).then(|| [self.ranking(&[]), self.facts()]).into_iter().flatten();
         document.add("", ours.chain(self.reported.iter().map(reported)).map(Part::Table));
         document
     }
@@ -33,6 +34,7 @@ impl Board {
             let unranked =
                 row.unranked.as_ref().map(|why| format!("{} is not ranked: {why}.", quoted(&row.about.name)));
             document.warnings.extend(unranked);
+            document.warnings.extend(row.flags.iter().map(|flag| format!("{}: {}", quoted(&row.about.name), flag.message)));
         }
         document.warnings.extend(self.other_revisions.iter().map(|(revision, names)| {
             format!("Revision {revision} has other gold, and a leaderboard of its own with {}.", some_of(names, 5))
@@ -53,26 +55,42 @@ impl Board {
         [definition.headline_metrics()[0], definition.second_metric()]
     }
 
-    pub(super) fn ranking(&self) -> Table {
+    /// `own` are the ids of the visitor's runs.
+    pub(super) fn ranking(&self, own: &[String]) -> Table {
         let shown = self.shown_metrics();
         let cells = |row: &Row| {
             let name = &row.about.name;
-            let ties = self.rows.iter().filter(|other| row.tied_with.contains(&other.id)).filter_map(|it| it.rank);
             let rank = row.rank.map_or(Cell::number("-".to_owned()), Cell::count);
-            let first = metrics::row(vec![rank, Cell::text(name)], &shown, &row.metrics, name, "overall");
-            first.into_iter().chain([Cell::percent(row.coverage), Cell::text(ranges(ties))]).collect()
+            let range = row.rank_range.map(|[best, worst]| if best == worst { best.to_string() } else { format!("{best}–{worst}") });
+            let flags = Vec::from_iter(row.flags.iter().map(|flag| flag.label)).join("; ");
+            let flags = Cell { tone: (!flags.is_empty()).then_some(Tone::Caution), ..Cell::text(flags) };
+            let mut cells = metrics::row(vec![rank, Cell::text(name)], &shown, &row.metrics, name, "overall");
+            let range = Cell::number(range.unwrap_or_default()).of(row.rank_range.map(|[best, _]| best as f64));
+            cells.extend([Cell::percent(row.coverage), range, flags]);
+            cells.iter_mut().filter(|_| own.contains(&row.id)).for_each(|cell| cell.tone = Some(Tone::Own));
+            (row.rank.is_none(), loss(&row.metrics), cells)
         };
+        let of_baseline = |Baseline { name, metrics, .. }: &Baseline| {
+            let name_cell = Cell { tone: Some(Tone::Baseline), ..Cell::text(format!("{name} (baseline)")) };
+            let mut cells = metrics::row(vec![Cell::number(String::new()), name_cell], &shown, metrics, name, "baseline");
+            cells.extend([Cell::number(String::new()), Cell::number(String::new()), Cell::text("")]);
+            (false, loss(metrics), cells)
+        };
+        let mut rows = Vec::from_iter(self.rows.iter().map(cells).chain(self.baselines.iter().map(of_baseline)));
+        rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let note = "With 95% intervals. A run's plausible ranks take in each run that it cannot be told from (p ≥ 0.05 in \
+                    a paired test of those two). A baseline always gives one answer.";
         let header = metrics::header(&["Rank", "Run"], &shown).into_iter();
-        let note =
-            "With 95% intervals. Two runs are tied if their paired difference has p ≥ 0.05 after Holm's correction.";
-        let header = header.chain(["Answered", "Tied with rank"].map(String::from));
-        Table::new("Ranking", note, header, self.rows.iter().map(cells).collect())
+        let header = header.chain(["Answered", "Plausible ranks", "Flags"].map(String::from));
+        Table::new("Ranking", note, header, rows.into_iter().map(|(.., cells)| cells).collect())
     }
 
     pub(super) fn facts(&self) -> Table {
         let number = |figure: Option<f64>, text: Option<String>| Cell::number(text.unwrap_or_default()).of(figure);
+        let has_links = self.rows.iter().any(|row| row.about.code.is_some() || row.about.paper.is_some());
+        let link = |url: &Option<String>| Cell { is_link: url.is_some(), ..Cell::text(url.clone().unwrap_or_default()) };
         let cells = |Row { about, .. }: &Row| {
-            vec![
+            let mut cells = vec![
                 Cell::text(&about.name),
                 Cell::text(about.organisation.clone().unwrap_or_default()),
                 Cell::text(about.cutoff.map(|day| day.to_string()).unwrap_or_default()),
@@ -80,9 +98,12 @@ impl Board {
                 number(about.token_limit.map(|tokens| tokens as f64), about.token_limit.map(|it| it.to_string())),
                 number(about.cost, about.cost.map(|cost| format!("{cost:.2}"))),
                 Cell::text(Vec::from_iter(about.tags.iter().map(String::as_str)).join(", ")),
-            ]
+            ];
+            cells.extend([&about.code, &about.paper].map(link).into_iter().filter(|_| has_links));
+            cells
         };
         let header = ["Run", "Organisation", "Cutoff", "Search", "Token limit", "Cost (USD)", "Tags"];
+        let header = header.into_iter().chain(["Code", "Paper"].into_iter().filter(|_| has_links));
         Table::new("The runs", "As their submitters state.", header, self.rows.iter().map(cells).collect())
     }
 }
