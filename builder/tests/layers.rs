@@ -33,7 +33,7 @@ const LAYERS: [(&str, &[&str]); 6] = [
     (
         "builder/src/veritas",
         &[
-            "lexicon wording records rules span",
+            "demo lexicon wording records rules span",
             "settings",
             "shared",
             "from_ratings with_models",

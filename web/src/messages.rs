@@ -16,8 +16,9 @@ pub const ALL_QUARTERS: &str = "~all";
 pub const LOCAL_RELEASE: &str = "~local";
 
 pub const CLAIMS_PER_PAGE: usize = 25;
-/// How many of a finding's claims a link holds.
-pub const LINKED_CLAIMS: usize = 100;
+
+/// Unique across tabs, and greater for a later upload.
+pub type UploadId = u64;
 
 // The worker's messages are `[kind, JSON, blob]`. It says `null` once when it is ready.
 /// A `Result<_, String>`, which ends the request.
@@ -32,9 +33,9 @@ pub const PROGRESS: u8 = 2;
 pub enum Request {
     /// Takes the message's files as the local release.
     SetLocal,
-    /// Takes an upload's files as the local release.
-    UseAsGold { upload: usize },
-    /// Gives the local release's columns, if it is a plain table, and the [`GoldColumns`] that were named.
+    /// Takes the message's files as those of an upload that the page has already.
+    Hold(UploadId),
+    /// Gives the local release's columns, if it is a plain table, which the visitor can choose from.
     GoldColumns,
     /// Opens the local release again.
     NameGoldColumns(GoldColumns),
@@ -46,6 +47,8 @@ pub enum Request {
     Describe { release: String },
     /// Gives a [`ClaimPage`].
     Claims(Selection, usize),
+    /// Gives a [`Timeline`].
+    Timeline(Selection),
     /// Gives [`Audited`].
     Audit { release: String },
     /// Gives a blob.
@@ -62,8 +65,8 @@ pub enum Request {
     ReadDecisions { bundle: String },
     /// Takes the message's files, and gives [`Added`].
     AddFiles { release: Option<String>, taken: Taken },
-    /// Gives [`Added`].
-    AddText { text: String },
+    /// Takes the message's text, and gives [`Added`].
+    AddText,
     /// Gives [`Added`].
     AddSample,
     /// Takes the message's file, and gives what [`Upload::evidence_scores`] holds.
@@ -101,8 +104,10 @@ pub enum Taken {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Added {
     pub uploads: Vec<Upload>,
-    /// The names of the files that have become the local release.
+    /// The paths of the files that have become the local release.
     pub gold: Vec<String>,
+    /// Other gold is open, so nothing was taken, and the visitor must be asked.
+    pub is_in_doubt: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -110,6 +115,8 @@ pub enum ReleaseFile {
     Template,
     Claims,
     Croissant,
+    /// All its files, as a zip.
+    Revision,
 }
 
 /// The claims that meet all of these. An empty one asks nothing.
@@ -118,7 +125,35 @@ pub struct Selection {
     pub release: String,
     pub filters: Vec<String>,
     pub ids: Vec<String>,
+    /// The check of the audit that found them.
+    pub finding: Option<String>,
     pub search: String,
+    pub sort: Sort,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Sort {
+    Newest,
+    Oldest,
+    AsReleased,
+    /// For hidden gold, which neither the order nor the timeline may tell.
+    Shuffled,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    pub classes: Vec<String>,
+    pub periods: Vec<Period>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Period {
+    pub name: String,
+    /// Days, as `2024-01-31`.
+    pub first: String,
+    pub last: String,
+    /// By class.
+    pub claims: Vec<usize>,
 }
 
 /// Keys and values, as they stand in the URL.
@@ -176,23 +211,32 @@ pub struct ShownFinding {
     pub is_error: bool,
     pub message: String,
     pub claims: usize,
-    pub first_claims: Vec<String>,
 }
 
-/// Files that the worker holds, and how to read them.
+/// Files that the worker holds, and how to read them. Browsers keep it, so a key must never change its meaning.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Upload {
-    pub id: usize,
+    pub id: UploadId,
     pub name: String,
+    /// Their paths.
+    pub files: Vec<String>,
     pub is_simulated: bool,
     pub reading: ReadOptions,
     pub cutoff: String,
     /// The number and name of a file that scores its evidence.
-    pub evidence_scores: Option<(usize, String)>,
+    pub evidence_scores: Option<(UploadId, String)>,
     /// Display names, groups and cutoffs, by the names of its runs.
     pub listed: Vec<RunFacts>,
     /// What the visitor has typed for a leaderboard, by the flags of `claimbench submit`.
     pub facts: Vec<(String, String)>,
+}
+
+impl Upload {
+    /// Its own, and those of its evidence scores.
+    pub fn held_files(&self) -> Vec<UploadId> {
+        [self.id].into_iter().chain(self.evidence_scores.iter().map(|(id, _)| *id)).collect()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -229,6 +273,8 @@ pub struct ShownClaim {
     pub marks: Vec<String>,
     /// Why, if it was.
     pub withdrawn: Option<String>,
+    /// Among a finding's claims, twins and near-duplicates share a number.
+    pub group: Option<usize>,
     pub detail: Detail,
 }
 
@@ -241,6 +287,8 @@ pub struct Scored {
     /// The intervals are still to come.
     pub is_interim: bool,
     pub systems: Vec<UploadedSystem>,
+    /// Two uploads that answer no prompt twice, and so may be parts of one run.
+    pub parts: Option<[UploadId; 2]>,
     /// The names that the results give the systems.
     pub names: Vec<String>,
     /// Each metric's key and name, and whether it is a column of the table of results.
@@ -250,7 +298,7 @@ pub struct Scored {
 /// An upload's runs that differ only in their seed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct UploadedSystem {
-    pub upload: usize,
+    pub upload: UploadId,
     pub name: String,
     pub runs: Vec<String>,
 }
@@ -258,7 +306,7 @@ pub struct UploadedSystem {
 /// Why an upload is not among the results.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
-    pub upload: usize,
+    pub upload: UploadId,
     pub message: String,
     pub question: Option<Question>,
 }

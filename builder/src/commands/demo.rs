@@ -38,9 +38,21 @@ type Facts = &'static [(&'static str, &'static str)];
 
 /// The simulated systems of the demo's leaderboards: a name, how often it knows the answer, and what it states.
 const SYSTEMS: [(&str, f64, Facts); 5] = [
-    ("Simulated Heron", 0.72, &[("organisation", "Gloam Lab"), ("search", "yes"), ("cost", "14"), ("cutoff", "2024-03-31")]),
-    ("Simulated Wren", 0.6, &[("organisation", "Gloam Lab"), ("search", "no"), ("cost", "0.9"), ("tag", "open-weights")]),
-    ("Simulated Tern", 0.45, &[("organisation", "Quillow Institute"), ("cost", "3"), ("code", "https://code.example/tern")]),
+    (
+        "Simulated Heron",
+        0.72,
+        &[("organisation", "Gloam Lab"), ("search", "yes"), ("cost", "14"), ("cutoff", "2024-03-31")],
+    ),
+    (
+        "Simulated Wren",
+        0.6,
+        &[("organisation", "Gloam Lab"), ("search", "no"), ("cost", "0.9"), ("tag", "open-weights")],
+    ),
+    (
+        "Simulated Tern",
+        0.45,
+        &[("organisation", "Quillow Institute"), ("cost", "3"), ("code", "https://code.example/tern")],
+    ),
     ("Simulated Finch", 0.1, &[("organisation", "Quillow Institute"), ("cost", "0.2"), ("cutoff", "2026-06-30")]),
     ("Simulated Cuckoo", 1.0, &[]),
 ];
@@ -64,7 +76,8 @@ impl Demo {
         let month = livefact::demo::build(source.clone(), store)?;
         let quarters = veritas::build(&Config::default().veritas_plan(reviews, publishers(), Origin::Demo), store)?;
 
-        let (scratch, quarter) = (tempfile::tempdir().context("the temporary folder cannot be used")?, Quarter::read()?);
+        let (scratch, quarter) =
+            (tempfile::tempdir().context("the temporary folder cannot be used")?, Quarter::read()?);
         let (mut config, pages): (Config, _) = (toml::from_str(veritas::demo::SETTINGS)?, scratch.path().join("pages"));
         let reviews = embedded("demo/reviews.json", &quarter.save_pages(&pages)?);
         (config.fetch.saved_pages, config.fetch.saved_only) = (vec![pages], true);

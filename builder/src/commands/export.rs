@@ -84,7 +84,11 @@ pub fn run(Arguments { release, layout, out, filters, site, creator, published, 
         contents = contents.filtered(&filters)?;
         if keeps_manifest {
             let manifest = contents.manifest_mut();
-            manifest.notices.push(format!("These are only the claims of {} with {}.", manifest.id, filters.join(" and ")));
+            manifest.notices.push(format!(
+                "These are only the claims of {} with {}.",
+                manifest.id,
+                filters.join(" and ")
+            ));
             manifest.grade = None;
         }
         subject += &format!(" where {filters:?}");
@@ -122,7 +126,9 @@ pub fn run(Arguments { release, layout, out, filters, site, creator, published, 
         }
         Layout::Huggingface => {
             if !contents.release.manifest().sources.iter().all(|source| source.redistributable) {
-                console::warn("Its sources are not all declared redistributable. Check their terms before you upload it.");
+                console::warn(
+                    "Its sources are not all declared redistributable. Check their terms before you upload it.",
+                );
             }
             to_folder(export::hugging_face::files(&contents)?)
         }

@@ -59,5 +59,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (leaderboards::submissions(&boards, release.id())?, leaderboards::reported(&boards, release.id())?);
     let format = if arguments.json { Format::Json } else { arguments.format };
     let shortcuts = leaderboards::shortcuts(&arguments.release, &release)?;
-    console::print(Board::new(&release, &shortcuts, &submissions, &reported, &filter)?.render(format).unwrap_or_default())
+    console::print(
+        Board::new(&release, &shortcuts, &submissions, &reported, &filter)?.render(format).unwrap_or_default(),
+    )
 }

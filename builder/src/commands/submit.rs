@@ -117,7 +117,9 @@ pub fn run(Arguments { release: path, runs, facts, reported_by, replace, reading
     for (run, submission) in read.iter().flatten().zip(&made) {
         let name = &submission.about().name;
         let same = earlier.iter().find(|other| other.id == submission.id && !replace).map(Submission::about);
-        if let Some(owner) = same.filter(|it| !it.has_organisation_of(submission.about())).and_then(|it| it.organisation.as_ref()) {
+        if let Some(owner) =
+            same.filter(|it| !it.has_organisation_of(submission.about())).and_then(|it| it.organisation.as_ref())
+        {
             bail!(
                 "{}: {} submitted these answers under this name. If the row is yours, give that --organisation, or \
                  --replace to change it.",

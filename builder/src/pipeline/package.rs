@@ -15,7 +15,8 @@ pub const SAMPLE_FOLDER: &str = "sample";
 
 /// The simulated runs of a demo quarter.
 pub fn samples(contents: &Contents) -> Vec<(String, Vec<u8>)> {
-    let file = |(name, skill)| (format!("{SAMPLE_FOLDER}/{name}.csv"), simulated_csv(&contents.release, name, skill).into());
+    let file =
+        |(name, skill)| (format!("{SAMPLE_FOLDER}/{name}.csv"), simulated_csv(&contents.release, name, skill).into());
     SAMPLE_RUNS.map(file).into()
 }
 

@@ -7,7 +7,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use claimbench_core::Release;
 use claimbench_core::analysis::audit::{self, Audit};
 use claimbench_core::analysis::leaderboard::{
-    Catalogue, Entries, FORMAT, PREDICTIONS_FILE, REPORTED_FOLDER, RUNS_FOLDER, Reported, SUBMISSION_FILE, Shortcut, Submission,
+    Catalogue, Entries, FORMAT, PREDICTIONS_FILE, REPORTED_FOLDER, RUNS_FOLDER, Reported, SUBMISSION_FILE, Shortcut,
+    Submission,
 };
 use claimbench_core::formats::index::{INDEX_FILE, Index};
 

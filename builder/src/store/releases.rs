@@ -171,6 +171,15 @@ pub fn release_files(path: &Path) -> Result<Vec<Input>> {
         Err(error) if index.is_file() && holds_revisions(path) => return Err(error.into()),
         read => read.map(|index| index.releases).unwrap_or_default(),
     };
+    // A paper cites a revision as `id@revision`.
+    let cited = id.split_once('@').filter(|_| !path.exists());
+    if let Some((listing, revision)) = cited.and_then(|(id, it)| Some((listings.iter().find(|own| own.id == id)?, it)))
+    {
+        if !listing.revisions.iter().any(|known| known == revision) {
+            bail!("{}: there is no such revision. The folder has {}.", path.display(), some_of(&listing.revisions, 12));
+        }
+        return release_files(&parent.join(&listing.id).join(revision));
+    }
     match listings.iter().find(|listing| listing.id == id) {
         Some(listing) => newest_files(&parent, listing),
         None if !path.exists() && !listings.is_empty() && path != Path::new("-") => bail!(

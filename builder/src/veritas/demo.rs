@@ -57,9 +57,11 @@ impl Quarter {
     /// Writes the articles, posts and media as saved pages, and gives the ClaimReview feed.
     pub fn save_pages(&self, folder: &Path) -> Result<String> {
         let (mut index, mut reviews) = ("file\turl\n".to_owned(), Vec::new());
+        let write =
+            |name: &str, bytes: &[u8]| files::write_new(&folder.join(name), bytes).map_err(files::unwritable(folder));
         let mut save = |name: &str, host: &str, bytes: &[u8]| {
             index += &format!("{name}\thttps://{host}/{name}\n");
-            files::write_new(&folder.join(name), bytes).map(|()| format!("https://{host}/{name}"))
+            write(name, bytes).map(|()| format!("https://{host}/{name}"))
         };
         MEDIA.iter().try_for_each(|(name, bytes)| save(name, "chatter.example", bytes).map(drop))?;
         for (number, Story { claim, finding, medium, fails, .. }) in self.story.iter().enumerate() {
@@ -82,7 +84,7 @@ impl Quarter {
                 "inLanguage": "en", "itemReviewed": {"@type": "Claim", "appearance": {"url": post}},
             }));
         }
-        files::write_new(&folder.join("INDEX.tsv"), index.as_bytes())?;
+        write("INDEX.tsv", index.as_bytes())?;
         Ok(Value::from(reviews).to_string())
     }
 

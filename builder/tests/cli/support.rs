@@ -70,6 +70,8 @@ impl Place {
     pub fn claims(&self, release: &str) -> Vec<Value> {
         let lines = self.run(&format!("export {release} --as jsonl")).succeeds().out;
         let mut claims: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        // The first line describes the release.
+        claims[0].as_object_mut().unwrap().remove("claimbench");
         claims.sort_by_key(|claim| claim["text"].to_string());
         claims
     }

@@ -6,7 +6,7 @@ use super::stored::damaged;
 use super::withdrawal::Withdrawal;
 use crate::base::json::{json_bytes, parse_versioned};
 use crate::input::text::Text;
-use crate::model::{Counts, FORMAT, Grade, Manifest, Origin, Protocol, check_name};
+use crate::model::{Counts, FORMAT, Grade, Level, Manifest, Origin, Protocol, check_name};
 use crate::{Input, Result};
 
 pub const INDEX_FILE: &str = "index.json";
@@ -67,6 +67,15 @@ impl Listing {
         self.is_longitudinal_split() || self.is_pooled()
     }
 
+    /// The last month of its period, as `2024-12`.
+    fn last_month(&self) -> String {
+        let last = self.period.as_deref().unwrap_or_default().rsplit("-to-").next().unwrap_or_default();
+        match last.split_once("-Q").and_then(|(year, quarter)| Some((year, quarter.parse::<u8>().ok()?))) {
+            Some((year, quarter)) => format!("{year}-{:02}", u32::from(quarter) * 3),
+            None => last.to_owned(),
+        }
+    }
+
     /// Relative to the releases folder.
     pub fn newest_path(&self) -> String {
         format!("{}/{}", self.id, self.newest())
@@ -125,12 +134,27 @@ impl Index {
         self.releases.sort_by(|a, b| a.id.cmp(&b.id));
     }
 
+    /// By grade, and then the newest first. A release with one class comes last, whatever its grade.
+    pub fn best_first(&self) -> Vec<&Listing> {
+        let mut listings = Vec::from_iter(self.releases.iter().rev());
+        listings.sort_by_cached_key(|it| {
+            let level = it.grade.as_ref().map_or(Level::UsableWithCare, |grade| grade.level);
+            let has_classes = it.counts.classes.values().filter(|&&claims| claims > 0).count() > 1;
+            std::cmp::Reverse((has_classes, level, it.origin != Origin::Demo, it.last_month()))
+        });
+        listings
+    }
+
     /// The `veritas` quarters that are scored as one set. Releases of different origins are never mixed.
     /// Without built quarters, the pooled release that ends last stands for them.
     pub fn longitudinal(&self) -> Vec<&Listing> {
         let quarters = |origin| {
             let fits = move |listing: &&Listing| listing.protocol.joins_periods() && listing.origin == origin;
-            self.releases.iter().filter(fits).filter(|listing| !listing.spans_quarters() && !listing.id.starts_with(MEDIA_DEMO_PREFIX)).collect::<Vec<_>>()
+            self.releases
+                .iter()
+                .filter(fits)
+                .filter(|listing| !listing.spans_quarters() && !listing.id.starts_with(MEDIA_DEMO_PREFIX))
+                .collect::<Vec<_>>()
         };
         let pooled = self.releases.iter().filter(|listing| listing.is_pooled());
         let pooled = pooled.max_by_key(|&listing| (listing.id.rsplit("-to-").next(), listing.counts.claims));

@@ -31,7 +31,7 @@ fn open(given: &[Input], wanted: Wanted, columns: &GoldColumns) -> Result<Conten
         let revisions: Vec<&str> = files.iter().filter(is_revision).map(Input::folder).collect();
         if columns.named().next().is_some() {
             return match candidates(&files)[..] {
-                [only] if revisions.is_empty() => read_table(only, columns),
+                [only] if revisions.is_empty() => read_table(only, columns, wanted),
                 _ => {
                     Err(Error::new("it is no single table, so it has no columns to name")
                         .remedy("Leave their names out."))
@@ -106,13 +106,13 @@ fn open_official(files: &[Input], wanted: Wanted) -> Result<Contents> {
     let mut contents = match (owner, candidates.as_slice()) {
         (Some(protocol), _) => protocols::named(protocol).read(&candidates, files, wanted),
         (None, [only]) if [MANIFEST_FILE, GOLD_FILE, INDEX_FILE].contains(&only.file_name()) => {
-            read_table(only, &plain).map_err(|_| {
+            read_table(only, &plain, wanted).map_err(|_| {
                 Error::new("it holds no claims by itself")
                     .remedy("Open the folder of a release that has been built.")
                     .other_content()
             })
         }
-        (None, [only]) => read_table(only, &plain),
+        (None, [only]) => read_table(only, &plain, wanted),
         (None, []) => Err(Error::new("it holds no release")
             .remedy(
                 "Give a claimbench release, VeriTaS's claims.json or zip, LiveFact's JSONL files, AVeriTeC's JSON, \
@@ -183,7 +183,9 @@ pub fn table_columns(given: &[Input]) -> Vec<String> {
     let files = unpack(given).unwrap_or_default();
     let is_stored = files.iter().any(|file| file.file_name() == MANIFEST_FILE);
     match candidates(&files)[..] {
-        [only] if !is_stored && matches!(protocol_of(only), Ok(None)) && !lines::is_export(only) => first_row(only).unwrap_or_default().0,
+        [only] if !is_stored && matches!(protocol_of(only), Ok(None)) && !lines::is_export(only) => {
+            first_row(only).unwrap_or_default().0
+        }
         _ => Vec::new(),
     }
 }

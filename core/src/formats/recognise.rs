@@ -7,6 +7,7 @@ use super::open::{candidates, protocol_of};
 use super::stored::{GOLD_FILE, MANIFEST_FILE};
 use crate::input::table::column_key;
 use crate::input::unpack;
+use crate::model::Contents;
 use crate::protocols::labels::first_row;
 use crate::protocols::official::each_claim;
 use crate::{Error, Input, Release};
@@ -36,6 +37,13 @@ pub fn is_gold(file: &Input) -> bool {
         Ok(Some(_)) => !holds_answers(first),
         Err(_) => false,
     }
+}
+
+/// Whether it is a table of claims' texts and labels, with no column that is named as an answer.
+pub fn may_be_gold(file: &Input) -> bool {
+    let has_texts = |contents: Contents| contents.details.iter().any(|detail| !detail.text.is_empty());
+    first_row(file).is_some_and(|(names, _)| !names.iter().any(|name| names_answer(name)))
+        && Contents::open(std::slice::from_ref(file)).is_ok_and(has_texts)
 }
 
 fn is_named_gold(file: &Input) -> bool {

@@ -123,6 +123,40 @@ impl Release {
         self.claims.iter().map(|claim| claim.id.as_str())
     }
 
+    /// Sorts the claims and merges repeats. What stands `beside` them is put in the same order.
+    pub(crate) fn in_file_order<T>(
+        mut manifest: Manifest,
+        labels: Vec<String>,
+        mut claims: Vec<Claim>,
+        beside: &mut Vec<T>,
+    ) -> Result<Self> {
+        let mut rows = Vec::from_iter(0..claims.len());
+        rows.sort_by(|&one, &other| ids::order(&claims[one].id, &claims[other].id));
+        // Each row's place among the sorted claims, or nothing if it repeats an earlier row.
+        let (mut places, mut firsts) = (vec![None; rows.len()], Vec::<usize>::new());
+        for row in rows {
+            match firsts.last().filter(|&&first| claims[first].id == claims[row].id) {
+                Some(&first) => {
+                    let copy = claims[row].clone();
+                    claims[first].absorb(copy)?;
+                }
+                None => {
+                    places[row] = Some(firsts.len());
+                    firsts.push(row);
+                }
+            }
+        }
+        if firsts.len() < places.len() {
+            let repeats = count(places.len() - firsts.len(), "repeat");
+            manifest.notices.push(format!("Each claim counts once: {repeats} of an id merged."));
+        }
+        arrange(&mut claims, &places);
+        arrange(beside, &places);
+        let mut release = Self::assemble(manifest, labels, claims, None)?;
+        release.as_given.order = places.into_iter().flatten().collect();
+        Ok(release)
+    }
+
     /// `claims` are sorted and have distinct ids.
     pub(crate) fn assemble(
         mut manifest: Manifest,
@@ -299,35 +333,12 @@ impl Contents {
 
     /// The same for rows that were read from files, whose order is remembered.
     pub(crate) fn in_file_order(
-        mut manifest: Manifest,
+        manifest: Manifest,
         labels: Vec<String>,
-        mut claims: Vec<Claim>,
+        claims: Vec<Claim>,
         mut details: Vec<Detail>,
     ) -> Result<Self> {
-        let mut rows = Vec::from_iter(0..claims.len());
-        rows.sort_by(|&one, &other| ids::order(&claims[one].id, &claims[other].id));
-        // Each row's place among the sorted claims, or nothing if it repeats an earlier row.
-        let (mut places, mut firsts) = (vec![None; rows.len()], Vec::<usize>::new());
-        for row in rows {
-            match firsts.last().filter(|&&first| claims[first].id == claims[row].id) {
-                Some(&first) => {
-                    let copy = claims[row].clone();
-                    claims[first].absorb(copy)?;
-                }
-                None => {
-                    places[row] = Some(firsts.len());
-                    firsts.push(row);
-                }
-            }
-        }
-        if firsts.len() < places.len() {
-            let repeats = count(places.len() - firsts.len(), "repeat");
-            manifest.notices.push(format!("Each claim counts once: {repeats} of an id merged."));
-        }
-        arrange(&mut claims, &places);
-        arrange(&mut details, &places);
-        let mut release = Release::assemble(manifest, labels, claims, None)?;
-        release.as_given.order = places.into_iter().flatten().collect();
+        let release = Release::in_file_order(manifest, labels, claims, &mut details)?;
         Ok(Self::with_details(release, details))
     }
 

@@ -157,13 +157,14 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
     progress::begin("Scoring", runs.len() + summary.tested.len() * (run_pairs.len() + further));
     let searched = if compared == Compared::Nothing { &[] } else { &marked[..] };
     let change_points = change_point::of_runs(&scorer, searched, &names).into_iter().chain(std::iter::repeat(None));
-    let results = parallel::map(&Vec::from_iter(marked.iter().zip(&names).zip(change_points)), |((run, name), point)| {
-        progress::check()?;
-        let mut result = scorer.result(run, name, slice_plan, point.clone());
-        result.warnings.extend(evidence_scores::warnings(&scorer, run.run, runs));
-        progress::advance();
-        progress::check().map(|()| result)
-    });
+    let results =
+        parallel::map(&Vec::from_iter(marked.iter().zip(&names).zip(change_points)), |((run, name), point)| {
+            progress::check()?;
+            let mut result = scorer.result(run, name, slice_plan, point.clone());
+            result.warnings.extend(evidence_scores::warnings(&scorer, run.run, runs));
+            progress::advance();
+            progress::check().map(|()| result)
+        });
     let results: Vec<RunResult> = results.into_iter().collect::<Result<_>>()?;
     let (positions, mut tests) = (Vec::from_iter(0..runs.len()), Tests::new(&scorer, &marked));
     let mut compare = |sides: Vec<Side>, pairs: &[[usize; 2]]| {

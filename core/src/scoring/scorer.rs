@@ -135,8 +135,10 @@ impl<'a> Scorer<'a> {
         let [of_classes, sums] = [parts.0, parts.1].map(|metrics| Sums::new(self.release, metrics, &[]));
         let own = ByCluster::new(self, &sums, marked)?;
         let values = sums.values(&own.totals).into_iter().zip(own.clusters(&sums));
-        let resampled = values.zip(own.resampled(self, &sums)).map(|((value, clusters), all)| Resampled::new(value, all, clusters));
-        let mut estimates = [sums.intervals(resampled.collect(), || own.totals.clone()), by_groups(&of_classes)].map(Vec::into_iter);
+        let resampled =
+            values.zip(own.resampled(self, &sums)).map(|((value, clusters), all)| Resampled::new(value, all, clusters));
+        let mut estimates =
+            [sums.intervals(resampled.collect(), || own.totals.clone()), by_groups(&of_classes)].map(Vec::into_iter);
         all.metrics.iter().map(|metric| estimates[usize::from(metric.formula.counts_classes())].next()).collect()
     }
 
@@ -264,7 +266,13 @@ impl<'a> Scorer<'a> {
 }
 
 /// Resamples groups of clusters that are alike.
-fn grouped(sums: &Sums, marked: &Marked, clusters: &Clusters, missing: Missing, plan: Resampling) -> Vec<(Estimate, usize)> {
+fn grouped(
+    sums: &Sums,
+    marked: &Marked,
+    clusters: &Clusters,
+    missing: Missing,
+    plan: Resampling,
+) -> Vec<(Estimate, usize)> {
     let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| sums.add(mark, terms));
     let rows = ClusterSums::new(clusters, sums.width(), |claim, kinds| kinds.push(marked.kind(claim)), add);
     sums.estimates(&rows, plan)

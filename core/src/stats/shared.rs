@@ -40,7 +40,8 @@ impl Rounded {
 
     fn resampled(&self, weights: &[i16]) -> f64 {
         let block = |(steps, weights): (&[i16], &[i16])| {
-            let products = steps.iter().zip(weights).map(|(&step, &weight)| i32::from(step).wrapping_mul(weight.into()));
+            let products =
+                steps.iter().zip(weights).map(|(&step, &weight)| i32::from(step).wrapping_mul(weight.into()));
             i64::from(products.fold(0, i32::wrapping_add))
         };
         let steps: i64 = self.steps.chunks(BLOCK).zip(weights.chunks(BLOCK)).map(block).sum();
@@ -102,7 +103,10 @@ mod tests {
                 let plainly = |at: usize| columns[at].iter().zip(counts).map(|(own, &count)| own * f64::from(count));
                 let errors = [0, 1, 2].map(|at| (totals[at] - plainly(at).sum::<f64>()).abs());
                 // The last column's total has a standard deviation of 1.15 times the root of the clusters.
-                assert!(errors[0] == 0.0 && errors[1] < 1e-9 && errors[2] < 1e-4 * (clusters as f64).sqrt(), "{errors:?}");
+                assert!(
+                    errors[0] == 0.0 && errors[1] < 1e-9 && errors[2] < 1e-4 * (clusters as f64).sqrt(),
+                    "{errors:?}"
+                );
             });
             assert!(drawn.next().is_none());
         }

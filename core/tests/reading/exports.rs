@@ -87,8 +87,12 @@ fn a_revision_that_was_edited_is_refused() {
 fn the_livefact_export_equals_the_official_files() {
     let records = |bytes: &[u8]| serde_json::Deserializer::from_slice(bytes).into_iter().map(Result::unwrap).collect();
     for official in [&livefact_files()[..], &livefact_files()[..2]] {
-        let exported = export::official(&Contents::open(&inputs(official)).unwrap(), Protocol::Livefact).unwrap();
-        let exported: Vec<(_, Vec<Value>)> = exported.iter().map(|(name, bytes)| (name, records(bytes))).collect();
+        let contents = Contents::open(&inputs(official)).unwrap();
+        let exported = export::official(&contents, Protocol::Livefact).unwrap();
+        let mut exported: Vec<(_, Vec<Value>)> = exported.iter().map(|(name, bytes)| (name, records(bytes))).collect();
+        for record in exported.iter_mut().flat_map(|(_, records)| records) {
+            assert_eq!(record.as_object_mut().unwrap().remove("canary").unwrap(), contents.release.canary());
+        }
         assert_eq!(exported, official.iter().map(|(name, text)| (name, records(text.as_bytes()))).collect::<Vec<_>>());
     }
 }

@@ -1,8 +1,8 @@
 //! A release's audit: its shortcuts, leaks and other faults.
 
-use claimbench_core::base::phrases::{count, grouped};
+use claimbench_core::base::phrases::count;
 use claimbench_core::render::Format;
-use claimbench_web::{Audited, LINKED_CLAIMS, LOCAL_RELEASE, Request, ShownFinding};
+use claimbench_web::{Audited, LOCAL_RELEASE, Request, ShownFinding};
 use leptos::prelude::*;
 
 use crate::{Load, Page, Route, Site, client, controls, document, picker};
@@ -18,8 +18,7 @@ pub fn page(site: Site) -> AnyView {
     let audited = client::watch(move || Some(Request::Audit { release: site.release()? }));
     // Local files that do not open have an audit, which says why. For any other release, the picker has said it.
     let has_audit = Memo::new(move |_| {
-        !matches!(*overview.read(), Load::Failed(_))
-            || site.local.read().is_some() && site.release().as_deref() == Some(LOCAL_RELEASE)
+        !matches!(*overview.read(), Load::Failed(_)) || site.release().as_deref() == Some(LOCAL_RELEASE)
     });
     view! {
         {picker::release(site, Some("Audit a release"), overview)}
@@ -48,13 +47,9 @@ fn all(site: Site, Audited { document, findings }: Audited) -> AnyView {
     .into_any()
 }
 
-fn finding(ShownFinding { check, is_error, message, claims, first_claims }: ShownFinding, release: &str) -> AnyView {
-    let text = if claims > LINKED_CLAIMS {
-        format!("See {LINKED_CLAIMS} of the {} claims", grouped(claims))
-    } else {
-        format!("See the {}", count(claims, "claim"))
-    };
-    let href = Route::to(Page::Browse).with_release(release).with_all("claim", first_claims).href();
+fn finding(ShownFinding { check, is_error, message, claims }: ShownFinding, release: &str) -> AnyView {
+    let text = format!("See the {}", count(claims, "claim"));
+    let href = Route::to(Page::Browse).with_release(release).with("finding", &check).href();
     view! {
         <div class=if is_error { "error" } else { "notices" } data-check=check.clone()>
             <strong>{if is_error { "Error: " } else { "Warning: " }}{check.clone()}</strong>

@@ -125,7 +125,7 @@ fn enqueue(request: &Request, files: &Array, on_interim: Box<dyn Fn(String)>) ->
     CLIENT.with_borrow_mut(|client| {
         client.sent += 1;
         let (number, files) = (client.sent, files.clone());
-        let is_binding = matches!(request, Request::SetLocal | Request::UseAsGold { .. });
+        let is_binding = matches!(request, Request::SetLocal | Request::Hold(_) | Request::NameGoldColumns(_));
         client.queue.push_back(Pending { number, json, files, is_binding, waiter: Some(waiter), on_interim });
         // The first request only prepares, and nobody waits for it.
         if !client.is_ready && number > 1 {

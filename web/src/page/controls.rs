@@ -7,7 +7,7 @@ use claimbench_core::base::phrases::grouped;
 use claimbench_core::base::progress::CANCELLED;
 use claimbench_core::model::Counts;
 use claimbench_web::{CLAIMS_PER_PAGE, Request};
-use js_sys::Array;
+use js_sys::{Array, Intl};
 use leptos::prelude::*;
 
 use crate::{Load, Site, client, transfer};
@@ -25,6 +25,15 @@ fn sentence(message: &str) -> String {
 pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// `Spanish` for `es`. Anything else stays as it is.
+pub fn language_name(code: &str) -> String {
+    let options = Intl::DisplayNamesOptions::new();
+    options.set_type(Intl::DisplayNamesType::Language);
+    let is_code = (2..=3).contains(&code.len()) && code.bytes().all(|letter| letter.is_ascii_alphabetic());
+    let name = is_code.then(|| Intl::DisplayNames::new(&Array::of1(&"en".into()), &options).of(code));
+    name.flatten().map_or(code.to_owned(), String::from)
 }
 
 /// `26 to 50 of 1,000`, for a page that counts from 0.

@@ -4,24 +4,23 @@ use std::time::Duration;
 
 use claimbench_core::render::charts::Chart;
 use claimbench_core::render::document::{Document, Part, Section, Verdict};
-use claimbench_core::scoring::drill_down::DrillDown;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use crate::{Site, controls, table};
+use crate::{Site, controls, drill_down, table};
 
 #[derive(Clone, Copy)]
 pub struct Setting {
     pub site: Site,
     /// The document without its sections. Nothing while the numbers still lack their intervals, so that none is exported without.
     pub header: StoredValue<Option<Document>>,
-    /// Where numbers can be opened, the one that is.
-    pub opened: Option<RwSignal<Option<DrillDown>>>,
+    /// Whether a number leads to the answers behind it.
+    pub opens_numbers: bool,
 }
 
 pub fn plain(site: Site, mut document: Document) -> AnyView {
     let sections = std::mem::take(&mut document.sections);
-    all(Setting { site, header: StoredValue::new(Some(document)), opened: None }, sections)
+    all(Setting { site, header: StoredValue::new(Some(document)), opens_numbers: false }, sections)
 }
 
 pub fn all(setting: Setting, sections: Vec<Section>) -> AnyView {
@@ -113,8 +112,8 @@ fn link(text: String, url: String) -> Option<AnyView> {
 }
 
 fn verdict(setting: Setting, Verdict { is_clear, headline, detail, drill_down }: Verdict) -> AnyView {
-    let button = setting.opened.zip(drill_down).map(|(opened, drill_down)| {
-        let open = move |_| opened.set(Some(drill_down.clone()));
+    let button = drill_down.filter(|_| setting.opens_numbers).map(|figure| {
+        let open = move |_| drill_down::open(setting.site, &figure);
         view! { " "<button class="link" name="disagree" on:click=open>"See where they disagree"</button> }
     });
     view! {

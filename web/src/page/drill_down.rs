@@ -5,20 +5,26 @@ use claimbench_core::scoring::drill_down::{AnswerPage, DrillDown, Given, Line};
 use claimbench_web::{CLAIMS_PER_PAGE, Job, Request};
 use leptos::prelude::*;
 
-use crate::{Load, Page, Route, client, controls};
+use crate::{Load, Page, Route, Site, client, controls};
 
-pub fn dialog(job: Memo<Option<Job>>, opened: RwSignal<Option<DrillDown>>) -> AnyView {
-    let (element, page) = (NodeRef::<leptos::html::Dialog>::new(), RwSignal::new(0));
+/// It is in the URL, so that Back from a claim returns to it.
+pub fn open(site: Site, figure: &DrillDown) {
+    site.replace(site.route.get_untracked().with("answers", &serde_json::to_string(figure).unwrap_or_default()));
+}
+
+pub fn dialog(site: Site, job: Memo<Option<Job>>) -> AnyView {
+    let element = NodeRef::<leptos::html::Dialog>::new();
+    let opened = Memo::new(move |_| serde_json::from_str::<DrillDown>(&site.route.read().get("answers")?).ok());
+    let page = Memo::new(move |_| site.route.read().page_number("answers-page"));
     let listing = client::watch::<AnswerPage>(move || Some(Request::DrillDown(job.get()?, opened.get()?, page.get())));
+    let is_open = Memo::new(move |_| opened.read().is_some() && job.read().is_some());
     Effect::new(move || {
-        job.track();
-        opened.set(None);
+        let Some(element) = element.get() else { return };
+        if is_open.get() { drop(element.show_modal()) } else { element.close() }
     });
-    Effect::new(move || {
-        let (Some(element), is_open) = (element.get(), opened.read().is_some()) else { return };
-        page.set(0);
-        if is_open { drop(element.show_modal()) } else { element.close() }
-    });
+    let close = move || site.replace(site.route.get_untracked().without(&["answers", "answers-page"]));
+    let turn_to =
+        move |page: usize| site.replace(site.route.get_untracked().with("answers-page", &(page + 1).to_string()));
     // The heading and the pager stay while another page is on its way, and so does the keyboard's place.
     let known = Memo::new(move |last: Option<&(String, usize)>| match &*listing.read() {
         Load::Ready(listing) => (listing.title.clone(), listing.total),
@@ -33,16 +39,16 @@ pub fn dialog(job: Memo<Option<Job>>, opened: RwSignal<Option<DrillDown>>) -> An
     };
     let is_last = move || (page.get() + 1) * CLAIMS_PER_PAGE >= known.read().1;
     view! {
-        <dialog node_ref=element aria-labelledby="behind" on:close=move |_: web_sys::Event| opened.set(None)>
+        <dialog node_ref=element aria-labelledby="behind" on:close=move |_: web_sys::Event| close()>
             <div class="row">
                 <h2 id="behind">{move || known.get().0}</h2>
-                <button name="close" on:click=move |_| opened.set(None)>"Close"</button>
+                <button name="close" on:click=move |_| close()>"Close"</button>
             </div>
             <div class="scroll" tabindex="0" role="group" aria-label="Answers">{controls::loaded(listing, "Loading…", lines)}</div>
             <div class="row pager">
                 <span>{place}</span>
-                <button disabled=move || page.get() == 0 on:click=move |_| *page.write() -= 1>"Previous"</button>
-                <button name="next" disabled=is_last on:click=move |_| *page.write() += 1>"Next"</button>
+                <button disabled=move || page.get() == 0 on:click=move |_| turn_to(page.get() - 1)>"Previous"</button>
+                <button name="next" disabled=is_last on:click=move |_| turn_to(page.get() + 1)>"Next"</button>
             </div>
         </dialog>
     }

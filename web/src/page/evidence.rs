@@ -1,18 +1,21 @@
 //! A run's evidence: its column, and a file of its scores.
 
-use claimbench_web::{Request, Upload};
+use claimbench_web::{Request, Upload, UploadId};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::{Site, client, controls};
+use crate::{Site, client, controls, kept};
 
 pub fn controls(site: Site, upload: &Upload) -> Option<AnyView> {
     let id = Some(upload.id).filter(|_| !upload.is_simulated)?;
     let add = move |files| {
-        let reply = client::send::<(usize, String)>(&Request::AddEvidenceScores, &files);
+        let reply = client::send::<(UploadId, String)>(&Request::AddEvidenceScores, &files);
         spawn_local(async move {
             match reply.await {
-                Ok((file, _)) => site.change_upload(id, |upload| upload.evidence_scores = Some(file)),
+                Ok((file, _)) => {
+                    kept::keep_files(site, file.0, &files);
+                    site.change_upload(id, |upload| upload.evidence_scores = Some(file));
+                }
                 Err(message) => site.fail(Some(message)),
             }
         });

@@ -1,14 +1,17 @@
-//! The first page: what this is, a place to drop files, and the newest releases.
+//! The first page: what this is, a place to drop files, and the releases.
+
+use std::collections::BTreeSet;
 
 use claimbench_core::base::phrases::grouped;
 use claimbench_core::formats::index::{Index, Listing};
 use claimbench_core::model::{Origin, Protocol};
-use claimbench_web::{ALL_QUARTERS, Taken};
+use claimbench_web::{ALL_QUARTERS, Period, Taken, Timeline};
 use leptos::prelude::*;
 
-use crate::{Page, Route, Site, controls};
+use crate::{Page, Route, Site, controls, picker, timeline};
 
-const NEWEST_SHOWN: usize = 7;
+const FIRST_SHOWN: usize = 8;
+const QUARTER_DAYS: [[&str; 2]; 4] = [["01-01", "03-31"], ["04-01", "06-30"], ["07-01", "09-30"], ["10-01", "12-31"]];
 
 pub fn page(site: Site) -> AnyView {
     let button =
@@ -32,8 +35,8 @@ pub fn page(site: Site) -> AnyView {
                 </div>
             </div>
         </div>
-        <h2>"Newest releases"</h2>
-        {controls::loaded(site.index, "Loading…", releases)}
+        <h2>"Releases, the soundest first"</h2>
+        {controls::loaded(site.index, "Loading…", move |index| releases(site, index))}
     }
     .into_any()
 }
@@ -42,16 +45,28 @@ fn link(page: Page, release: &str, text: &str) -> AnyView {
     view! { <a href=Route::to(page).with_release(release).href()>{text.to_owned()}</a> }.into_any()
 }
 
-/// The last month of its period, as `2024-12`.
-fn end_of(listing: &Listing) -> String {
-    let last = listing.period.as_deref().unwrap_or_default().rsplit("-to-").next().unwrap_or_default();
-    match last.split_once("-Q").and_then(|(year, quarter)| Some((year, quarter.parse::<u8>().ok()?))) {
-        Some((year, quarter)) => format!("{year}-{:02}", u32::from(quarter) * 3),
-        None => last.to_owned(),
-    }
+/// From the index alone, so that the first page loads no release.
+fn quarters_over_time(site: Site, index: &Index) -> AnyView {
+    let quarters = index.longitudinal();
+    let classes = BTreeSet::from_iter(quarters.iter().flat_map(|listing| listing.counts.classes.keys().cloned()));
+    let period = |listing: &&Listing| {
+        let name = listing.period.clone()?;
+        let (year, quarter) = name.split_once("-Q")?;
+        let [first, last] =
+            QUARTER_DAYS.get(quarter.parse::<usize>().ok()?.checked_sub(1)?)?.map(|day| format!("{year}-{day}"));
+        let claims = classes.iter().map(|class| listing.counts.classes.get(class).copied().unwrap_or_default());
+        Some(Period { first, last, claims: claims.collect(), name })
+    };
+    let periods = quarters.iter().filter_map(period).collect();
+    let counted = Timeline { classes: Vec::from_iter(classes), periods };
+    let browse =
+        move |days: String| site.go(|_| Route::to(Page::Browse).with_release(ALL_QUARTERS).with_filter("date", &days));
+    let title = (counted.periods.len() > 1).then(|| view! { <h2>"Claims by quarter"</h2> });
+    (title, timeline::all(Memo::new(move |_| counted.clone()), Memo::new(|_| String::new()), Callback::new(browse)))
+        .into_any()
 }
 
-fn releases(index: Index) -> AnyView {
+fn releases(site: Site, index: Index) -> AnyView {
     if index.releases.is_empty() {
         return view! { <p class="empty">"This site has no releases yet. You can still "<a href="#/score">"score on one from your computer"</a>"."</p> }.into_any();
     }
@@ -64,9 +79,8 @@ fn releases(index: Index) -> AnyView {
             [(Page::Browse, "browse"), (Page::Score, "score")].map(|(page, text)| link(page, ALL_QUARTERS, text));
         view! { "To see change over time, "{browse}" or "{score}{format!(" all {quarters} quarters as one set.")} }
     });
-    let mut listings = index.releases;
-    listings.sort_by_cached_key(|listing| std::cmp::Reverse(end_of(listing)));
-    let (all, shown) = (listings.len(), RwSignal::new(NEWEST_SHOWN));
+    let listings = Vec::from_iter(index.best_first().into_iter().cloned());
+    let (all, shown) = (listings.len(), RwSignal::new(FIRST_SHOWN));
     let more = move || {
         (shown.get() < all).then(|| view! { <button name="all-releases" on:click=move |_| shown.set(all)>{format!("Show all {all} releases")}</button> })
     };
@@ -76,6 +90,7 @@ fn releases(index: Index) -> AnyView {
             <tbody>{move || listings.iter().take(shown.get()).map(row).collect_view()}</tbody>
         </table>
         <div class="row">{more}<span class="note">{demo}{together}</span></div>
+        {quarters_over_time(site, &index)}
     }
     .into_any()
 }
@@ -88,8 +103,7 @@ fn row(listing: &Listing) -> AnyView {
     };
     let links = [Page::Browse, Page::Score, Page::Leaderboard].map(|page| link(page, &listing.id, page.title()));
     let grade = listing.grade.as_ref().map(|grade| {
-        let (name, reasons) = (grade.level.name(), grade.describe());
-        view! { <div class="note" title=reasons>{name}</div> }
+        view! { " "<span title=grade.describe()>{picker::grade(grade.level)}</span> }
     });
     view! {
         <tr>

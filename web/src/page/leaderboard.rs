@@ -3,7 +3,7 @@
 use claimbench_core::ScoreOptions;
 use claimbench_core::base::phrases::count;
 use claimbench_core::render::document::Document;
-use claimbench_web::{BOARD_FILTERS, BoardFilter, Job, Request, Standings, Upload};
+use claimbench_web::{BOARD_FILTERS, BoardFilter, Job, Problem, Request, Standings, Upload};
 use js_sys::Array;
 use leptos::prelude::*;
 
@@ -16,41 +16,46 @@ pub fn page(site: Site) -> AnyView {
     let values = move |key: &'static str| site.route.read().all(key).into_iter().map(move |it| (key.to_owned(), it));
     let filter = move || BoardFilter::from_iter(BOARD_FILTERS.into_iter().flat_map(values));
     let standings = client::watch::<Standings>(move || {
-        let (release, is_chosen) = (Some(site.release()?), site.route.read().get("release").is_some());
+        let (release, is_chosen) = (Some(site.release()?), site.is_chosen());
         let job = Job { release, is_chosen, uploads: site.uploads.get(), options: ScoreOptions::default() };
         Some(Request::Board(job, filter()))
     });
     let trends =
         client::watch::<Document>(move || Some(Request::Trends { release: site.release()?, filter: filter() }));
-    let scored = Memo::new(move |_| {
-        let Load::Ready(Standings { scored, .. }) = &*standings.read() else { return None };
-        Some((scored.problems.clone(), scored.better_release.clone()))
+    // They stay while the ranking is redone, so that no form moves under the visitor's hands.
+    let problems = Memo::new(move |last: Option<&Vec<Problem>>| match standings.read().ready() {
+        Some(standings) => standings.scored.problems.clone(),
+        None => last.cloned().unwrap_or_default(),
     });
-    site.follow_fit(move || scored.get()?.1);
+    site.follow_fit(move || standings.read().ready()?.scored.better_release.clone());
     let board = move |Standings { scored, submissions, .. }| {
         let elsewhere = scored.better_release.map(|release| results::elsewhere(site, release));
         let invitation = "Add a run below, or drop one anywhere on this page, to see it ranked.";
         let invitation = (submissions == 0).then(|| controls::empty(invitation));
         let left_out = (!scored.problems.is_empty()).then(|| {
             let files = count(scored.problems.len(), "file");
-            vec![format!("The ranking leaves out {files} of yours. The reason is under “Add your run”.")]
+            vec![format!("The ranking leaves out {files} of yours. The reason is beside each, above.")]
         });
         let origin = view! { <p class="note">"No ranked score was typed in. Your browser computes each from the run's stored predictions."</p> };
         view! { {origin}{controls::list("notices", left_out.unwrap_or_default())}{elsewhere}{invitation}{scored.results.map(|shown| document::plain(site, shown))} }.into_any()
     };
     let has_failed = Memo::new(move |_| matches!(*standings.read(), Load::Failed(_)));
-    let body = picker::once_open(overview, move |_| {
+    let body = picker::once_open(overview, move |overview| {
         // What stops the leaderboard stops the trends, and is said once.
         let show = move |document| document::plain(site, document);
         let trends = move || (!has_failed.get()).then(|| controls::loaded(trends, "Scoring the other releases…", show));
         let own = view! {
             <p>"It is ranked among the others in this browser only. To publish it, fill in its facts and send its files in a pull request."</p>
             {runs::adder(site)}
-            {runs::list(site, move || scored.get().unwrap_or_default().0, Memo::new(|_| Vec::new()), submission)}
             {published(site)}
         };
-        let main = view! { {controls::loaded(standings, "Scoring every run…", board)}{trends}{document::section("Add your run".into(), own.into_any())} };
-        controls::beside(filters(site, standings), main.into_any())
+        let main = view! {
+            {runs::list(site, move || problems.get(), Memo::new(|_| Vec::new()), submission)}
+            <div class="standings">
+                {controls::loaded(standings, "Scoring every run…", board)}{trends}{document::section("Add your run".into(), own.into_any())}
+            </div>
+        };
+        controls::beside((picker::notices(site, overview), filters(site, standings)).into_any(), main.into_any())
     });
     view! { {picker::release(site, Some("Leaderboard"), overview)}{body} }.into_any()
 }
@@ -109,6 +114,8 @@ fn submission(site: Site, upload: &Upload) -> Option<AnyView> {
                 {input("Token limit", "number", "token-limit")}
                 {input("Cost (USD)", "number", "cost")}
                 {input("Tags, with commas", "text", "tags")}
+                {input("Link to its code", "url", "code")}
+                {input("Link to its paper", "url", "paper")}
                 <button class="primary" name="submit" on:click=save>"Download its files"</button>
             </div>
             <p class="note">"Unpack the zip at the root of a clone of this site's repository. It holds the answers and these facts, and no reply."</p>

@@ -1,5 +1,6 @@
 //! The page: shows what the worker sends, and keeps every choice in the URL.
 
+mod adding;
 mod annotation;
 mod audit;
 mod browse;
@@ -7,12 +8,15 @@ mod card;
 mod claim;
 mod client;
 mod controls;
+mod database;
 mod document;
 mod drill_down;
 mod evidence;
 mod gold_columns;
 mod home;
+mod kept;
 mod leaderboard;
+mod local;
 mod picker;
 mod picture;
 mod prompts;
@@ -24,6 +28,7 @@ mod score;
 mod shell;
 mod site;
 mod table;
+mod timeline;
 mod transfer;
 
 use client::Load;

@@ -2,11 +2,12 @@
 
 use claimbench_core::base::phrases::{count, grouped};
 use claimbench_core::formats::index::Listing;
-use claimbench_core::model::{Origin, Source};
+use claimbench_core::model::{Level, Origin, Protocol, Source};
 use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE, Overview, ReleaseFile, Request};
 use leptos::prelude::*;
 
 use crate::controls::{self, capitalised};
+use crate::route::keeps_gold_hidden;
 use crate::{Load, Page, Site, client, gold_columns, transfer};
 
 pub fn overview(site: Site) -> RwSignal<Load<Overview>> {
@@ -19,16 +20,19 @@ pub fn once_open(overview: RwSignal<Load<Overview>>, show: impl Fn(&Overview) ->
 
 /// `title` is the page's, where it shares the line.
 pub fn release(site: Site, title: Option<&'static str>, overview: RwSignal<Load<Overview>>) -> AnyView {
+    let local_names = Memo::new(move |_| Some(site.local.get()?.names));
     let choice = move || {
         let mut options = Vec::new();
-        if site.local.read().is_some() {
-            options.push((LOCAL_RELEASE.to_owned(), "From your computer".to_owned()));
-        }
+        options
+            .extend(local_names.get().map(|names| (LOCAL_RELEASE.to_owned(), format!("From your computer: {names}"))));
         if let Load::Ready(index) = &*site.index.read() {
             let quarters = index.longitudinal().len();
             options.extend((quarters > 1).then(|| (ALL_QUARTERS.to_owned(), format!("All {quarters} quarters"))));
-            let option = |it: &Listing| (it.id.clone(), format!("{} ({})", it.id, count(it.counts.claims, "claim")));
-            options.extend(index.releases.iter().rev().map(option));
+            let option = |it: &Listing| {
+                let grade = it.grade.as_ref().map(|grade| format!(", {}", grade.level.name())).unwrap_or_default();
+                (it.id.clone(), format!("{} ({}{grade})", it.id, count(it.counts.claims, "claim")))
+            };
+            options.extend(index.best_first().into_iter().map(option));
         }
         let choose = move |release: String| site.go(|route| route.with_release(&release));
         let chosen = move || site.release().unwrap_or_default();
@@ -42,6 +46,12 @@ pub fn release(site: Site, title: Option<&'static str>, overview: RwSignal<Load<
         }
     };
     let absence = move || match (site.index.get(), site.release()) {
+        _ if let Some(names) = site.needed_files() => {
+            let said =
+                format!("This page needs {names} from your computer. Drop it here, and the link's settings apply.");
+            Some(view! { <p class="notices" role="status">{said}</p> }.into_any())
+        }
+        _ if !site.is_restored.get() => None,
         (Load::Failed(message), None) => Some(controls::failure(message)),
         (Load::Ready(_), None) => Some(controls::empty("This site has no releases yet. Open one from your computer.")),
         _ => None,
@@ -62,10 +72,15 @@ pub fn release(site: Site, title: Option<&'static str>, overview: RwSignal<Load<
     .into_any()
 }
 
-fn facts(site: Site, Overview { manifest, revision, .. }: Overview) -> AnyView {
+fn facts(site: Site, overview: Overview) -> AnyView {
+    let Overview { manifest, revision, .. } = overview.clone();
     let revision = revision.map(|revision| format!(", revision {revision}")).unwrap_or_default();
-    let summary =
-        format!("{revision}: {} ({}). ", count(manifest.counts.claims, "claim"), controls::classes(&manifest.counts));
+    let hides_gold = Memo::new(move |_| site.route.read().hides_gold());
+    let (claims, classes) = (count(manifest.counts.claims, "claim"), controls::classes(&manifest.counts));
+    let summary = move || match hides_gold.get() {
+        true => format!("{revision}: {claims}. "),
+        false => format!("{revision}: {claims} ({classes}). "),
+    };
     let licensed = |it: &Source| format!("{} ({})", it.name, it.licence.as_deref().unwrap_or("no licence stated"));
     let sources = Vec::from_iter(manifest.sources.iter().map(licensed));
     let sources = (!sources.is_empty()).then(|| format!(" From {}.", sources.join("; ")));
@@ -75,14 +90,41 @@ fn facts(site: Site, Overview { manifest, revision, .. }: Overview) -> AnyView {
         let file_name = format!("{}-template.csv", manifest.id);
         controls::download(site, "Download a predictions template", "template", request, file_name)
     });
+    // Results have them at their side, and they may name a class.
+    let is_elsewhere = Memo::new(move |_| {
+        page == Page::Leaderboard || page == Page::Score && !site.uploads.read().is_empty() || hides_gold.get()
+    });
     view! {
         <p class="facts">
             {(manifest.origin == Origin::Demo).then(|| view! { <span class="tag plain">"demo"</span>" " })}
+            {manifest.grade.map(|it| view! { {grade(it.level)}" " })}
             <strong>{manifest.id}</strong>{summary}{manifest.labels_from.statement}{sources}" "{template}
         </p>
-        {controls::list("notices", manifest.notices.into_iter().chain(site.gold_notice()).collect())}
+        {terms(manifest.protocol).map(|terms| view! { <p class="note">{terms}</p> })}
+        {move || (!is_elsewhere.get()).then(|| notices(site, &overview))}
     }
     .into_any()
+}
+
+pub fn notices(site: Site, overview: &Overview) -> Option<AnyView> {
+    controls::list("notices", overview.manifest.notices.iter().cloned().chain(site.gold_notice()).collect())
+}
+
+pub fn grade(level: Level) -> AnyView {
+    view! { <span class="tag grade" data-level=(level as u8).to_string()>{level.name()}</span> }.into_any()
+}
+
+fn terms(protocol: Protocol) -> Option<&'static str> {
+    match protocol {
+        Protocol::Veritas => Some(
+            "Integrity is a claim's overall verdict, from −1 (Compromised: false or misleading) to 1 (Intact: sound).",
+        ),
+        Protocol::Livefact => Some(
+            "CLS is a claim's final label. INF is the label that the headlines support at the end of a window: \
+             three days before the event (−3), on its day (0), or three days after (+3).",
+        ),
+        Protocol::Labels => None,
+    }
 }
 
 /// A list whose value is kept in the URL.
@@ -101,7 +143,7 @@ pub fn entry(site: Site, label: &'static str, kind: &'static str, key: &'static 
 /// A link to the same page without these keys, while any is set.
 pub fn clearer(site: Site, keys: &'static [&'static str]) -> AnyView {
     let link = move || {
-        let cleared = keys.iter().fold(site.route.get(), |route, key| route.with(key, ""));
+        let cleared = site.route.get().without(keys);
         (cleared != *site.route.read())
             .then(|| view! { <a class="button" href=cleared.with("page", "").href()>"Clear filters"</a> })
     };
@@ -110,8 +152,12 @@ pub fn clearer(site: Site, keys: &'static [&'static str]) -> AnyView {
 
 pub fn filters(site: Site, overview: &Overview) -> AnyView {
     let set = move |field: &str, value: &str| site.go(|route| route.with_filter(field, value));
-    let fields = overview.fields.iter().map(|(field, values)| {
-        let values = values.iter().map(|(value, claims)| (value.clone(), format!("{value} ({})", grouped(*claims))));
+    let hides_gold = untrack(|| site.route.read().hides_gold());
+    let fields = overview.fields.iter().filter(|(field, _)| !hides_gold || keeps_gold_hidden(field));
+    let fields = fields.map(|(field, values)| {
+        let name = |value: &str| if field == "language" { controls::language_name(value) } else { value.to_owned() };
+        let values =
+            values.iter().map(|(value, claims)| (value.clone(), format!("{} ({})", name(value), grouped(*claims))));
         let options = [(String::new(), "Any".to_owned())].into_iter().chain(values).collect();
         let (read, written) = (field.clone(), field.clone());
         let chosen = move || site.route.read().filter(&read);
@@ -133,5 +179,6 @@ pub fn filters(site: Site, overview: &Overview) -> AnyView {
     };
     let dates = [("From", "from"), ("To", "to")].into_iter().enumerate().filter(|_| overview.has_dates).map(day_input);
     let fields = view! { {fields.collect_view()}{dates.collect_view()} };
-    view! { {controls::group("Filter claims", fields.into_any())}{clearer(site, &["where", "claim", "q"])} }.into_any()
+    view! { {controls::group("Filter claims", fields.into_any())}{clearer(site, &["where", "claim", "finding", "q"])} }
+        .into_any()
 }

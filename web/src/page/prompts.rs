@@ -28,11 +28,15 @@ impl Choices {
     }
 
     fn order(self, site: Site) -> Option<Order> {
+        let mut filters = site.route.get();
+        if *self.media.read() == "text" {
+            filters = filters.with_filter("media", "text");
+        }
         let plan = Plan {
             by_property: !self.by_property.read().is_empty(),
             windows: Vec::from_iter(Window::ALL.into_iter().find(|window| *self.window.read() == window.key())),
             shifted: Some(self.variant.get()).filter(|variant| !variant.is_empty()).map(|variant| variant == "shifted"),
-            filters: Vec::from_iter((*self.media.read() == "text").then(|| "media=text".to_owned())),
+            filters: filters.all("where"),
             ..Plan::default()
         };
         Some(Order {
@@ -95,6 +99,7 @@ pub fn form(site: Site, overview: &Overview) -> AnyView {
             <p class="note">
                 "They hold no gold, and their results score here unedited. "
                 "Add an unfinished run to get only what it lacks."
+                {move || Some(site.route.read().all("where").join(" and ")).filter(|it| !it.is_empty()).map(|it| format!(" They follow the filter {it}."))}
             </p>
             <div class="row">
                 {select("Format", "format", &formats, choices.format)}

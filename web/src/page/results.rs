@@ -1,12 +1,11 @@
 //! What the runs score, and the whole report's downloads.
 
 use claimbench_core::render::Format;
-use claimbench_core::scoring::drill_down::DrillDown;
 use claimbench_web::{ALL_QUARTERS, Job, Request, Scored};
 use leptos::prelude::*;
 
 use crate::document::{self, Setting};
-use crate::{Site, controls};
+use crate::{Site, controls, runs};
 
 pub const DOWNLOAD: &str = "Download";
 const DOWNLOADS: [(&str, Option<Format>, &str); 6] = [
@@ -24,8 +23,8 @@ pub fn elsewhere(site: Site, release: String) -> AnyView {
     view! { <p class="notices">"These predictions have answers to "{name}". "<a href=href>"Score them there"</a>"."</p> }.into_any()
 }
 
-pub fn all(site: Site, job: Memo<Option<Job>>, opened: RwSignal<Option<DrillDown>>, scored: Scored) -> AnyView {
-    let Scored { better_release, results, is_interim, .. } = scored;
+pub fn all(site: Site, job: Memo<Option<Job>>, scored: Scored) -> AnyView {
+    let Scored { better_release, results, is_interim, parts, .. } = scored;
     let elsewhere = better_release.map(|release| elsewhere(site, release));
     let Some(mut header) = results else {
         let advice = "Nothing is scored until a run above can be read. If it was made on a benchmark that this site lacks, drop that benchmark's gold file too.";
@@ -48,9 +47,10 @@ pub fn all(site: Site, job: Memo<Option<Job>>, opened: RwSignal<Option<DrillDown
         "Select any underlined number to see the claims behind it."
     };
     let sections = std::mem::take(&mut header.sections);
-    let setting = Setting { site, header: StoredValue::new((!is_interim).then_some(header)), opened: Some(opened) };
+    let setting = Setting { site, header: StoredValue::new((!is_interim).then_some(header)), opens_numbers: true };
     view! {
         {elsewhere}
+        {parts.and_then(|parts| runs::offer_to_join(site, parts))}
         <div id="results" aria-busy=is_interim.to_string()>
             <p class="note" role="status">{site.gold_notice().map(|notice| view! { <strong>{notice}</strong>" " })}{hint}</p>
             {if is_interim { document::in_turns(setting, sections) } else { document::all(setting, sections) }}

@@ -2,6 +2,11 @@
 
 use leptos::prelude::window;
 
+/// The keys that say which release is meant.
+const RELEASE: [&str; 7] = ["release", "files", "bytes", "gold-claim", "gold-label", "gold-id", "gold-cluster"];
+/// Another release has other fields, values and claims.
+const OF_ONE_RELEASE: [&str; 7] = ["where", "claim", "finding", "by", "page", "answers", "answers-page"];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Page {
     Home,
@@ -20,6 +25,10 @@ impl Page {
 
     pub fn title(self) -> &'static str {
         ["Home", "Score", "Browse", "Leaderboard", "Release", "Audit", "Review", "No such page"][self as usize]
+    }
+
+    pub fn shows_release(self) -> bool {
+        !matches!(self, Self::Home | Self::Review | Self::Unknown)
     }
 
     fn path(self) -> &'static str {
@@ -66,6 +75,11 @@ impl Route {
         self.all(key).pop()
     }
 
+    /// From 0, though the URL counts from 1.
+    pub fn page_number(&self, key: &str) -> usize {
+        self.get(key).and_then(|page| page.parse::<u32>().ok()).map_or(0, |page| page.saturating_sub(1) as usize)
+    }
+
     /// An empty value removes the key.
     pub fn with(mut self, key: &str, value: &str) -> Self {
         self.query.retain(|(own, _)| own != key);
@@ -73,14 +87,26 @@ impl Route {
         self
     }
 
-    pub fn with_all(mut self, key: &str, values: Vec<String>) -> Self {
-        self.query.extend(values.into_iter().map(|value| (key.to_owned(), value)));
+    pub fn without(mut self, keys: &[&str]) -> Self {
+        self.query.retain(|(own, _)| !keys.contains(&own.as_str()));
         self
     }
 
-    /// Another release has other fields and values.
     pub fn with_release(self, release: &str) -> Self {
-        self.with("release", release).with("where", "").with("claim", "").with("by", "").with("page", "")
+        self.without(&RELEASE).without(&OF_ONE_RELEASE).with("release", release)
+    }
+
+    /// Its settings stay if that is its release already.
+    pub fn with_release_of(self, other: &Self) -> Self {
+        if RELEASE.iter().all(|key| self.get(key) == other.get(key)) {
+            return self;
+        }
+        let with = |route: Self, key: &&str| route.with(key, &other.get(key).unwrap_or_default());
+        RELEASE.iter().fold(self.without(&OF_ONE_RELEASE), with)
+    }
+
+    pub fn hides_gold(&self) -> bool {
+        self.page == Page::Browse && self.get("gold").as_deref() == Some("hidden")
     }
 
     /// What the filter demands of a field, or an empty text.
@@ -94,15 +120,11 @@ impl Route {
         self.query.extend((!value.is_empty()).then(|| ("where".to_owned(), format!("{field}={value}"))));
         self.with("page", "")
     }
+}
 
-    /// Only the release carries over: a filter set for browsing must not narrow a score unnoticed.
-    pub fn leading_to(&self, page: Page) -> Self {
-        match page {
-            _ if page == self.page => self.clone(),
-            Page::Home | Page::Review => Self::to(page),
-            _ => Self::to(page).with("release", &self.get("release").unwrap_or_default()),
-        }
-    }
+/// Whether a field, or a condition on it, says nothing of a claim's label.
+pub fn keeps_gold_hidden(condition: &str) -> bool {
+    ["language", "date", "quarter", "month", "media"].contains(&condition.split('=').next().unwrap_or_default())
 }
 
 #[cfg(all(test, target_arch = "wasm32"))]

@@ -1,7 +1,7 @@
 //! Adding runs, and answering what their files leave open.
 
 use claimbench_core::{Question, ReadOptions, Topic};
-use claimbench_web::{LOCAL_RELEASE, Problem, Taken, Upload, UploadedSystem};
+use claimbench_web::{LOCAL_RELEASE, Problem, Taken, Upload, UploadId, UploadedSystem};
 use leptos::prelude::*;
 
 use crate::{Site, controls, run_table};
@@ -11,9 +11,9 @@ pub fn adder(site: Site) -> AnyView {
     let add_pasted = move |_| site.add_text(std::mem::take(&mut *pasted.write()));
     view! {
         <div class="drop">
-            <p>"Drop files here, as your tools wrote them: CSV, xlsx, JSON, JSONL, batch results or evaluation logs."</p>
+            <p>"Drop files here, as your tools wrote them: CSV, xlsx, Parquet, JSON, JSONL, batch results or evaluation logs."</p>
             <div class="row">
-                {controls::file_button("Choose files", "predictions", move |files| site.add_files(files, Taken::AsRuns))}
+                {controls::file_button("Choose files", "predictions", move |files| site.add_files(files, Taken::AsTheyLook))}
                 {controls::folder_button("Choose a folder as one run", "predictions-folder", move |files| site.add_files(files, Taken::AsOneRun))}
                 <button name="sample" disabled=move || !site.takes_sample() on:click=move |_| site.add_sample()>
                     "Try a simulated sample"
@@ -27,6 +27,14 @@ pub fn adder(site: Site) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// Without it, one half of a run could be declared better than the other.
+pub fn offer_to_join(site: Site, parts: [UploadId; 2]) -> Option<AnyView> {
+    let [one, other] = untrack(|| parts.map(|id| site.upload(id)));
+    let said = format!("{} and {} answer different prompts. Are they parts of one run? ", one?.name, other?.name);
+    let button = view! { <button class="link" name="join" on:click=move |_| site.join(parts)>"Join them"</button> };
+    Some(view! { <p class="notices">{said}{button}</p> }.into_any())
 }
 
 /// What a page adds to each run.
@@ -54,7 +62,7 @@ fn item(
     upload: Upload,
     further: Further,
 ) -> AnyView {
-    let (further, Upload { id, name, is_simulated, .. }) = (further(site, &upload), upload);
+    let (further, Upload { id, is_simulated, .. }) = (further(site, &upload), upload);
     let own = Memo::new(move |_| site.upload(id));
     let problem = move || {
         let problem = problems.read().iter().find(|problem| problem.upload == id)?.clone();
@@ -86,7 +94,7 @@ fn item(
     view! {
         <li>
             <div class="row">
-                <span class="name"><bdi>{name}</bdi>{is_simulated.then(|| view! { " "<span class="tag plain">"simulated"</span> })}</span>
+                <span class="name"><bdi>{move || own.get().map(|upload| upload.name)}</bdi>{is_simulated.then(|| view! { " "<span class="tag plain">"simulated"</span> })}</span>
                 {undo}
                 {of_only}{cutoff}
                 <button name="remove" on:click=remove>"Remove"</button>
@@ -99,7 +107,7 @@ fn item(
     .into_any()
 }
 
-fn ask(site: Site, id: usize, question: Question) -> AnyView {
+fn ask(site: Site, id: UploadId, question: Question) -> AnyView {
     let topic = question.topic;
     let label = match topic {
         Topic::IdColumn => "The column with the ids",

@@ -42,7 +42,7 @@ pub fn page(site: Site) -> AnyView {
     let overview = picker::overview(site);
     let job = Memo::new(move |_| {
         let (route, uploads) = (site.route.get(), site.uploads.get());
-        let (is_chosen, options) = (route.get("release").is_some(), score_options(&route).ok()?);
+        let (is_chosen, options) = (site.is_chosen(), score_options(&route).ok()?);
         let is_known = is_chosen || *site.index.read() != Load::Waiting;
         (is_known && !uploads.is_empty()).then(|| Job { release: site.release(), is_chosen, uploads, options })
     });
@@ -59,17 +59,17 @@ pub fn page(site: Site) -> AnyView {
         let with_download = |shown| [document::titles(shown), vec![results::DOWNLOAD.into()]].concat();
         Some(scored.read().ready()?.results.as_ref().map(with_download).unwrap_or_default())
     };
-    let (opened, has_runs) = (RwSignal::new(None), Memo::new(move |_| !site.uploads.read().is_empty()));
+    let has_runs = Memo::new(move |_| !site.uploads.read().is_empty());
     let results = NodeRef::new();
     keep_in_view(site, scored, results);
     let outcome = picker::once_open(overview, move |overview| {
         let overview = overview.clone();
         let shown = move || {
             let contents = document::contents(titles);
-            let side = view! { {contents}{slicer(site, &overview)}{comparing(site, choices)}{picker::filters(site, &overview)}{options(site)} };
+            let side = view! { {picker::notices(site, &overview)}{contents}{slicer(site, &overview)}{comparing(site, choices)}{picker::filters(site, &overview)}{options(site)} };
             let main = view! {
                 {move || score_options(&site.route.read()).err().map(controls::error)}
-                {controls::loaded(scored, "Scoring…", move |scored| results::all(site, job, opened, scored))}
+                {controls::loaded(scored, "Scoring…", move |scored| results::all(site, job, scored))}
             };
             controls::beside(side.into_any(), main.into_any())
         };
@@ -89,7 +89,7 @@ pub fn page(site: Site) -> AnyView {
             </section>
         </div>
         <div node_ref=results>{outcome}</div>
-        {drill_down::dialog(job, opened)}
+        {drill_down::dialog(site, job)}
     }
     .into_any()
 }

@@ -4,7 +4,10 @@ use claimbench_web::Taken;
 use leptos::ev;
 use leptos::prelude::*;
 
-use crate::{Load, Page, Site, annotation, audit, browse, card, client, controls, home, leaderboard, score, transfer};
+use crate::{
+    Load, Page, Site, adding, annotation, audit, browse, card, client, controls, home, kept, leaderboard, score,
+    transfer,
+};
 
 pub fn all() -> impl IntoView {
     let site = Site::new();
@@ -20,8 +23,7 @@ pub fn all() -> impl IntoView {
         }
     });
     let link = move |target: Page| {
-        let (href, current) =
-            (move || site.route.read().leading_to(target).href(), move || (page.get() == target).then_some("page"));
+        let (href, current) = (move || site.way_to(target).href(), move || (page.get() == target).then_some("page"));
         view! { <a href=href aria-current=current>{target.title()}</a> }
     };
     let contact = move || {
@@ -29,14 +31,20 @@ pub fn all() -> impl IntoView {
         let link = view! { <a href=index.contact_link()? rel="noreferrer">{index.contact.clone()}</a> };
         Some(view! { <p>"To have a claim or a picture taken down, contact "{link}"."</p> })
     };
+    let unkept = |names: &String| format!("This browser cannot keep {names}. After a reload, open it again.");
+    let fault = move || {
+        let close = view! { <button name="dismiss" on:click=move |_| site.fail(None)>"Close"</button> };
+        Some(view! { <div class="fault">{controls::error(site.fault.get()?)}{close}</div> })
+    };
     view! {
         <header>
             <button class="skip" on:click=move |_| focus_main()>"Skip to the content"</button>
             <a class="brand" href="#/">"claimbench"</a>
             <nav aria-label="Pages">{Page::ALL[1..].iter().copied().map(link).collect_view()}</nav>
+            {kept::forget_button(site)}
         </header>
         <main tabindex="-1" node_ref=main>
-            {move || site.fault.get().map(controls::error)}
+            {move || controls::list("notices", site.unkept.get().iter().map(unkept).collect())}
             {move || match page.get() {
                 Page::Home => home::page(site),
                 Page::Score => score::page(site),
@@ -47,7 +55,8 @@ pub fn all() -> impl IntoView {
                 Page::Review => annotation::page(site),
                 Page::Unknown => view! { <h1>"No such page"</h1><p><a href="#/">"See the releases"</a></p> }.into_any(),
             }}
-            {work()}
+            {adding::question(site)}
+            <div class="floating">{fault}{work()}</div>
         </main>
         <footer>
             <p>

@@ -1,27 +1,41 @@
-//! What outlives a page: the route, the list of releases, the visitor's runs and their review.
+//! The page's state. Settings are in the route, and so in a link. The visitor's files are kept in the browser.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use claimbench_core::base::phrases::some_of;
 use claimbench_core::formats::index::Index;
-use claimbench_web::{Added, LOCAL_RELEASE, Request, Taken, Upload, fetch};
+use claimbench_web::{LOCAL_RELEASE, Request, Upload, UploadId, fetch};
 use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::adding::Doubt;
 use crate::annotation::AnnotationState;
-use crate::{Load, Page, Route, client};
+use crate::local::Local;
+use crate::{Load, Page, Route, client, kept};
 
 #[derive(Clone, Copy)]
 pub struct Site {
     pub route: RwSignal<Route>,
+    /// The last route of each page that shows a release, the latest last.
+    pub visited: RwSignal<Vec<Route>>,
+    /// A release that the page put in the URL itself. It gives way to one that the runs fit better.
+    unchosen: RwSignal<Option<String>>,
     pub index: RwSignal<Load<Index>>,
     pub uploads: RwSignal<Vec<Upload>>,
-    /// What to show when the URL names no release: the one that the runs fit, or a local one.
-    pub implied_release: RwSignal<Option<String>>,
-    /// Once a local release has been opened, the names of the files that were taken for it unasked.
-    pub local: RwSignal<Option<Vec<String>>>,
+    /// The `[path, file]` pairs of each run, and of each file of evidence scores.
+    pub files: StoredValue<BTreeMap<UploadId, Array>, LocalStorage>,
+    pub local: RwSignal<Option<Local>>,
+    /// The pairs of the local release.
+    pub gold: StoredValue<Array, LocalStorage>,
+    pub doubt: RwSignal<Option<Doubt>, LocalStorage>,
+    /// Whether what the browser kept has been read.
+    pub is_restored: RwSignal<bool>,
+    /// The runs as the browser has them.
+    pub kept: StoredValue<Vec<Upload>>,
+    /// The names of files that it could not keep.
+    pub unkept: RwSignal<Vec<String>>,
     pub annotation: AnnotationState,
     /// Why the last action failed.
     pub fault: RwSignal<Option<String>>,
@@ -31,14 +45,22 @@ impl Site {
     pub fn new() -> Self {
         let site = Self {
             route: RwSignal::new(Route::current()),
+            visited: RwSignal::default(),
+            unchosen: RwSignal::default(),
             index: RwSignal::new(Load::Waiting),
             uploads: RwSignal::default(),
-            implied_release: RwSignal::default(),
+            files: StoredValue::new_local(BTreeMap::new()),
             local: RwSignal::default(),
+            gold: StoredValue::new_local(Array::new()),
+            doubt: RwSignal::new_local(None),
+            is_restored: RwSignal::default(),
+            kept: StoredValue::default(),
+            unkept: RwSignal::default(),
             annotation: AnnotationState::new(),
             fault: RwSignal::default(),
         };
-        window_event_listener(ev::hashchange, move |_| site.show(Route::current()));
+        site.show(Route::current());
+        window_event_listener(ev::hashchange, move |_| site.replace(Route::current()));
         // Each page puts itself in its place, once its content has come.
         drop(window().history().map(|history| history.set_scroll_restoration(web_sys::ScrollRestoration::Manual)));
         Effect::new(move || {
@@ -47,12 +69,14 @@ impl Site {
                 spawn_local(site.fetch_index());
             }
         });
+        spawn_local(kept::restore(site));
+        kept::follow_runs(site);
         site
     }
 
     async fn fetch_index(self) {
         self.index.set(fetch::index().await.map_or_else(|error| Load::Failed(error.to_string()), Load::Ready));
-        // With the worker and the newest gold at hand, the tab can score when the network has gone.
+        // With the worker and the default gold at hand, the tab can score when the network has gone.
         let prepare = move || {
             let release = untrack(|| self.release()).unwrap_or(LOCAL_RELEASE.to_owned());
             drop(client::send::<()>(&Request::Describe { release }, &Array::new()));
@@ -61,6 +85,15 @@ impl Site {
     }
 
     fn show(self, route: Route) {
+        if route.page.shows_release() {
+            self.visited.update(|visited| {
+                visited.retain(|other| other.page != route.page);
+                visited.push(route.clone());
+            });
+        }
+        if route.get("release").is_some_and(|release| Some(release) != self.unchosen.get_untracked()) {
+            self.unchosen.set(None);
+        }
         if *self.route.read_untracked() != route {
             self.fault.set(None);
             self.route.set(route);
@@ -69,115 +102,71 @@ impl Site {
 
     /// Without a new step in the history.
     pub fn replace(self, route: Route) {
-        let state = wasm_bindgen::JsValue::NULL;
-        drop(window().history().map(|history| history.replace_state_with_url(&state, "", Some(&route.href()))));
+        let (route, state) = (self.follow_local(route), wasm_bindgen::JsValue::NULL);
+        if route != Route::current() {
+            drop(window().history().map(|history| history.replace_state_with_url(&state, "", Some(&route.href()))));
+        }
         self.show(route);
     }
 
-    /// Says at the top of the page why an action failed, or that none did.
-    pub fn fail(self, message: Option<String>) {
-        if message.is_some() {
-            window().scroll_to_with_x_and_y(0.0, 0.0);
+    /// A setting means nothing without its release, so the link names that too.
+    pub fn go(self, change: impl FnOnce(Route) -> Route) {
+        let mut route = change(self.route.get_untracked());
+        if route.page.shows_release() && route.get("release").is_none() {
+            self.unchosen.set(untrack(|| self.default_release()));
+            route = route.with("release", &self.unchosen.get_untracked().unwrap_or_default());
         }
+        let route = self.follow_local(route);
+        let _ = window().location().set_hash(&route.href());
+        self.show(route);
+    }
+
+    /// The page as it was left, on the release that was shown last. A filter set for browsing never narrows a score.
+    pub fn way_to(self, page: Page) -> Route {
+        let visited = self.visited.read();
+        let Some(last) = visited.last().filter(|_| page.shows_release()) else { return Route::to(page) };
+        let left = visited.iter().find(|route| route.page == page).cloned().unwrap_or(Route::to(page));
+        left.with_release_of(last)
+    }
+
+    pub fn fail(self, message: Option<String>) {
         self.fault.set(message);
+    }
+
+    /// Whether the visitor, or the link that they followed, picked the release.
+    pub fn is_chosen(self) -> bool {
+        self.route.read().get("release").is_some_and(|release| Some(release) != self.unchosen.get())
     }
 
     /// Until the visitor picks a release, the one that their runs fit is shown.
     pub fn follow_fit(self, fitting: impl Fn() -> Option<String> + 'static) {
         Effect::new(move || {
-            if let Some(release) = fitting().filter(|_| self.route.read_untracked().get("release").is_none()) {
-                self.implied_release.set(Some(release));
+            if let Some(release) = fitting().filter(|_| !untrack(|| self.is_chosen())) {
+                self.unchosen.set(Some(release.clone()));
+                self.replace(self.route.get_untracked().with_release(&release));
             }
         });
     }
 
-    pub fn go(self, change: impl FnOnce(Route) -> Route) {
-        let route = change(self.route.get_untracked());
-        let _ = window().location().set_hash(&route.href());
-        self.show(route);
-    }
-
-    /// The release in the URL, or else the implied one, or else the newest.
+    /// Nothing while the URL asks for files that are not open.
     pub fn release(self) -> Option<String> {
-        self.route.read().get("release").or_else(|| self.implied_release.get()).or_else(|| {
-            let Load::Ready(index) = &*self.index.read() else { return None };
-            index.longitudinal().pop().or(index.releases.last()).map(|listing| listing.id.clone())
-        })
+        let route = self.route.read();
+        match route.get("release") {
+            Some(release) if release != LOCAL_RELEASE => Some(release),
+            Some(local) => self.local.read().as_ref().filter(|it| it.is_meant_by(&route)).and(Some(local)),
+            None => self.default_release(),
+        }
     }
 
-    /// Which file was taken as the gold, where the visitor did not say.
-    pub fn gold_notice(self) -> Option<String> {
-        let names = self.local.get_untracked().filter(|names| !names.is_empty())?;
-        let is_shown = untrack(|| self.release()).as_deref() == Some(LOCAL_RELEASE);
-        is_shown.then(|| format!("The gold was taken from {}.", some_of(names, 3)))
+    fn default_release(self) -> Option<String> {
+        Some(self.index.read().ready()?.best_first().first()?.id.clone())
     }
 
-    /// The sample must not enter a real comparison, where it would change the corrected p-values.
-    pub fn takes_sample(self) -> bool {
-        self.release().is_some() && self.uploads.read().iter().all(|upload| upload.is_simulated)
-    }
-
-    pub fn open_local(self, files: Array) {
-        // Its faults come back with the requests that need it.
-        drop(client::send::<()>(&Request::SetLocal, &files));
-        self.show_local(Vec::new());
-    }
-
-    pub fn use_as_gold(self, upload: usize) {
-        drop(client::send::<()>(&Request::UseAsGold { upload }, &Array::new()));
-        self.uploads.update(|uploads| uploads.retain(|other| other.id != upload));
-        self.show_local(Vec::new());
-    }
-
-    fn show_local(self, taken: Vec<String>) {
-        self.implied_release.set(Some(LOCAL_RELEASE.to_owned()));
-        self.local.set(Some(taken));
-        client::refresh();
-        self.go(|route| route.with_release(LOCAL_RELEASE));
-    }
-
-    pub fn add_files(self, files: Array, taken: Taken) {
-        self.add(&Request::AddFiles { release: untrack(|| self.release()), taken }, &files);
-    }
-
-    pub fn add_text(self, text: String) {
-        self.add(&Request::AddText { text }, &Array::new());
-    }
-
-    pub fn add_sample(self) {
-        self.add(&Request::AddSample, &Array::new());
-    }
-
-    fn add(self, request: &Request, files: &Array) {
-        let (reply, page) = (client::send::<Added>(request, files), self.route.read_untracked().page);
-        spawn_local(async move {
-            let (Added { uploads: added, gold }, _) = match reply.await {
-                Ok(reply) => reply,
-                Err(message) => {
-                    // The worker may have opened another release before it stopped.
-                    client::refresh();
-                    return self.fail(Some(message));
-                }
-            };
-            if page != Page::Leaderboard && (page != Page::Browse || !added.is_empty()) {
-                self.go(|route| route.leading_to(Page::Score));
-            }
-            if !gold.is_empty() {
-                self.show_local(gold);
-            }
-            // The sample gives way to whatever comes next.
-            self.uploads.update(|uploads| {
-                uploads.retain(|upload| !upload.is_simulated);
-                uploads.extend(added);
-            });
-        });
-    }
-
-    pub fn upload(self, id: usize) -> Option<Upload> {
+    pub fn upload(self, id: UploadId) -> Option<Upload> {
         self.uploads.read().iter().find(|upload| upload.id == id).cloned()
     }
 
-    pub fn change_upload(self, id: usize, change: impl FnOnce(&mut Upload)) {
+    pub fn change_upload(self, id: UploadId, change: impl FnOnce(&mut Upload)) {
         self.uploads.update(|uploads| uploads.iter_mut().find(|upload| upload.id == id).map_or((), change));
     }
 

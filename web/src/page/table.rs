@@ -8,8 +8,8 @@ use claimbench_core::render::document::{Cell, Table, Tone};
 use claimbench_web::Request;
 use leptos::prelude::*;
 
-use crate::controls;
 use crate::document::Setting;
+use crate::{controls, drill_down};
 
 const EXPORTS: [(&str, Format, &str); 3] =
     [("CSV", Format::Csv, "csv"), ("Markdown", Format::Markdown, "md"), ("LaTeX", Format::Latex, "tex")];
@@ -96,7 +96,7 @@ fn rows(setting: Setting, table: StoredValue<Table>) -> AnyView {
 }
 
 fn cell(setting: Setting, cell: Cell, explains: bool) -> AnyView {
-    let Cell { text, interval, is_number, is_best, mark, explanation, metric, drill_down, tone, .. } = cell;
+    let Cell { text, interval, is_number, is_best, is_link, mark, explanation, metric, drill_down, tone, .. } = cell;
     let tone = match tone {
         Some(Tone::Heat(quarters)) => format!("heat-{quarters}"),
         Some(Tone::Caution) => "caution".to_owned(),
@@ -106,10 +106,11 @@ fn cell(setting: Setting, cell: Cell, explains: bool) -> AnyView {
     };
     let class = if is_number { format!("number {tone}{}", if is_best { " best" } else { "" }) } else { tone };
     let mark = mark.map(|mark| view! { <sup>{mark.to_string()}</sup> });
-    let text = match setting.opened.zip(drill_down) {
-        Some((opened, drill_down)) => {
-            view! { <button on:click=move |_| opened.set(Some(drill_down.clone()))>{text}</button> }.into_any()
+    let text = match drill_down.filter(|_| setting.opens_numbers) {
+        Some(figure) => {
+            view! { <button on:click=move |_| drill_down::open(setting.site, &figure)>{text}</button> }.into_any()
         }
+        None if is_link => controls::web_link(text, "Open".into()).into_any(),
         None if is_number => text.into_any(),
         None => view! { <bdi>{text}</bdi> }.into_any(),
     };

@@ -1,11 +1,13 @@
 //! Files into and out of the page.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use claimbench_core::base::phrases::some_of;
 use js_sys::{Array, Reflect};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Blob, DragEvent, Event, FileList, HtmlAnchorElement, HtmlInputElement, Url};
+use web_sys::{Blob, DragEvent, Event, File, FileList, HtmlAnchorElement, HtmlInputElement, Url};
 
 /// `[path, file]` pairs. A file's path within its folder is lost on the way to a worker, so it travels beside it.
 fn pairs(list: Option<FileList>) -> Array {
@@ -27,6 +29,35 @@ pub fn chosen(event: &Event) -> Array {
     // Otherwise choosing the same file again, after mending it, would do nothing.
     input.set_value("");
     files
+}
+
+fn paths(pairs: &Array) -> Vec<String> {
+    pairs.iter().filter_map(|pair| Array::from(&pair).get(0).as_string()).collect()
+}
+
+fn files(pairs: &Array) -> impl Iterator<Item = File> {
+    pairs.iter().map(|pair| Array::from(&pair).get(1).unchecked_into())
+}
+
+pub fn among(pairs: &Array, wanted: &[String]) -> Array {
+    let wanted = BTreeSet::from_iter(wanted);
+    pairs.iter().zip(paths(pairs)).filter(|(_, path)| wanted.contains(path)).map(|(pair, _)| pair).collect()
+}
+
+/// Of the files or their folder, as a message gives them.
+pub fn names(pairs: &Array) -> String {
+    some_of(BTreeSet::from_iter(paths(pairs).iter().filter_map(|path| path.split('/').next())), 3)
+}
+
+/// In bytes.
+pub fn size(pairs: &Array) -> f64 {
+    files(pairs).map(|file| file.size()).sum()
+}
+
+/// By path, size and time of change. Pasted text has no such time, and is never the same.
+pub fn are_same(one: &Array, other: &Array) -> bool {
+    let marks = |pairs| Vec::from_iter(files(pairs).map(|file| (file.size(), file.last_modified())));
+    one.length() > 0 && paths(one) == paths(other) && marks(one) == marks(other)
 }
 
 pub fn save(blob: &Blob, file_name: &str) -> Result<(), String> {

@@ -4,7 +4,7 @@ use claimbench_core::Result;
 use claimbench_core::analysis::audit::{self, Audit, Finding, Severity};
 use claimbench_core::base::progress;
 use claimbench_core::render::document::Document;
-use claimbench_web::{Audited, LINKED_CLAIMS, LOCAL_RELEASE, ShownFinding};
+use claimbench_web::{Audited, LOCAL_RELEASE, ShownFinding};
 
 use crate::Releases;
 
@@ -33,7 +33,6 @@ pub fn shown(audit: &Audit) -> Audited {
         is_error: *severity == Severity::Error,
         message: message.clone(),
         claims: claims.len(),
-        first_claims: claims.iter().take(LINKED_CLAIMS).cloned().collect(),
     });
     let mut document = Document { errors: Vec::new(), warnings: Vec::new(), ..audit.document() };
     document.sections.iter_mut().for_each(|section| section.title = "Figures".into());

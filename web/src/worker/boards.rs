@@ -93,11 +93,16 @@ impl Boards {
 impl State {
     pub async fn standings(&mut self, job: &Job, filter: &BoardFilter) -> Result<Standings> {
         let (opened, gathered) = self.open(job).await?;
-        let (mut scored, Self { boards, uploads, .. }) = (self.assess(job, &gathered).await, self);
+        let (mut scored, Self { boards, uploads, releases, .. }) = (self.assess(job, &gathered).await, self);
         let Stored { mut submissions, mut tables } = match opened.folder() {
             Some(_) => boards.stored(opened.release.id()).await?,
             None => Stored::default(),
         };
+        if !job.is_chosen && job.uploads.is_empty() && submissions.is_empty() {
+            let (index, catalogue) = (releases.index().await?, boards.catalogue().await?);
+            scored.better_release =
+                index.best_first().into_iter().find(|it| has_runs(catalogue, it)).map(|it| it.id.clone());
+        }
         let own_tables = job.release.as_ref().and_then(|key| boards.own_tables.get(key));
         tables.extend(own_tables.into_iter().flatten().cloned());
         let mut own = Vec::new();
@@ -144,7 +149,7 @@ impl State {
         let family = index.releases.iter().filter(|listing| {
             (listing.protocol, listing.origin) == (manifest.protocol, manifest.origin)
                 && !listing.spans_quarters()
-                && catalogue.releases.get(&listing.id).is_some_and(|entries| !entries.runs.is_empty())
+                && has_runs(catalogue, listing)
         });
         let family = Vec::from_iter(family);
         for listing in &family {
@@ -153,6 +158,10 @@ impl State {
         let of = |it: &&Listing| (it.period.clone().unwrap_or(it.id.clone()), &boards.ranked.1[&it.newest_path()]);
         Ok(trends(&Vec::from_iter(family.iter().map(of)), &filter))
     }
+}
+
+fn has_runs(catalogue: &Catalogue, listing: &Listing) -> bool {
+    catalogue.releases.get(&listing.id).is_some_and(|entries| !entries.runs.is_empty())
 }
 
 fn submissions_of(opened: &Rc<Opened>, uploads: &mut Uploads, upload: &Upload) -> Result<Vec<Submission>> {

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
+use chrono::Datelike;
 use claimbench_core::analysis::audit::Audit;
 use claimbench_core::base::phrases::count;
+use claimbench_core::base::progress;
 use claimbench_core::formats::changes::{self, Changes};
 use claimbench_core::formats::croissant::{Publication, croissant};
 use claimbench_core::formats::export;
@@ -14,10 +16,10 @@ use claimbench_core::render::charts::counts;
 use claimbench_core::render::corrections;
 use claimbench_core::render::document::{Cell, Document, Part, Section, Table};
 use claimbench_core::render::media;
-use claimbench_core::{Release, Result};
-use claimbench_web::ReleaseFile;
+use claimbench_core::{Error, Release, Result};
+use claimbench_web::{LOCAL_RELEASE, ReleaseFile, fetch};
 
-use crate::{Opened, Releases, browse, page};
+use crate::{Opened, Releases, browse, files, page};
 
 /// The key, title, authors and arXiv number of each.
 const PAPERS: [[&str; 4]; 2] = [
@@ -43,19 +45,34 @@ pub async fn download(opened: &Opened, file: ReleaseFile) -> Result<Vec<u8>> {
         }
         ReleaseFile::Claims => export::jsonl(&opened.contents().await?),
         ReleaseFile::Croissant => {
-            let script = page::scope().location().href();
-            let site = opened.folder().and(script.rsplit_once('/')).map(|(site, _)| site.to_owned());
+            let site = opened.folder().map(|_| site_address());
             croissant(&opened.release, &Publication { site, ..Publication::default() })
         }
+        ReleaseFile::Revision => {
+            let folder = opened.folder().ok_or_else(|| Error::new("only one of this site's revisions has a zip"))?;
+            let manifest = format!("{folder}/{MANIFEST_FILE}");
+            let mut all = vec![(manifest.clone(), fetch::revision_file(&manifest).await?.read_all()?)];
+            progress::begin("Loading the release's files", opened.release.manifest().files.len());
+            for path in opened.release.manifest().files.keys() {
+                all.push((format!("{folder}/{path}"), opened.file(path).await?));
+                progress::advance();
+                progress::check()?;
+            }
+            files::zipped(all)
+        }
     }
+}
+
+fn site_address() -> String {
+    let script = page::scope().location().href();
+    script.rsplit_once('/').map_or(script.clone(), |(site, _)| site.to_owned())
 }
 
 pub async fn document(releases: &mut Releases, key: &str) -> Result<Document> {
     let opened = releases.open(key).await?;
     let (release, manifest) = (&opened.release, opened.release.manifest());
-    let name = release.revision().map_or(manifest.id.clone(), |revision| format!("{}@{revision}", manifest.id));
     let facts = vec![manifest.labels_from.statement.clone()];
-    let mut document = Document { facts, warnings: manifest.notices.clone(), ..Document::new(name.clone()) };
+    let mut document = Document { facts, warnings: manifest.notices.clone(), ..Document::new(opened.reference()) };
     document.add("Grade", manifest.grade.as_ref().map(|grade| Part::Text(grade.describe())));
     document.add("Labels", labels(manifest));
     document.add("Composition", [composition(release)]);
@@ -75,7 +92,7 @@ pub async fn document(releases: &mut Releases, key: &str) -> Result<Document> {
         [MANIFEST_FILE, GOLD_FILE].map(|file| (file.to_owned(), format!("releases/{folder}/{file}")))
     });
     document.add("Stored files", [Part::Links(stored.collect()), Part::Notes(Vec::from_iter(manifest.canary.clone()))]);
-    document.add("Citing", citing(&name));
+    document.add("Citing", citing(&opened, key));
     Ok(document)
 }
 
@@ -186,7 +203,19 @@ fn licences(manifest: &Manifest) -> [Part; 2] {
     [Part::Table(table), Part::Notes(vec![note.into()])]
 }
 
-fn citing(name: &str) -> [Part; 3] {
+/// Only what this site holds has an address.
+fn own_entry(opened: &Opened, key: &str) -> String {
+    let (release, name) = (&opened.release, opened.reference());
+    let mut fields = vec![("title", format!("{{{}: a fact-checking benchmark}}", release.id().replace('_', "\\_")))];
+    let latest = release.claims().iter().filter_map(|claim| claim.date).max();
+    fields.extend(latest.map(|day| ("year", day.year().to_string())));
+    fields.extend(release.revision().map(|revision| ("note", format!("Revision {revision}"))));
+    fields.extend((key != LOCAL_RELEASE).then(|| ("url", format!("{}/#/release?release={name}", site_address()))));
+    let fields = Vec::from_iter(fields.iter().map(|(field, value)| format!("  {field} = {{{value}}}")));
+    format!("@misc{{{},\n  key = {{claimbench}},\n{}\n}}", release.id(), fields.join(",\n"))
+}
+
+fn citing(opened: &Opened, key: &str) -> [Part; 3] {
     let entry = |[key, title, authors, number]: [&str; 4]| {
         format!(
             "@misc{{{key},\n  title = {{{{{title}}}}},\n  author = {{{authors}}},\n  year = {{2026}},\n  \
@@ -194,8 +223,14 @@ fn citing(name: &str) -> [Part; 3] {
         )
     };
     let link = |[_, title, _, number]: [&str; 4]| (title.to_owned(), format!("https://arxiv.org/abs/{number}"));
-    let text = format!(
-        "Name the release as {name}, give your scores' signature, and cite the papers whose methods claimbench implements."
+    let mut text = format!(
+        "Name the release as {}, give your scores' signature, and cite the papers whose methods claimbench implements.",
+        opened.reference()
     );
-    [Part::Text(text), Part::Code(PAPERS.map(entry).join("\n\n")), Part::Links(PAPERS.map(link).into())]
+    if !opened.parts().is_empty() {
+        let parts = Vec::from_iter(opened.parts().iter().map(|part| part.reference())).join(", ");
+        text += &format!(" The set grows with each quarter, so name its parts too: {parts}.");
+    }
+    let entries = [own_entry(opened, key), PAPERS.map(entry).join("\n\n")];
+    [Part::Text(text), Part::Code(entries.join("\n\n")), Part::Links(PAPERS.map(link).into())]
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use claimbench_core::formats::predictions::holds_ids;
 use claimbench_core::model::Setting;
 use claimbench_core::model::coverage::expected_answers;
 use claimbench_core::model::selection::Filter;
@@ -16,9 +17,9 @@ fn read(release: &Release, (upload, files): &Files) -> Result<Vec<Run>> {
     read_predictions(release, &upload.name, files, &upload.reading)
 }
 
-/// A file that raises a question has found its claims.
-fn fits(read: Result<Vec<Run>>) -> bool {
-    read.map_or_else(|error| error.question().is_some(), |_| true)
+/// A file that raises a question has found its claims, and so has one whose answers alone cannot be read.
+fn fits(release: &Release, files: &[Input], read: Result<Vec<Run>>) -> bool {
+    read.map_or_else(|error| error.question().is_some() || holds_ids(release, files), |_| true)
 }
 
 /// The one release that the runs answer, or if they answer several quarters, the smallest release that spans
@@ -29,15 +30,20 @@ pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result
     if !quarters.is_empty() {
         // Reading each file once for all quarters is far quicker than once for each.
         let whole = &releases.open(ALL_QUARTERS).await?.release;
-        let (everything, mut ids, mut asking) = (Filter::default().select(whole), BTreeSet::new(), Vec::new());
+        let (everything, mut ids, mut unread) = (Filter::default().select(whole), BTreeSet::new(), Vec::new());
         for files in runs {
-            let read = read(whole, files).inspect_err(|error| asking.extend(error.question().map(|_| files)));
+            let read = read(whole, files);
             let replies = read.iter().flatten().flat_map(|run| expected_answers(whole, run, &everything));
-            ids.extend(replies.filter_map(|(position, _, reply)| reply.map(|_| whole.claims()[position].id.as_str())));
+            let own =
+                Vec::from_iter(replies.filter_map(|(at, _, reply)| reply.map(|_| whole.claims()[at].id.as_str())));
+            unread.extend(own.is_empty().then_some(files));
+            ids.extend(own);
         }
         for listing in &quarters {
             let quarter = &releases.open(&listing.id).await?.release;
-            if quarter.claim_ids().any(|id| ids.contains(id)) || asking.iter().any(|files| fits(read(quarter, files))) {
+            if quarter.claim_ids().any(|id| ids.contains(id))
+                || unread.iter().any(|it: &&Files| fits(quarter, it.1, read(quarter, it)))
+            {
                 answered.push(listing.id.clone());
             }
         }
@@ -56,7 +62,7 @@ pub async fn best_release(releases: &mut Releases, runs: &[Files<'_>]) -> Result
     }
     for listing in index.releases.iter().filter(|listing| !quarters.contains(listing)) {
         let release = &releases.open(&listing.id).await?.release;
-        if runs.iter().any(|files| fits(read(release, files))) {
+        if runs.iter().any(|files| fits(release, files.1, read(release, files))) {
             return Ok(Some(listing.id.clone()));
         }
     }
@@ -78,7 +84,8 @@ pub async fn is_by_window(releases: &mut Releases, shown: Option<String>, files:
     let index = releases.index().await.unwrap_or_default();
     for month in index.releases.iter().filter(|listing| has_windows(listing.protocol)) {
         let Ok(opened) = releases.open(&month.id).await else { continue };
-        if fits(read_predictions(&opened.release, "", std::slice::from_ref(file), &ReadOptions::default())) {
+        let (release, files) = (&opened.release, std::slice::from_ref(file));
+        if fits(release, files, read_predictions(release, "", files, &ReadOptions::default())) {
             return true;
         }
     }

@@ -12,6 +12,7 @@ mod prompts;
 mod releases;
 mod scoring;
 mod search;
+mod timeline;
 mod uploads;
 
 use claimbench_core::analysis::annotation::{Bundle, Decisions};
@@ -20,7 +21,7 @@ use claimbench_core::formats::open::table_columns;
 use claimbench_core::formats::recognise;
 use claimbench_core::model::Detail;
 use claimbench_core::{Error, GoldColumns, Input, Release, Result};
-use claimbench_web::{Added, LOCAL_RELEASE, REPLY, Request, Taken, Upload};
+use claimbench_web::{Added, LOCAL_RELEASE, REPLY, Request, Sort, Taken, Upload};
 use futures::StreamExt;
 use js_sys::Array;
 use serde::Serialize;
@@ -86,13 +87,22 @@ impl State {
 
     async fn add_files(&mut self, files: Vec<Input>, mut release: Option<String>, taken: Taken) -> Result<Added> {
         progress::begin("Looking at the files", 1);
-        // Gold that is open is never replaced unasked, or a run could come to judge the others.
-        let is_local = release.as_deref() == Some(LOCAL_RELEASE) && self.releases.open(LOCAL_RELEASE).await.is_ok();
-        let may_be_gold = taken == Taken::AsTheyLook && !is_local;
+        let may_be_gold = taken == Taken::AsTheyLook;
         let (mut gold, mut runs): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| may_be_gold && recognise::is_gold(file));
         if gold.len() > 1 && Release::open(&gold).is_err() {
             runs.append(&mut gold);
+        }
+        let paths = |files: &[Input]| Vec::from_iter(files.iter().map(|file| file.name().to_owned()));
+        // Open gold is never replaced unasked, or a run could come to judge the others.
+        if may_be_gold && release.as_deref() == Some(LOCAL_RELEASE) && self.releases.open(LOCAL_RELEASE).await.is_ok() {
+            if gold.is_empty() && runs.len() > 1 {
+                gold.extend(runs.iter().filter(|file| recognise::may_be_gold(file)).cloned());
+                gold.truncate(usize::from(gold.len() == 1));
+            }
+            if !gold.is_empty() {
+                return Ok(Added { gold: paths(&gold), is_in_doubt: true, ..Added::default() });
+            }
         }
         progress::check()?;
         if !gold.is_empty() {
@@ -101,7 +111,7 @@ impl State {
         }
         let is_livefact = taken != Taken::AsOneRun && fit::is_by_window(&mut self.releases, release, &runs).await;
         let uploads = self.uploads.add_files(runs, taken == Taken::AsOneRun, is_livefact);
-        Ok(Added { uploads, gold: gold.iter().map(|file| file.file_name().to_owned()).collect() })
+        Ok(Added { uploads, gold: paths(&gold), is_in_doubt: false })
     }
 
     async fn answer(&mut self, message: &Array) -> Result<Reply> {
@@ -114,12 +124,11 @@ impl State {
                 self.set_local(&inputs, GoldColumns::default());
                 Reply::json(())
             }
-            Request::UseAsGold { upload } => {
-                let files = uploads.files(upload)?.to_vec();
-                self.set_local(&files, GoldColumns::default());
+            Request::Hold(id) => {
+                uploads.hold(id, inputs);
                 Reply::json(())
             }
-            Request::GoldColumns => Reply::json((table_columns(&releases.given), &releases.columns)),
+            Request::GoldColumns => Reply::json(table_columns(&releases.given)),
             Request::NameGoldColumns(columns) => {
                 let files = releases.given.clone();
                 self.set_local(&files, columns);
@@ -139,12 +148,17 @@ impl State {
                 Reply(page::ok(summary), Some(files::blob(&parts)))
             }
             Request::Claims(selection, page) => {
-                let mut page = browser.page(&releases.open(&selection.release).await?, selection, page).await?;
+                let mut page = browser.page(releases, audits, selection, page).await?;
                 // Our releases keep their media in an archive of its own, which need not have been opened.
                 for Detail { media_files, media_paths, .. } in page.claims.iter_mut().map(|claim| &mut claim.detail) {
                     media_paths.retain(|it, path| !media_files.contains_key(it) || releases.local_file(path).is_ok());
                 }
                 Reply::json(page)
+            }
+            Request::Timeline(selection) => {
+                let (opened, listed) = browse::select(releases, audits, &selection).await?;
+                let claims = Vec::from_iter(listed.into_iter().map(|(position, _)| position));
+                Reply::json(timeline::of(&opened.release, &claims, selection.sort == Sort::Shuffled))
             }
             Request::Medium { path } => Reply::bytes(releases.local_file(&path)?.read_all()?),
             Request::Thumbnail { release, path } => Reply::bytes(releases.thumbnail(&release, &path).await?),
@@ -156,10 +170,7 @@ impl State {
                 Reply::json(Decisions::read(only(&inputs)?, &bundle)?)
             }
             Request::AddFiles { release, taken } => Reply::json(self.add_files(inputs, release, taken).await?),
-            Request::AddText { text } => {
-                let upload = uploads.add("pasted", vec![Input::from_bytes("the pasted text", text)]);
-                Reply::json(Added { uploads: vec![upload], ..Added::default() })
-            }
+            Request::AddText => Reply::json(Added { uploads: vec![uploads.add("pasted", inputs)], ..Added::default() }),
             Request::AddSample => Reply::json(Added { uploads: uploads.add_sample(), ..Added::default() }),
             Request::AddEvidenceScores => {
                 let Upload { id, name, .. } = uploads.add(only(&inputs)?.file_name(), inputs.clone());

@@ -27,8 +27,6 @@ pub struct Releases {
     /// The local release as it was chosen, and with its zips opened.
     pub given: Vec<Input>,
     local_files: Vec<Input>,
-    /// Those that the visitor has named, if it is a table.
-    pub columns: GoldColumns,
 }
 
 pub struct Opened {
@@ -65,7 +63,6 @@ impl Releases {
             let release = if lacks_grade { audit::open_graded(files, &columns).unwrap_or(release) } else { release };
             Opened::new(release, Texts::Held(details))
         });
-        self.columns = columns;
         self.local = Some(progress::check().map_err(|error| error.remedy("Open the release again.")).and(opened));
     }
 
@@ -87,8 +84,7 @@ impl Releases {
             return stored::checked(&manifest, path, file);
         }
         let whole = self.open(key).await?;
-        let parts = if let Texts::Parts(parts) = &whole.texts { parts } else { std::slice::from_ref(&whole) };
-        let listing = parts.iter().find(|part| part.release.manifest().files.contains_key(path));
+        let listing = whole.parts().iter().find(|part| part.release.manifest().files.contains_key(path));
         listing.unwrap_or(&whole).file(path).await
     }
 
@@ -101,17 +97,26 @@ impl Releases {
 
     pub async fn open(&mut self, key: &str) -> Result<Rc<Opened>> {
         if key == LOCAL_RELEASE {
-            let closed = || {
-                Error::new("no local release is open, since a browser forgets files when it reloads")
-                    .remedy("Open it again.")
-            };
+            let closed = || Error::new("no local release is open").remedy("Open it again.");
             return self.local.clone().unwrap_or_else(|| Err(closed()));
         }
         let index = self.index().await?;
-        if key != ALL_QUARTERS {
-            return self.graded(folder_of(&index, key)?).await;
+        match folder_of(&index, key) {
+            Ok(folder) => self.graded(folder).await,
+            Err(_) if key == ALL_QUARTERS => self.all_quarters(&index).await,
+            // A score on all quarters cites them by a name of their own.
+            Err(error) if key.contains("-to-") => self
+                .all_quarters(&index)
+                .await
+                .ok()
+                .filter(|it| [it.release.id(), &it.reference()].contains(&key))
+                .ok_or(error),
+            Err(error) => Err(error),
         }
-        if let Some(whole) = self.opened.get(key) {
+    }
+
+    async fn all_quarters(&mut self, index: &Index) -> Result<Rc<Opened>> {
+        if let Some(whole) = self.opened.get(ALL_QUARTERS) {
             return Ok(whole.clone());
         }
         let folders: Vec<String> = index.longitudinal().iter().map(|listing| listing.newest_path()).collect();
@@ -119,7 +124,7 @@ impl Releases {
         let golds = parts.iter().map(|part| Contents { release: part.release.clone(), details: Vec::new() });
         let release = audit::graded(stored::longitudinal(golds.collect())?.release, None, None);
         let whole = Opened::new(release, Texts::Parts(parts));
-        self.opened.insert(key.to_owned(), whole.clone());
+        self.opened.insert(ALL_QUARTERS.to_owned(), whole.clone());
         Ok(whole)
     }
 
@@ -164,6 +169,17 @@ fn folder_of(index: &Index, key: &str) -> Result<String> {
 impl Opened {
     fn new(release: Release, texts: Texts) -> Rc<Self> {
         Rc::new(Self { release, texts, with_texts: OnceCell::new(), searchable: OnceCell::new() })
+    }
+
+    /// As a paper cites it.
+    pub fn reference(&self) -> String {
+        let id = self.release.id();
+        self.release.revision().map_or(id.to_owned(), |revision| format!("{id}@{revision}"))
+    }
+
+    /// Each quarter of a longitudinal set.
+    pub fn parts(&self) -> &[Rc<Self>] {
+        if let Texts::Parts(parts) = &self.texts { parts } else { &[] }
     }
 
     /// Within the releases folder, if it is one of the site's revisions.

@@ -29,8 +29,8 @@ impl State {
 
     /// What is wrong with the runs, and where they would fit better.
     pub async fn assess(&mut self, job: &Job, gathered: &Gathered) -> Scored {
-        let mut scored =
-            Scored { problems: gathered.problems.clone(), systems: gathered.systems.clone(), ..Scored::default() };
+        let (problems, systems) = (gathered.problems.clone(), gathered.systems.clone());
+        let mut scored = Scored { problems, systems, parts: gathered.parts, ..Scored::default() };
         let is_misfit = |problem: &Problem| problem.question.is_none();
         let has_misfit = scored.problems.iter().any(is_misfit) || gathered.runs.iter().any(|run| run.unknown_ids() > 0);
         let is_bound = job.is_chosen && job.release.as_deref() == Some(LOCAL_RELEASE);

@@ -17,7 +17,8 @@ pub async fn narrow(opened: &Opened, search: &str, positions: &mut Vec<usize>) -
         None => {
             let contents = opened.contents().await?;
             let texts = contents.release.claims().iter().zip(&contents.details).map(|(claim, detail)| {
-                folded(&format!("{} {} {}", detail.text, detail.claimant.as_deref().unwrap_or_default(), claim.id))
+                let [claimant, shifted] = [detail.claimant.as_deref(), detail.shifted.as_ref().map(|it| &*it.text)];
+                folded(&[&detail.text, shifted.unwrap_or_default(), claimant.unwrap_or_default(), &claim.id].join(" "))
             });
             opened.searchable.get_or_init(|| texts.collect())
         }
@@ -26,9 +27,10 @@ pub async fn narrow(opened: &Opened, search: &str, positions: &mut Vec<usize>) -
     Ok(())
 }
 
-/// A keyboard has only straight quotes.
+/// Without punctuation, so that `US` finds `U.S.`, and `1000` finds `1,000`. A dash parts words.
 fn folded(text: &str) -> String {
-    fold(text).replace(['‘', '’'], "'").replace(['“', '”'], "\"")
+    let is_punctuation = |c: char| c.is_ascii_punctuation() || "‘’‚“”„«»‹›…¿¡·،؛؟।。、「」『』《》".contains(c);
+    fold(text).replace(['-', '‐', '–', '—'], " ").replace(is_punctuation, "")
 }
 
 #[cfg(all(test, target_arch = "wasm32"))]
@@ -37,6 +39,7 @@ mod tests {
 
     #[wasm_bindgen_test::wasm_bindgen_test]
     fn what_is_typed_finds_what_is_written() {
-        assert_eq!(folded("“Vacunación” isn’t"), folded("\"VACUNACION\" isn't"));
+        assert_eq!(folded("“Vacunación” isn’t"), folded("VACUNACION isnt"));
+        assert_eq!(folded("«U.S.» covid-19, ¿1,000?"), "us covid 19 1000");
     }
 }

@@ -10,13 +10,13 @@ use claimbench_core::input::stem;
 use claimbench_core::model::Setting;
 use claimbench_core::scoring::synthetic::{SAMPLE_RUNS, simulated_csv};
 use claimbench_core::{Error, Input, ReadOptions, Result, Run, read_predictions};
-use claimbench_web::{Problem, Upload, UploadedSystem};
+use claimbench_web::{Problem, Upload, UploadId, UploadedSystem};
 
 use crate::{Opened, Releases, fit};
 
 #[derive(Default)]
 pub struct Uploads {
-    held: Vec<Held>,
+    held: BTreeMap<UploadId, Held>,
     /// The last search for a better release, so that changing a filter does not repeat it.
     searched: Option<(Vec<Upload>, Option<String>)>,
     /// The last runs together, so that changing a filter does not copy them.
@@ -28,6 +28,7 @@ pub struct Gathered {
     pub runs: Vec<Run>,
     pub systems: Vec<UploadedSystem>,
     pub problems: Vec<Problem>,
+    pub parts: Option<[UploadId; 2]>,
 }
 
 struct Held {
@@ -38,8 +39,15 @@ struct Held {
 
 impl Uploads {
     pub fn add(&mut self, name: &str, files: Vec<Input>) -> Upload {
-        self.held.push(Held { files, last: None });
-        Upload { id: self.held.len() - 1, name: name.to_owned(), ..Upload::default() }
+        // Another tab's uploads are kept beside these, so ids come from the clock.
+        let id = (js_sys::Date::now() as UploadId).max(self.held.last_key_value().map_or(0, |(last, _)| last + 1));
+        let paths = files.iter().map(|file| file.name().to_owned()).collect();
+        self.hold(id, files);
+        Upload { id, name: name.to_owned(), files: paths, ..Upload::default() }
+    }
+
+    pub fn hold(&mut self, id: UploadId, files: Vec<Input>) {
+        self.held.insert(id, Held { files, last: None });
     }
 
     /// A file is a run, but LiveFact files whose names differ only in their setting are one together.
@@ -65,11 +73,11 @@ impl Uploads {
         SAMPLE_RUNS.map(|(name, _)| Upload { is_simulated: true, ..self.add(name, Vec::new()) }).into()
     }
 
-    fn held(&mut self, id: usize) -> Result<&mut Held> {
-        self.held.get_mut(id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))
+    fn held(&mut self, id: UploadId) -> Result<&mut Held> {
+        self.held.get_mut(&id).ok_or_else(|| Error::new("the file is gone").remedy("Add it again."))
     }
 
-    pub fn files(&mut self, id: usize) -> Result<&[Input]> {
+    pub fn files(&mut self, id: UploadId) -> Result<&[Input]> {
         Ok(&self.held(id)?.files)
     }
 
@@ -128,14 +136,14 @@ impl Uploads {
 
     pub fn forget_readings(&mut self) {
         self.gathered = None;
-        self.held.iter_mut().for_each(|held| held.last = None);
+        self.held.values_mut().for_each(|held| held.last = None);
     }
 
     pub fn gather(&mut self, opened: &Rc<Opened>, uploads: &[Upload]) -> Result<Rc<Gathered>> {
         if let Some((.., gathered)) = self.gathered.as_ref().filter(|it| Rc::ptr_eq(&it.0, opened) && it.1 == uploads) {
             return Ok(gathered.clone());
         }
-        let mut gathered = Gathered::default();
+        let (mut gathered, mut single) = (Gathered::default(), Vec::new());
         progress::begin("Reading the predictions", uploads.len());
         for upload in uploads {
             match self.read(opened, upload) {
@@ -146,6 +154,11 @@ impl Uploads {
                         name,
                         runs,
                     }));
+                    if let [run] = &read[..] {
+                        let first = single.iter().find(|&&(_, at)| run.complements(&gathered.runs[at]));
+                        gathered.parts = gathered.parts.or(first.map(|&(first, _)| [first, upload.id]));
+                        single.push((upload.id, gathered.runs.len()));
+                    }
                     gathered.runs.extend(read);
                 }
                 Err(error) => gathered.problems.push(problem(upload, &error)),
@@ -160,7 +173,7 @@ impl Uploads {
         if let Some((_, best)) = self.searched.as_ref().filter(|(searched, _)| searched == uploads) {
             return best.clone();
         }
-        let runs = uploads.iter().filter_map(|upload| Some((upload, self.held.get(upload.id)?.files.as_slice())));
+        let runs = uploads.iter().filter_map(|upload| Some((upload, self.held.get(&upload.id)?.files.as_slice())));
         // The search is a courtesy, so its own faults are not the user's concern.
         progress::begin("Looking for the predictions' release", 1);
         let best = fit::best_release(releases, &Vec::from_iter(runs)).await.ok()?;

@@ -48,7 +48,9 @@ pub fn changes(releases: &Path, earlier: &Path) -> Result<String> {
     let ([now, before], mut lines) = ([releases, earlier].map(leaderboards::beside), String::new());
     let content = |path: &Path| {
         let own = files::all_below(path).into_iter().filter(|file| !files::peek(file).is_clutter());
-        let text = |file: PathBuf| (files::last_name(&file), std::fs::read_to_string(file).unwrap_or_default().replace('\r', ""));
+        let text = |file: PathBuf| {
+            (files::last_name(&file), std::fs::read_to_string(file).unwrap_or_default().replace('\r', ""))
+        };
         BTreeSet::from_iter(own.map(text))
     };
     for board in entries(&before)?.into_iter().filter(|board| board.is_dir()) {

@@ -72,7 +72,10 @@ impl Packager<'_> {
                 let (name, bytes) = if plan.origin == Origin::Demo {
                     (files::last_name(&media_store.path(medium)), files::input(&media_store.path(medium)).read_all()?)
                 } else {
-                    (format!("{}.jpg", reference(medium).replace(':', "-")), interrupt::block_on(media_store.thumbnail(medium))??)
+                    (
+                        format!("{}.jpg", reference(medium).replace(':', "-")),
+                        interrupt::block_on(media_store.thumbnail(medium))??,
+                    )
                 };
                 let path = format!("{THUMBNAIL_FOLDER}{name}");
                 thumbnails.insert(path.clone(), bytes);
@@ -92,7 +95,8 @@ impl Packager<'_> {
         if plan.origin == Origin::Demo {
             let manifest = contents.manifest_mut();
             manifest.id = format!("{MEDIA_DEMO_PREFIX}{quarter}");
-            manifest.labels_from.statement = "The claims, pictures and raters are fictional and model-labelled.".to_owned();
+            manifest.labels_from.statement =
+                "The claims, pictures and raters are fictional and model-labelled.".to_owned();
         }
         Ok(Package { contents, thumbnails })
     }

@@ -4,7 +4,6 @@ mod grades;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use claimbench_core::analysis::audit::Audit;
 use serde_json::Value;

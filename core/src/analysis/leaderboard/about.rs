@@ -96,7 +96,9 @@ impl About {
         self.tags.iter().try_for_each(|tag| check_text("tag", tag))?;
         for link in self.code.iter().chain(&self.paper) {
             check_text("link", link)?;
-            if !["https://", "http://"].iter().any(|start| link.starts_with(start)) || link.contains(char::is_whitespace) {
+            if !["https://", "http://"].iter().any(|start| link.starts_with(start))
+                || link.contains(char::is_whitespace)
+            {
                 return Err(Error::new(format!("{} is no web address", quoted(link))).remedy("Start it with https://."));
             }
         }

@@ -144,8 +144,10 @@ fn rank(rows: &mut [Row], ties: &[[usize; 2]]) {
         let Some(own) = losses[at] else { continue };
         // Sums of the same errors in another order differ in their last bits.
         let is_better = |other: &Option<f64>| other.is_some_and(|other| other < own - 1e-12);
-        let (rank, tied_above) =
-            (1 + losses.iter().filter(|it| is_better(it)).count(), tied.iter().filter(|&&it| is_better(&losses[it])).count());
+        let (rank, tied_above) = (
+            1 + losses.iter().filter(|it| is_better(it)).count(),
+            tied.iter().filter(|&&it| is_better(&losses[it])).count(),
+        );
         tied.sort_unstable();
         (rows[at].rank, rows[at].rank_range) = (Some(rank), Some([rank - tied_above, rank + tied.len() - tied_above]));
         rows[at].tied_with = tied.iter().map(|&other| rows[other].id.clone()).collect();

@@ -52,7 +52,9 @@ pub fn of_runs(release: &Release, shortcuts: &[Shortcut], submissions: &[&Submis
         });
         let late = submission.about().cutoff.zip(first_day).filter(|(cutoff, first)| cutoff > first);
         let late = late.map(|(cutoff, first)| {
-            format!("Its knowledge runs to {cutoff}, and the claims start on {first}, so it may have seen their verdicts.")
+            format!(
+                "Its knowledge runs to {cutoff}, and the claims start on {first}, so it may have seen their verdicts."
+            )
         });
         let found = [
             ("near_gold", "too close to the gold", near_gold(own)),
@@ -76,7 +78,11 @@ fn near_gold(cases: &[Case]) -> Option<String> {
         let of_constant = all - sizes.values().max()?;
         (of_constant >= FEWEST_MISTAKES && wrong as f64 <= NEAR_GOLD * of_constant as f64).then(|| {
             let mode = mode.map(|mode| format!(" in {}", mode.key().to_uppercase())).unwrap_or_default();
-            format!("It is right in {} of {}{mode}, which is too close to the gold to be believed.", all - wrong, count(all, "answer"))
+            format!(
+                "It is right in {} of {}{mode}, which is too close to the gold to be believed.",
+                all - wrong,
+                count(all, "answer")
+            )
         })
     };
     [None, Some(Mode::Cls), Some(Mode::Inf)].into_iter().find_map(in_mode).or_else(|| hits_means(cases))
@@ -88,7 +94,10 @@ fn hits_means(cases: &[Case]) -> Option<String> {
     let between = Vec::from_iter(numbers.filter(|[gold, _]| (3.0 * gold - (3.0 * gold).round()).abs() > 0.05));
     let met = between.iter().filter(|[gold, answer]| (gold - answer).abs() < 0.0051).count();
     (met >= 2 * FEWEST_MISTAKES && 2 * met >= between.len()).then(|| {
-        format!("It gives the gold's very number for {met} of the {} claims whose gold lies between classes.", between.len())
+        format!(
+            "It gives the gold's very number for {met} of the {} claims whose gold lies between classes.",
+            between.len()
+        )
     })
 }
 
@@ -116,9 +125,9 @@ fn is_among(release: &Release, ids: &[String]) -> Vec<bool> {
 /// The Cochran–Mantel–Haenszel test, within each class, since a run may just prefer the class that the rule finds.
 fn follows(cases: &[Case], rule: &str, works: &[bool]) -> Option<String> {
     let mut by_class: BTreeMap<_, [[f64; 2]; 2]> = BTreeMap::new();
-    let once_a_claim = cases.chunk_by(|one, next| one.claim == next.claim).filter_map(|own| {
-        own.iter().rfind(|case| case.setting.mode != Some(Mode::Inf) && case.answer.is_some())
-    });
+    let once_a_claim = cases
+        .chunk_by(|one, next| one.claim == next.claim)
+        .filter_map(|own| own.iter().rfind(|case| case.setting.mode != Some(Mode::Inf) && case.answer.is_some()));
     for case in once_a_claim {
         let cells = by_class.entry(case.classes(Bins::Three)[0]).or_default();
         cells[usize::from(works[case.claim])][usize::from(case.is_right(Bins::Three) == Some(true))] += 1.0;
@@ -133,6 +142,8 @@ fn follows(cases: &[Case], rule: &str, works: &[bool]) -> Option<String> {
     }
     (excess >= FOLLOWING.0 * weight && excess > FOLLOWING.1 * variance.sqrt()).then(|| {
         let points = 100.0 * excess / weight;
-        format!("Its accuracy is {points:.0} points higher where {rule} gives the label away, as the audit found it does.")
+        format!(
+            "Its accuracy is {points:.0} points higher where {rule} gives the label away, as the audit found it does."
+        )
     })
 }

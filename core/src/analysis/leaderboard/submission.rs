@@ -69,7 +69,11 @@ impl Submission {
         let leaks = usable.filter(|own| own.outcome.answer().is_some() && own.evidence.is_some_and(Exposure::is_leak));
         let leaked = Some(leaks.count()).filter(|&answers| answers > 0);
         let head = Head {
-            format: if leaked.is_some() || about.code.is_some() || about.paper.is_some() { HEAD_FORMAT } else { FORMAT },
+            format: if leaked.is_some() || about.code.is_some() || about.paper.is_some() {
+                HEAD_FORMAT
+            } else {
+                FORMAT
+            },
             leaked,
             release: release.id().to_owned(),
             revision: release.revision.clone(),
@@ -82,7 +86,8 @@ impl Submission {
     }
 
     pub fn read(id: &str, submission_file: &Input, predictions_file: &Input) -> Result<Self> {
-        let head: Head = submission_file.named(|| parse_versioned(&Text::open(submission_file)?.into_bytes()?, HEAD_FORMAT, unusable))?;
+        let head: Head = submission_file
+            .named(|| parse_versioned(&Text::open(submission_file)?.into_bytes()?, HEAD_FORMAT, unusable))?;
         submission_file.named(|| {
             [id, &head.release].into_iter().chain(head.revision.as_deref()).try_for_each(check_name)?;
             head.about.check()

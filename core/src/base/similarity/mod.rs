@@ -139,7 +139,7 @@ impl Groups {
     }
 
     /// Each set in ascending order, and the sets in order of their lowest.
-    pub(crate) fn members(mut self) -> Vec<Vec<usize>> {
+    pub fn members(mut self) -> Vec<Vec<usize>> {
         let mut sets = vec![Vec::new(); self.0.len()];
         (0..sets.len()).for_each(|position| sets[self.of(position)].push(position));
         sets.retain(|set| !set.is_empty());

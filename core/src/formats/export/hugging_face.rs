@@ -36,7 +36,11 @@ fn card(release: &Release) -> String {
     let classes = list(manifest.counts.classes.iter().map(|(class, claims)| format!("{class}: {}", grouped(*claims))));
     let sources = manifest.sources.iter().map(|source| {
         let declared = if source.redistributable { "declared" } else { "not declared" };
-        format!("{}: {}, {declared} redistributable", source.name, source.licence.as_deref().unwrap_or("no licence stated"))
+        format!(
+            "{}: {}, {declared} redistributable",
+            source.name,
+            source.licence.as_deref().unwrap_or("no licence stated")
+        )
     });
     let sources = list(sources.chain(["Claims, ratings and headlines belong to their publishers.".to_owned()]));
     let topics = ["Limitations", "Biases", "Personal information", "Intended use", "Social impact"];

@@ -62,7 +62,9 @@ pub(super) fn all(contents: &Contents) -> Result<impl Iterator<Item = Line>> {
     let (mut claims, mut displaced) = (Vec::new(), BTreeSet::new());
     for (line, own) in lines().zip(&release.claims) {
         let is_displaced = |name: &&String| line.get(*name) != own.fields.get(*name).map(|it| field(name, it)).as_ref();
-        displaced.extend(header.fields.iter().filter(is_displaced).filter(|name| line.get(*name) != Some(&Value::Null)).cloned());
+        displaced.extend(
+            header.fields.iter().filter(is_displaced).filter(|name| line.get(*name) != Some(&Value::Null)).cloned(),
+        );
         claims.push(claim(&line.into(), &header)?);
     }
     // A table's column may be named like a key of ours, such as `label`. Without it, this is another gold.
@@ -105,14 +107,16 @@ fn line(Contents { release, .. }: &Contents, claim: &Claim, detail: &Detail) -> 
 fn claim(line: &Value, header: &Header) -> Result<Claim> {
     let id = text_of(line, "id").ok_or_else(|| unusable("the claim has no id"))?;
     let gold = protocols::named(header.manifest.protocol).read_gold(line, &header.labels);
-    let gold = gold.ok_or_else(|| unusable(format!("the claim {} has no gold that the release allows", quoted(&id))))?;
+    let gold =
+        gold.ok_or_else(|| unusable(format!("the claim {} has no gold that the release allows", quoted(&id))))?;
     let date = text_of(line, "date").map(|text| {
         parse_date(&text, None).map_err(|_| unusable(format!("the date {} is not in ISO 8601", quoted(&text))))
     });
     let value = |value: &Value| if value.is_array() { list_text(value) } else { cell_text(value) };
-    let fields = header.fields.iter().filter_map(|name| {
-        Some((name.clone(), line.get(name).filter(|it| !it.is_null()).and_then(value)?))
-    });
+    let fields = header
+        .fields
+        .iter()
+        .filter_map(|name| Some((name.clone(), line.get(name).filter(|it| !it.is_null()).and_then(value)?)));
     let (id, cluster) = (ids::normalise(&id).to_owned(), text_of(line, "cluster"));
     Ok(Claim { id, cluster, date: date.transpose()?, fields: fields.collect(), gold })
 }
@@ -141,7 +145,8 @@ fn header(file: &Input) -> Option<Result<Header>> {
     // The error only stops the reading. In a table that was shuffled, every line has the key.
     let _ = each_claim(file, &mut |raw, _| {
         let line: Value = raw.parse().unwrap_or_default();
-        (stated, is_month) = (line[HEADER].as_str().map(str::to_owned), line["cls"].is_object() && line["text"].is_string());
+        (stated, is_month) =
+            (line[HEADER].as_str().map(str::to_owned), line["cls"].is_object() && line["text"].is_string());
         if line.get(HEADER).is_some_and(Value::is_null) { Ok(()) } else { Err(Error::new("enough was seen")) }
     });
     let of_month = || Header {

@@ -39,7 +39,9 @@ pub fn files(contents: &Contents) -> Result<Files> {
     let metrics = Vec::from_iter(metrics.chain([("answered".to_owned(), true)]));
     let entry = |(key, is_higher_better): &(String, bool)| {
         let function = key.replace('.', "__");
-        format!("- metric: {key}\n  aggregation: !function task.of_{function}\n  higher_is_better: {is_higher_better}\n")
+        format!(
+            "- metric: {key}\n  aggregation: !function task.of_{function}\n  higher_is_better: {is_higher_better}\n"
+        )
     };
     let (name, tokens) = (task_name(release), Sampling::of(release.manifest.protocol, false).max_tokens);
     let task = format!(

@@ -139,7 +139,11 @@ impl Shape {
             Self::List(item) => {
                 for (at, own) in items(value).iter().enumerate() {
                     let repetition = if at == 0 { levels.repetition } else { levels.lists + 1 };
-                    item.split(own, Levels { definition: definition + 1, repetition, lists: levels.lists + 1 }, columns);
+                    item.split(
+                        own,
+                        Levels { definition: definition + 1, repetition, lists: levels.lists + 1 },
+                        columns,
+                    );
                 }
             }
             Self::Object(members) => {
@@ -164,7 +168,8 @@ fn items(value: &Value) -> &[Value] {
 impl Column<'_> {
     fn write(self, leaf: &Shape, mut writer: SerializedColumnWriter) -> Result<()> {
         let (values, levels) = (self.values.into_iter(), [&self.definition, &self.repetition].map(|it| Some(&it[..])));
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string().into_bytes().into(), ByteArray::from);
+        let text =
+            |value: &Value| value.as_str().map_or_else(|| value.to_string().into_bytes().into(), ByteArray::from);
         let [definition, repetition] = levels;
         match leaf {
             Shape::Flag => {

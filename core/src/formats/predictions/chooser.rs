@@ -18,6 +18,8 @@ pub struct Chooser<'a> {
     columns: &'a [&'a Column],
     readings: Readings<'a>,
     is_one_of_many: bool,
+    /// Whether any column's name says a window, other than by a bare `0`.
+    names_windows: bool,
 }
 
 impl<'a> Chooser<'a> {
@@ -36,7 +38,8 @@ impl<'a> Chooser<'a> {
         };
         let rivals: Vec<&Column> = columns.iter().copied().filter(is_rival).collect();
         let readings = Readings::of(target, file, id, if rivals.len() > 1 { &rivals } else { &[] })?;
-        Ok(Self { target, columns, readings, is_one_of_many })
+        let names_windows = columns.iter().any(|column| setting_in(column, false).window.is_some());
+        Ok(Self { target, columns, readings, is_one_of_many, names_windows })
     }
 
     fn all(&self, test: impl Fn(&Column) -> bool) -> Vec<&'a Column> {
@@ -155,11 +158,7 @@ impl<'a> Chooser<'a> {
 
     /// Nested JSON gives names such as `cls.-3`. By itself, `0` is what pandas calls a column without a name.
     pub fn setting_of(&self, column: &Column) -> Setting {
-        let said = |column: &Column, zero_is_window| {
-            let name = column.name.strip_suffix(".0").filter(|name| Window::parse(name).is_some());
-            Setting::from_name(&name.unwrap_or(&column.name).replace('.', "_"), zero_is_window)
-        };
-        said(column, self.columns.iter().any(|other| said(other, false).window.is_some()))
+        setting_in(column, self.names_windows)
     }
 
     /// A column for each setting, as in `id,-3,0,+3` or `id,window,prediction,prediction_shifted`.
@@ -222,6 +221,11 @@ fn could_answer(target: Target, column: &Column) -> bool {
     };
     let is_exported = column.name.contains('.') || EXPORTED.split(' ').any(|own| own == column_key(&column.name));
     is_plausible && column.filled > 0 && column.answers == 0 && !is_exported && !evidence::is_column(&column.name)
+}
+
+fn setting_in(column: &Column, zero_is_window: bool) -> Setting {
+    let name = column.name.strip_suffix(".0").filter(|name| Window::parse(name).is_some());
+    Setting::from_name(&name.unwrap_or(&column.name).replace('.', "_"), zero_is_window)
 }
 
 fn overlap(a: Setting, b: Setting) -> bool {

@@ -35,12 +35,15 @@ impl<'a> Readings<'a> {
             target.read(file, &mut |record| {
                 if let Some((claim, _)) = target.locate(record.get(id)).filter(|_| record.fault.is_none()) {
                     golds.push(&target.release.claims[claim].gold);
+                    // Looking up each column in turn would take the square of their number.
+                    let cells: HashMap<&str, &str> =
+                        record.cells.iter().rev().map(|(name, text)| (&**name, &**text)).collect();
                     for (column, answers) in columns.iter().zip(&mut answers) {
                         let vocabulary = match column.role {
                             Role::Property(property, _) => Vocabulary::Property(property),
                             _ => target.vocabulary,
                         };
-                        answers.push(vocabulary.read(record.get(&column.name)).answer());
+                        answers.push(vocabulary.read(cells.get(&*column.name).unwrap_or(&"")).answer());
                     }
                 }
                 Ok(())

@@ -4,6 +4,7 @@ mod averitec;
 mod columns;
 pub(crate) mod fever;
 mod layouts;
+mod rows;
 mod table;
 
 use serde_json::{Value, json};

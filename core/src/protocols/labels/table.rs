@@ -1,32 +1,28 @@
 //! Any table of claims and labels.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::columns::{self, CLUSTER, Chosen, DATE, GoldColumns, ID, LABEL, TEXT};
-use super::fever;
+use super::columns::{self, Chosen, GoldColumns, ID, LABEL, TEXT};
 use super::layouts::{self, Layout};
+use super::rows::{Row, cell};
 use crate::base::dates::{OrderEvidence, parse_date};
 use crate::base::phrases::{Examples, count, quoted, some_of};
-use crate::input::Place;
-use crate::input::nested::nested;
 use crate::input::records::{Cells, Expectations, Record, read_records};
 use crate::input::spelling::{number, squeezed, undecorated};
 use crate::input::table::{Look, column_key, numbered_columns};
-use crate::model::fields::{list_text, listed};
+use crate::model::fields::listed;
 use crate::model::release::values_in;
-use crate::model::{Claim, Contents, Detail, Gold, Manifest, Protocol, QuestionAnswers, Release, ids};
-use crate::protocols::official::{check_size_ahead, unusable};
+use crate::model::{Claim, Contents, Detail, Gold, Identity, Manifest, Protocol, Release, ids};
+use crate::protocols::official::{Wanted, check_size_ahead, unusable};
 use crate::{Error, Input, Result, Topic};
 
 const MOST_LABELS: usize = 200;
 const FEWEST_CLAIMS_TO_JUDGE_LABELS: usize = 10;
 /// A column with more values than this is not offered as a slice.
 const MOST_SLICE_VALUES: usize = 200;
-
-/// How R, pandas and spreadsheets write an empty cell.
-const NO_VALUE: [&str; 8] = ["NA", "<NA>", "#N/A", "nan", "NaN", "NaT", "null", "NULL"];
 
 const SEPARATORS: [char; 3] = [',', ';', '|'];
 const LONGEST_NAME: usize = 20;
@@ -59,13 +55,6 @@ fn is_header(cells: &Cells) -> bool {
     [ID, TEXT, LABEL].into_iter().all(holds)
 }
 
-struct Row {
-    place: Place,
-    cells: BTreeMap<String, String>,
-    /// The gold's evidence.
-    detail: Option<Box<Detail>>,
-}
-
 fn layout_of(record: &Record) -> Option<&'static Layout> {
     let (names, texts): (Vec<&str>, Vec<&str>) = record.cells.iter().map(|(name, text)| (&**name, &**text)).unzip();
     let has_no_header = names.iter().copied().eq(numbered_columns(names.len()));
@@ -88,10 +77,10 @@ pub fn first_row(file: &Input) -> Option<(Vec<String>, bool)> {
     first
 }
 
-pub fn read_table(file: &Input, given: &GoldColumns) -> Result<Contents> {
+pub fn read_table(file: &Input, given: &GoldColumns, wanted: Wanted) -> Result<Contents> {
     let (mut table, mut layout, expected) = (Vec::new(), None, GoldTable(given));
     let remarks = read_records(file, &expected, &mut |record| {
-        if let Some(fault) = record.fault {
+        if let Some(fault) = &record.fault {
             return Err(unusable(fault).at(record.place));
         }
         if is_header(&record.cells) {
@@ -102,7 +91,7 @@ pub fn read_table(file: &Input, given: &GoldColumns) -> Result<Contents> {
             check_size_ahead(table.len(), |report| read_records(file, &expected, &mut |_| report()).map(drop))
         })?;
         let layout = *layout.get_or_insert_with(|| layout_of(&record));
-        table.push(row(record, layout));
+        table.push(Row::new(&record, layout, table.last()));
         Ok(())
     })?;
     if let Some(broken) = remarks.broken_lines.sentence("line", "cannot be read") {
@@ -114,40 +103,22 @@ pub fn read_table(file: &Input, given: &GoldColumns) -> Result<Contents> {
     };
     let mut manifest = Manifest::imported(&name, Protocol::Labels, None, &form);
     manifest.notices = remarks.notes;
-    file.named(|| from_rows(manifest, &table, given, layout.flatten().unwrap_or(&Layout::default())))
+    file.named(|| from_rows(manifest, table, given, layout.flatten().unwrap_or(&Layout::default()), wanted))
 }
 
-fn row(record: Record, layout: Option<&Layout>) -> Row {
-    let at = |name: &str| record.json_at(name);
-    let sentences = layout.and_then(|layout| {
-        let name = layout.sentences.as_ref()?;
-        Some(fever::groups(&at(name).cloned().or_else(|| nested(record.get(name)))?))
-    });
-    let (questions, sentences) =
-        (record.json.map(QuestionAnswers::all_of).unwrap_or_default(), sentences.unwrap_or_default());
-    let has_evidence = !questions.is_empty() || !sentences.is_empty();
-    let cells = record.cells.iter().enumerate().map(|(position, (name, text))| {
-        let name = layout.and_then(|layout| layout.header.get(position)).map_or(&**name, String::as_str);
-        let has_one_value =
-            || [ID, TEXT, LABEL, DATE, CLUSTER].iter().any(|names| names.contains(&column_key(name).as_str()));
-        // A record's cells leave out its lists.
-        let list = match layout.is_some_and(|layout| layout.lists.iter().any(|own| own == name)) {
-            true => list_text(&Value::from_iter(text.split(','))),
-            false => {
-                Some(name).filter(|_| text.is_empty()).and_then(at).filter(|_| !has_one_value()).and_then(list_text)
-            }
-        };
-        (name.to_owned(), list.unwrap_or_else(|| text.to_string()))
-    });
-    let detail = has_evidence.then(|| Box::new(Detail { questions, sentences, ..Detail::default() }));
-    Row { place: record.place, cells: cells.collect(), detail }
-}
-
-fn from_rows(mut manifest: Manifest, table: &[Row], given: &GoldColumns, layout: &Layout) -> Result<Contents> {
+fn from_rows(
+    mut manifest: Manifest,
+    rows: Vec<Row>,
+    given: &GoldColumns,
+    layout: &Layout,
+    wanted: Wanted,
+) -> Result<Contents> {
+    let table = &rows[..];
     if table.is_empty() {
         return Err(Error::new("it holds no claims").remedy("Check that it was saved or downloaded whole."));
     }
-    let names: BTreeSet<&str> = table.iter().flat_map(|row| row.cells.keys()).map(String::as_str).collect();
+    let kinds = table.chunk_by(|one, other| Rc::ptr_eq(&one.columns, &other.columns));
+    let names: BTreeSet<&str> = kinds.flat_map(|alike| alike[0].columns.keys()).map(String::as_str).collect();
     let Chosen {
         id: id_column,
         text: text_column,
@@ -177,6 +148,9 @@ fn from_rows(mut manifest: Manifest, table: &[Row], given: &GoldColumns, layout:
     let mut order = OrderEvidence::default();
     date_column.into_iter().flat_map(values).for_each(|text| order.observe(text));
     let is_slice = |name: &&str| {
+        if taken.contains(&Some(name)) || layout.hidden.iter().any(|own| own == name) {
+            return false;
+        }
         let written: BTreeSet<&str> = table.iter().filter_map(|row| cell(row, Some(name))).collect();
         let mut distinct = BTreeSet::new();
         let is_list = written.iter().any(|text| listed(text).is_some());
@@ -184,16 +158,14 @@ fn from_rows(mut manifest: Manifest, table: &[Row], given: &GoldColumns, layout:
             .into_iter()
             .flat_map(values_in)
             .all(|value| !distinct.insert(value) || distinct.len() <= MOST_SLICE_VALUES);
-        !taken.contains(&Some(name))
-            && !layout.hidden.iter().any(|own| own == name)
-            && is_short
-            && (is_list || distinct.len() < table.len())
+        is_short && (is_list || distinct.len() < table.len())
     };
     let slice_columns: Vec<&str> = names.iter().copied().filter(is_slice).collect();
     manifest.notices.extend(slice_columns.iter().filter_map(|&name| lookalikes(name, values(name))));
     manifest.notices.extend(slice_columns.iter().filter_map(|&name| joined_values(name, values(name))));
 
-    let (mut rows, mut unlabelled) = (Vec::new(), Examples::default());
+    let (mut claims, mut unlabelled) = (Vec::with_capacity(table.len()), Examples::default());
+    let (mut details, mut identities) = (Vec::new(), Vec::new());
     for (position, row @ Row { place, .. }) in table.iter().enumerate() {
         let position = position.to_string();
         let id = if id_column.is_some() { cell(row, id_column) } else { Some(position.as_str()) };
@@ -233,11 +205,22 @@ fn from_rows(mut manifest: Manifest, table: &[Row], given: &GoldColumns, layout:
         let text = cell(row, Some(text_column)).unwrap_or_default().to_owned();
         let justifications =
             cell(row, reference).map(|text| ("label".to_owned(), text.to_owned())).into_iter().collect();
-        rows.push((claim, Detail { text, justifications, ..row.detail.as_deref().cloned().unwrap_or_default() }));
+        let detail = Detail { text, justifications, ..row.detail.as_deref().cloned().unwrap_or_default() };
+        claims.push(claim);
+        match wanted {
+            Wanted::Gold => identities.push(Identity::of(&detail)),
+            Wanted::Everything => details.push(detail),
+        }
     }
     manifest.notices.extend(unlabelled.sentence("claim", "without a label left out"));
-    let (claims, details) = rows.into_iter().unzip();
-    let mut contents = Contents::in_file_order(manifest, labels, claims, details)?;
+    drop(rows);
+    let mut contents = match wanted {
+        Wanted::Everything => Contents::in_file_order(manifest, labels, claims, details)?,
+        Wanted::Gold => {
+            let release = Release::in_file_order(manifest, labels, claims, &mut identities)?;
+            Contents { release: Release { identities, ..release }, details }
+        }
+    };
     let notices = [lone_labels(&contents.release), minus_one(&contents.release)];
     contents.manifest_mut().notices.extend(notices.into_iter().flatten());
     Ok(contents)
@@ -261,10 +244,6 @@ fn check_no_rival_ids<'a>(table: &[Row], mut names: impl Iterator<Item = &'a str
         );
         Err(Error::new(cause).remedy("Say which column holds the ids, or add one.").asking(Topic::GoldId, [name]))
     })
-}
-
-fn cell<'a>(Row { cells, .. }: &'a Row, column: Option<&str>) -> Option<&'a str> {
-    cells.get(column?).map(String::as_str).filter(|text| !text.is_empty() && !NO_VALUE.contains(text))
 }
 
 /// Spellings that would be one answer are one class: `TRUE` and `True.`, or `1` and `1.0`.
@@ -334,7 +313,9 @@ fn label_list<'a>(
     known: &[String],
 ) -> Result<(Vec<String>, BTreeMap<String, u16>)> {
     let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
-    for label in written.map(ids::normalise) {
+    let mut distinct = BTreeSet::new();
+    distinct.extend(written.map(ids::normalise));
+    for label in distinct {
         let spelling = spellings.entry(label_key(label)).or_insert(label);
         *spelling = std::cmp::min_by_key(label, spelling, |text| (text.len(), *text));
     }

@@ -13,7 +13,10 @@ use super::metric::{Metrics, Scope, Scoped};
 use super::official::{GoldColumn, Wanted};
 use super::{AnswerKind, Behaviour, Definition, Features, Matrix, Wording};
 use crate::base::Files;
-use crate::model::{Gold, LivefactGold, Bins, Claim, Contents, Coverage, LIVEFACT_LABELS, Mode, Question, Release, Run, Window, last_day};
+use crate::model::{
+    Bins, Claim, Contents, Coverage, Gold, LIVEFACT_LABELS, LivefactGold, Mode, Question, Release, Run, Window,
+    last_day,
+};
 use crate::{Input, Result};
 use metrics::{OVERALL, REASONING_GAP};
 

@@ -15,7 +15,7 @@ use super::metric::{Scope, Scoped};
 use super::official::{GoldColumn, Wanted};
 use super::{AnswerKind, Definition, Features, Matrix, Wording};
 use crate::base::Files;
-use crate::model::{Gold, Bins, Claim, Class, Contents, Property, Question, Release, Run};
+use crate::model::{Bins, Claim, Class, Contents, Gold, Property, Question, Release, Run};
 use crate::{Input, Result};
 use metrics::{ACCURACY_2, ACCURACY_3, HEADLINE, OF_INTEGRITY, OF_RATINGS};
 

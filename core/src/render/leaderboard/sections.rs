@@ -26,7 +26,10 @@ impl Board {
         warnings.retain(|warning| !release.notices.contains(warning));
         let mut parts = Vec::from_iter(facts.into_iter().skip(1).map(Part::Text));
         let link = |revision: &String| {
-            (format!("The leaderboard of revision {revision}"), format!("#/leaderboard?release={}@{revision}", release.id))
+            (
+                format!("The leaderboard of revision {revision}"),
+                format!("#/leaderboard?release={}@{revision}", release.id),
+            )
         };
         let earlier = Part::Links(board.other_revisions.keys().map(link).collect());
         if let Some(metric) = board.metric {

@@ -34,7 +34,9 @@ impl Board {
             let unranked =
                 row.unranked.as_ref().map(|why| format!("{} is not ranked: {why}.", quoted(&row.about.name)));
             document.warnings.extend(unranked);
-            document.warnings.extend(row.flags.iter().map(|flag| format!("{}: {}", quoted(&row.about.name), flag.message)));
+            document
+                .warnings
+                .extend(row.flags.iter().map(|flag| format!("{}: {}", quoted(&row.about.name), flag.message)));
         }
         document.warnings.extend(self.other_revisions.iter().map(|(revision, names)| {
             format!("Revision {revision} has other gold, and a leaderboard of its own with {}.", some_of(names, 5))
@@ -61,7 +63,9 @@ impl Board {
         let cells = |row: &Row| {
             let name = &row.about.name;
             let rank = row.rank.map_or(Cell::number("-".to_owned()), Cell::count);
-            let range = row.rank_range.map(|[best, worst]| if best == worst { best.to_string() } else { format!("{best}–{worst}") });
+            let range = row
+                .rank_range
+                .map(|[best, worst]| if best == worst { best.to_string() } else { format!("{best}–{worst}") });
             let flags = Vec::from_iter(row.flags.iter().map(|flag| flag.label)).join("; ");
             let flags = Cell { tone: (!flags.is_empty()).then_some(Tone::Caution), ..Cell::text(flags) };
             let mut cells = metrics::row(vec![rank, Cell::text(name)], &shown, &row.metrics, name, "overall");
@@ -72,7 +76,8 @@ impl Board {
         };
         let of_baseline = |Baseline { name, metrics, .. }: &Baseline| {
             let name_cell = Cell { tone: Some(Tone::Baseline), ..Cell::text(format!("{name} (baseline)")) };
-            let mut cells = metrics::row(vec![Cell::number(String::new()), name_cell], &shown, metrics, name, "baseline");
+            let mut cells =
+                metrics::row(vec![Cell::number(String::new()), name_cell], &shown, metrics, name, "baseline");
             cells.extend([Cell::number(String::new()), Cell::number(String::new()), Cell::text("")]);
             (false, loss(metrics), cells)
         };
@@ -88,7 +93,8 @@ impl Board {
     pub(super) fn facts(&self) -> Table {
         let number = |figure: Option<f64>, text: Option<String>| Cell::number(text.unwrap_or_default()).of(figure);
         let has_links = self.rows.iter().any(|row| row.about.code.is_some() || row.about.paper.is_some());
-        let link = |url: &Option<String>| Cell { is_link: url.is_some(), ..Cell::text(url.clone().unwrap_or_default()) };
+        let link =
+            |url: &Option<String>| Cell { is_link: url.is_some(), ..Cell::text(url.clone().unwrap_or_default()) };
         let cells = |Row { about, .. }: &Row| {
             let mut cells = vec![
                 Cell::text(&about.name),

@@ -3,51 +3,22 @@
 //! The bundle is too large for anything but IndexedDB. Answers go to local storage, which is written at once.
 
 use claimbench_core::analysis::annotation::{Answers, Bundle, Round, reviewer_key};
-use js_sys::Promise;
 use leptos::prelude::window;
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode, Storage};
+use web_sys::{Blob, Storage};
+
+use crate::database::Database;
 
 /// The number is the version of all that is kept here.
 const NAME: &str = "claimbench-review-1";
 const BUNDLE: &str = "bundle";
-
-async fn database() -> Result<IdbDatabase, JsValue> {
-    let request = window().indexed_db()?.ok_or(JsValue::NULL)?.open(NAME)?;
-    let opening = request.clone();
-    let create = Closure::once_into_js(move || {
-        let _ = opening.result().and_then(|made| made.unchecked_into::<IdbDatabase>().create_object_store(BUNDLE));
-    });
-    request.set_onupgradeneeded(Some(create.unchecked_ref()));
-    let opened = Promise::new(&mut |resolve, reject| {
-        request.set_onsuccess(Some(&resolve));
-        request.set_onerror(Some(&reject));
-    });
-    JsFuture::from(opened).await?;
-    Ok(request.result()?.unchecked_into())
-}
-
-/// Waits for the whole transaction, since a full disk shows only at its end.
-async fn transact(ask: &dyn Fn(IdbObjectStore) -> Result<IdbRequest, JsValue>) -> Result<JsValue, JsValue> {
-    let database = database().await?;
-    let transaction = database.transaction_with_str_and_mode(BUNDLE, IdbTransactionMode::Readwrite)?;
-    let request = ask(transaction.object_store(BUNDLE)?)?;
-    database.close();
-    let done = Promise::new(&mut |resolve, reject| {
-        transaction.set_oncomplete(Some(&resolve));
-        transaction.set_onabort(Some(&reject));
-    });
-    JsFuture::from(done).await?;
-    request.result()
-}
+const DATABASE: Database = Database { name: NAME, store: BUNDLE };
 
 pub async fn bundle() -> Option<Blob> {
-    transact(&|store| store.get(&BUNDLE.into())).await.ok()?.dyn_into().ok()
+    DATABASE.get(BUNDLE).await
 }
 
 pub async fn keep_bundle(bundle: &Blob) -> bool {
-    transact(&|store| store.put_with_key(bundle, &BUNDLE.into())).await.is_ok()
+    DATABASE.put(BUNDLE, bundle).await
 }
 
 /// Only this tab knows it, so that the next person at the browser starts from their own name.
@@ -70,12 +41,12 @@ fn entry(bundle: &Bundle, reviewer: &str, claim: &str) -> String {
     format!("{NAME} {} {claim} {}", bundle.id, reviewer_key(reviewer))
 }
 
+pub fn answers(bundle: &Bundle, reviewer: &str, claim: &str) -> Option<Answers> {
+    serde_json::from_str(&storage()?.get_item(&entry(bundle, reviewer, claim)).ok()??).ok()
+}
+
 pub fn round(bundle: &Bundle, reviewer: &str) -> Round {
-    let storage = storage();
-    let answers = bundle.items().filter_map(|(_, item)| {
-        let json = storage.as_ref()?.get_item(&entry(bundle, reviewer, &item.key)).ok()??;
-        Some((item.key.clone(), serde_json::from_str(&json).ok()?))
-    });
+    let answers = bundle.items().filter_map(|(_, it)| Some((it.key.clone(), answers(bundle, reviewer, &it.key)?)));
     Round { reviewer: reviewer.to_owned(), answers: answers.collect() }
 }
 

@@ -27,8 +27,10 @@ pub fn all(site: Site, bundle: Arc<Bundle>, reviewer: &str) -> AnyView {
         let Step { group, question, .. } = step.get()?;
         Some((group, if let Question::Inf(window) = question { window } else { Window::After }))
     });
+    let medium = Memo::new(move |_| if let Question::Rating(_, medium) = step.get()?.question { medium } else { None });
     Effect::new(move || {
         shown.track();
+        medium.track();
         window().scroll_to_with_x_and_y(0.0, 0.0);
     });
     let (total, protocol) = (bundle.items().count(), bundle.protocol);
@@ -186,7 +188,15 @@ fn reviewer_row(site: Site, sitting: RwSignal<Sitting>, reviewer: String) -> Any
                 Ok((round, _)) if reviewer_key(&round.reviewer) != reviewer_key(&name) => {
                     Some(format!("That file was not saved by {}. Choose one of your own.", quoted(&name)))
                 }
-                Ok((round, _)) => sitting.try_update(|it| it.add(round)).and(None),
+                Ok((round, _)) => {
+                    let conflicts = sitting.try_with_untracked(|it| it.conflicts(&round)).unwrap_or_default();
+                    let question = format!(
+                        "The file and this browser differ on {}. OK takes the file's, and Cancel keeps this browser's.",
+                        count(conflicts, "answer")
+                    );
+                    let prefers_file = conflicts > 0 && window().confirm_with_message(&question) == Ok(true);
+                    sitting.try_update(|it| it.add(round, prefers_file)).and(None)
+                }
                 Err(message) => Some(message),
             });
         });

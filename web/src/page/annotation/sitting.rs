@@ -52,12 +52,16 @@ impl Sitting {
         let is_done =
             |answers: &_| usize::from(self.bundle.groups[step.group].is_complete(self.bundle.protocol, item, answers));
         self.done -= is_done(answers);
+        // Another tab may have answered other questions on this claim.
+        if !self.is_unkept {
+            answers.extend(saved::answers(&self.bundle, &self.round.reviewer, &item.key).unwrap_or_default());
+        }
         answers.insert(step.question.key(item), answer);
         self.done += is_done(answers);
         self.is_unkept |= !saved::keep_answers(&self.bundle, &self.round.reviewer, &item.key, answers);
         let [start, end] = [step.group, step.group + 1].map(|group| self.steps.partition_point(|it| it.group < group));
         self.steps.splice(start..end, self.bundle.steps_in(step.group, &self.round));
-        self.position += 1;
+        self.position = self.steps.len().min(self.position + 1);
     }
 
     pub fn is_at_start(&self) -> bool {
@@ -76,10 +80,30 @@ impl Sitting {
         self.position = self.steps.iter().position(|&step| self.given(step).is_none()).unwrap_or(self.steps.len());
     }
 
-    /// Takes in a file that the reviewer saved. What they have answered in this browser stands.
-    pub fn add(&mut self, mut earlier: Round) {
-        earlier.absorb(self.round.clone());
-        self.round = earlier;
+    /// With what other tabs have answered, and what storage has refused.
+    fn whole_round(&self) -> Round {
+        let (mut round, mut newer) = (self.round.clone(), saved::round(&self.bundle, &self.round.reviewer));
+        if self.is_unkept {
+            std::mem::swap(&mut round, &mut newer);
+        }
+        round.absorb(newer);
+        round
+    }
+
+    /// How many of a file's answers differ from this browser's.
+    pub fn conflicts(&self, file: &Round) -> usize {
+        self.whole_round().absorb(file.clone())
+    }
+
+    /// Takes in a file that the reviewer saved.
+    pub fn add(&mut self, mut file: Round, prefers_file: bool) {
+        let mut own = self.whole_round();
+        file.reviewer = own.reviewer.clone();
+        if prefers_file {
+            std::mem::swap(&mut file, &mut own);
+        }
+        file.absorb(own);
+        self.round = file;
         for (claim, answers) in &self.round.answers {
             self.is_unkept |= !saved::keep_answers(&self.bundle, &self.round.reviewer, claim, answers);
         }
@@ -87,12 +111,7 @@ impl Sitting {
     }
 
     pub fn save(&self) -> Result<(), String> {
-        // Storage has what was answered in another tab, and this tab what storage refused.
-        let (mut round, mut newer) = (self.round.clone(), saved::round(&self.bundle, &self.round.reviewer));
-        if self.is_unkept {
-            std::mem::swap(&mut round, &mut newer);
-        }
-        round.absorb(newer);
+        let round = self.whole_round();
         let name = format!("{}-decisions-{}", self.bundle.name, round.reviewer);
         let name = name.replace(|c: char| !c.is_alphanumeric(), "-") + ".json";
         let json = serde_json::to_string_pretty(&Decisions::new(&self.bundle, round)).unwrap_or_default() + "\n";

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use claimbench_web::{CLAIMS_PER_PAGE, ClaimPage, Request, Selection};
+use claimbench_web::{CLAIMS_PER_PAGE, ClaimPage, Request, Selection, ShownClaim};
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::ResizeObserver;
+use web_sys::{KeyboardEvent, ResizeObserver};
 
 use crate::claim::{self, Quiz};
 use crate::{Site, client, controls};
@@ -19,7 +19,7 @@ const PAGER_HEIGHT: f64 = 64.0;
 const MOST_PAGES: usize = 2000;
 
 pub fn page_in_url(site: Site) -> usize {
-    site.route.read().get("page").and_then(|page| page.parse::<usize>().ok()).unwrap_or(1).saturating_sub(1)
+    site.route.read().page_number("page")
 }
 
 #[derive(Clone, Copy)]
@@ -81,10 +81,23 @@ impl List {
             let Some(reach) = self.reach.try_get_untracked() else { return };
             self.measure();
             let distance = self.top() + self.height_of(reach.start..page);
-            if page > reach.start || distance < 0.0 {
+            // On a phone, the controls fill the first screen.
+            let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or_default();
+            let is_linked = self.site.route.read_untracked().get("claim").is_some() && distance > screen / 2.0;
+            if page > reach.start || distance < 0.0 || is_linked {
                 window().scroll_by_with_x_and_y(0.0, distance);
             }
         });
+    }
+
+    /// The pages above the screen come first in the document, and the keyboard would go back to them.
+    fn tab_into(self, event: &KeyboardEvent) {
+        let selector = format!("[data-page='{}'] .claim", self.current.get_untracked());
+        let first = self.element.get_untracked().and_then(|list| list.query_selector(&selector).ok()?);
+        if let Some(first) = first.filter(|_| event.key() == "Tab" && !event.shift_key()) {
+            event.prevent_default();
+            drop(first.unchecked_ref::<web_sys::HtmlElement>().focus());
+        }
     }
 
     fn observe(self) {
@@ -125,7 +138,12 @@ pub fn all(site: Site, selection: Selection, total: usize, quiz: Quiz) -> AnyVie
     let link = move |text: &'static str, step: isize| {
         let target = move || current.get().checked_add_signed(step).filter(|&page| page < pages);
         let href = move || target().map(|page| site.route.get().with("page", &(page + 1).to_string()).href());
-        view! { <a class="button" href=href hidden=move || target().is_none()>{text}</a> }
+        let leave = move |event| {
+            if step > 0 || current.get_untracked() + 1 == pages {
+                list.tab_into(&event);
+            }
+        };
+        view! { <a class="button" href=href hidden=move || target().is_none() on:keydown=leave>{text}</a> }
     };
     view! {
         <div class="row pager sticky"><span>{place}{move || quiz.tally()}</span>{link("Previous", -1)}{link("Next", 1)}</div>
@@ -141,8 +159,16 @@ pub fn all(site: Site, selection: Selection, total: usize, quiz: Quiz) -> AnyVie
 fn one_page(list: List, selection: Selection, page: usize, quiz: Quiz) -> AnyView {
     let release = selection.release.clone();
     let claims = client::watch(move || Some(Request::Claims(selection.clone(), page)));
-    let cards = move |ClaimPage { claims, total, .. }| {
-        claims.into_iter().map(|shown| claim::card(shown, &release, quiz, total == 1)).collect_view().into_any()
+    let cards = move |ClaimPage { claims, total, .. }: ClaimPage| {
+        let group = |own: &[ShownClaim]| {
+            let cards = own.iter().map(|shown| claim::card(shown.clone(), &release, quiz, total == 1));
+            view! { <div class:twins={own.len() > 1}>{cards.collect_view()}</div> }
+        };
+        claims
+            .chunk_by(|one, other| one.group.is_some() && one.group == other.group)
+            .map(group)
+            .collect_view()
+            .into_any()
     };
     let is_ready = move || claims.read().ready().is_some();
     let height = move || if is_ready() { "auto".to_owned() } else { format!("{}px", list.height_of(page..page + 1)) };

@@ -15,7 +15,8 @@ pub fn all(detail: &Detail, release: &str, is_hidden: Memo<bool>) -> AnyView {
         let picture = match (file.thumbnail.clone(), local.clone().find(|held| held.0 == reference)) {
             (_, Some((_, path))) => Some(whole(reference, path)),
             (Some(path), _) => {
-                Some(shown(reference.clone(), Request::Thumbnail { release: release.into(), path }, false))
+                let is_video = path.ends_with(".webm");
+                Some(shown(reference.clone(), Request::Thumbnail { release: release.into(), path }, is_video))
             }
             _ => None,
         };
@@ -23,7 +24,7 @@ pub fn all(detail: &Detail, release: &str, is_hidden: Memo<bool>) -> AnyView {
         let tags = file.tags.iter().map(|tag| view! { <span class="tag" hidden=is_hidden>{tag.clone()}</span> });
         let name = link.unwrap_or_else(|| reference.clone().into_any());
         let origin = file.provenance().map(|(_, words)| view! { <span class="note" hidden=is_hidden>{words}</span> });
-        view! { <figure>{picture}<figcaption class="line">{name}{origin}{tags.collect_view()}</figcaption></figure> }
+        view! { <figure>{picture}<figcaption class="line"><span hidden=is_hidden>{name}</span>{origin}{tags.collect_view()}</figcaption></figure> }
             .into_any()
     });
     view! { <div class="media">{official.chain(ours).collect_view()}</div> }.into_any()

@@ -15,7 +15,7 @@ pub use livefact::{headline, window_heading};
 pub use quiz::Quiz;
 pub use veritas::appearances;
 
-fn tone(class: &str) -> &'static str {
+pub fn tone(class: &str) -> &'static str {
     match class.to_lowercase().as_str() {
         "intact" | "real" | "true" | "supported" | "supports" => "sound",
         "compromised" | "fake" | "false" | "refuted" | "refutes" => "unsound",
@@ -39,7 +39,6 @@ pub fn card(shown: ShownClaim, release: &str, quiz: Quiz, is_alone: bool) -> Any
     let (id, is_shifted, own_tone) = (shown.id.clone(), RwSignal::new(false), tone(&shown.class));
     let is_hidden = Memo::new(move |_| quiz.hides(&id));
     let href = Route::to(Page::Browse).with_release(release).with("claim", &shown.id).href();
-    let link = move || if is_hidden.get() { format!("{href}&gold=hidden") } else { href.clone() };
     let ShownClaim { id, date, language, class, inf, withdrawn, detail, .. } = shown.clone();
     let mark = move || match own_tone {
         _ if is_hidden.get() => "Benchmark item: it may be false",
@@ -48,7 +47,14 @@ pub fn card(shown: ShownClaim, release: &str, quiz: Quiz, is_alone: bool) -> Any
     };
     let media = media::all(&detail, release, is_hidden);
     let windows = inf.map(|inf| livefact::details(&detail, inf, is_shifted, is_hidden));
-    let facts = [date, detail.claimant, language.clone(), detail.licence].into_iter().flatten();
+    let facts = [date, language.as_deref().map(controls::language_name)];
+    let facts = facts.into_iter().flatten().map(|fact| view! { <span>{fact}</span> }).collect_view();
+    // Who said it, where it comes from and an official id can each tell the gold.
+    let (telling, own_id) = ([detail.claimant, detail.licence], id.clone());
+    let telling = move || {
+        let facts = telling.clone().into_iter().flatten().map(|fact| view! { <bdi>{fact}</bdi> });
+        (!is_hidden.get()).then(|| view! { {facts.collect_view()}<a href=href.clone()><bdi>{own_id.clone()}</bdi></a> })
+    };
     let texts = [detail.text, detail.shifted.map(|shifted| shifted.text).unwrap_or_default()];
     let mark = if withdrawn.is_some() { "Withdrawn".into_any() } else { mark.into_any() };
     let text = move || texts[usize::from(is_shifted.get())].clone();
@@ -57,8 +63,8 @@ pub fn card(shown: ShownClaim, release: &str, quiz: Quiz, is_alone: bool) -> Any
         None => view! { <p class="text" dir="auto" lang=language>{text}</p> }.into_any(),
     };
     view! {
-        <article class="claim" data-tone=move || (!is_hidden.get()).then_some(own_tone)>
-            <p class="line mark"><strong>{mark}</strong>{facts.map(|fact| view! { <bdi>{fact}</bdi> }).collect_view()}<a href=link><bdi>{id.clone()}</bdi></a></p>
+        <article class="claim" tabindex="-1" data-tone=move || (!is_hidden.get()).then_some(own_tone)>
+            <p class="line mark"><strong>{mark}</strong>{facts}{telling}</p>
             {text}
             {media}
             {quiz.question(id, class)}

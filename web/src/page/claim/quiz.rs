@@ -2,19 +2,27 @@
 
 use std::collections::BTreeMap;
 
+use claimbench_core::model::Protocol;
+use claimbench_web::Overview;
 use leptos::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Quiz {
     is_on: Memo<bool>,
     classes: StoredValue<Vec<String>>,
+    asked: &'static str,
     /// Whether each was right, by claim. They outlive their cards, which scrolling removes.
     guesses: RwSignal<BTreeMap<String, bool>>,
 }
 
 impl Quiz {
-    pub fn new(is_on: Memo<bool>, classes: Vec<String>) -> Self {
-        Self { is_on, classes: StoredValue::new(classes), guesses: RwSignal::default() }
+    pub fn new(is_on: Memo<bool>, overview: &Overview) -> Self {
+        let asked = match overview.manifest.protocol {
+            Protocol::Livefact => "Its final label (CLS)?",
+            Protocol::Veritas => "Its Integrity?",
+            Protocol::Labels => "Its label?",
+        };
+        Self { is_on, classes: StoredValue::new(overview.classes.clone()), asked, guesses: RwSignal::default() }
     }
 
     pub fn hides(self, claim: &str) -> bool {
@@ -41,7 +49,7 @@ impl Quiz {
         let shown = move || {
             self.is_on.get().then(|| {
                 let buttons = self.classes.get_value().into_iter().map(button).collect_view();
-                view! { <div class="row guess" role="group" aria-label="Your verdict">{buttons}<strong role="status">{said}</strong></div> }
+                view! { <div class="row guess" role="group" aria-label=self.asked><span>{self.asked}</span>{buttons}<strong role="status">{said}</strong></div> }
             })
         };
         shown.into_any()
