@@ -68,7 +68,8 @@ def records(table: object) -> Iterator[dict[Any, Any]]:
         is_numbering = names == [None] and table.index.equals(pd.RangeIndex(len(table)))
         is_copy = all(name in table.columns for name in names)
         unnamed = ["(key)"] if names == [None] else None
-        return iter(table.reset_index(drop=is_numbering or is_copy, names=unnamed).to_dict("records"))
+        frame: pd.DataFrame = table.reset_index(drop=is_numbering or is_copy, names=unnamed)
+        return iter(frame.to_dict("records"))
     if hasattr(table, "to_dicts"):
         return iter(table.to_dicts())
     raise TypeError(f"Give a path or a data frame, not a {type(table).__name__}.")

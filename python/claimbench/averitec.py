@@ -30,7 +30,9 @@ try:
     from nltk.translate.meteor_score import single_meteor_score
     from scipy.optimize import linear_sum_assignment
 except ImportError as error:
-    raise ImportError("claimbench.averitec needs NLTK and SciPy. Install claimbench with its extra averitec.") from error
+    raise ImportError(
+        "claimbench.averitec needs NLTK and SciPy. Install claimbench with its extra averitec."
+    ) from error
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

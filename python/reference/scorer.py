@@ -74,7 +74,8 @@ def with_summaries(parts: dict[str, Any]) -> dict[str, Any]:
 
 
 def livefact(golds: dict[str, pd.DataFrame], run: pd.DataFrame, skip: bool) -> Scored:
-    values, of_shift, matrices = {}, {}, []
+    values, matrices = {}, []
+    of_shift: dict[str, float] = {}
     for setting, gold in golds.items():
         in_window = run[run["window"] == int(WINDOWS[setting.split(".")[1]])].set_index("claim_id")
         original, shifted = (
@@ -113,7 +114,7 @@ def score(release: Path, runs: Sequence[Path], *, skip: bool = False, resamples:
     if (release / "claims.json").exists():
         claims = json.loads((release / "claims.json").read_bytes())["claims"]
         gold = pd.Series({claim["id"]: claim["integrity"]["score"] for claim in claims}, dtype=float)
-        scored = [veritas(gold, pd.read_csv(run, float_precision="round_trip"), skip) for run in runs]
+        scored = [veritas(gold, pd.read_csv(run), skip) for run in runs]
     else:
         golds = {
             f"{mode}.{window}": read_gold(release / f"livefact_{offset}_{mode}.jsonl")

@@ -24,7 +24,9 @@ CASES = {
 def test_values_agree_to_1e_9_and_intervals_as_two_bootstraps_can(case, missing, tmp_path):
     sample = CASES[case](tmp_path)
     ours = claimbench.score(sample.release, sample.runs, missing=missing).metrics.set_index(["run", "metric"])
-    for run, estimates in zip(sample.runs, scorer.score(sample.release, sample.runs, skip=missing == "skip"), strict=True):
+    for run, estimates in zip(
+        sample.runs, scorer.score(sample.release, sample.runs, skip=missing == "skip"), strict=True
+    ):
         assert len(estimates) >= 6
         for key, theirs in estimates.items():
             own = ours.loc[(run.stem, key)]

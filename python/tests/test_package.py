@@ -27,7 +27,11 @@ def test_a_frame_and_its_file_give_the_commands_report(quarter):
     expected = scored(quarter, f"frame={path}", f"file={path}", "--by=class")
     assert [run["metrics"] for run in report.json["runs"]] == [run["metrics"] for run in expected["runs"]]
     assert list(report.metrics.columns) == ["run", "metric", "value", "low", "high"]
-    assert report.metrics.iloc[0].to_dict() == {"run": "frame", "metric": "mse", **expected["runs"][0]["metrics"]["mse"]}
+    assert report.metrics.iloc[0].to_dict() == {
+        "run": "frame",
+        "metric": "mse",
+        **expected["runs"][0]["metrics"]["mse"],
+    }
     assert report.coverage.iloc[1].to_dict() == {"run": "file", **expected["runs"][1]["coverage"]}
     assert report.comparisons[["a", "b", "difference", "p"]].values.tolist() == [["frame", "file", 0.0, 1.0]]
     assert set(report.slices["slice"]) >= {"Intact", "Compromised"}

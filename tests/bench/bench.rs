@@ -15,6 +15,11 @@ pub fn setting(name: &str) -> PathBuf {
     std::env::var_os(name).unwrap_or_else(|| panic!("{name} is not set. Run this with ./dev bench.")).into()
 }
 
+/// A script of the independent scorer.
+pub fn reference(name: &str) -> String {
+    format!("{}/../python/reference/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
 impl Bench {
     pub fn new() -> Self {
         Self { scratch: TempDir::new().unwrap() }
@@ -38,7 +43,7 @@ impl Bench {
     /// One of the baseline's scripts.
     pub fn script(&self, name: &str, arguments: &[&str]) -> Command {
         let mut command = self.python(&[]);
-        command.arg(setting("CLAIMBENCH_PEER").join(name)).args(arguments);
+        command.arg(reference(name)).args(arguments);
         command
     }
 
@@ -48,13 +53,23 @@ impl Bench {
         command
     }
 
-    /// Made on first use.
-    pub fn sample(&self, protocol: &str, claims: usize) -> Sample {
-        let folder = format!("{protocol}-{claims}");
+    pub fn sample(&self, kind: &str, claims: usize) -> Sample {
+        let (release, mut runs) = self.with_runs(kind, claims, 1);
+        Sample { release, run: runs.remove(0) }
+    }
+
+    /// A release and its runs, made on first use.
+    pub fn with_runs(&self, kind: &str, claims: usize, runs: usize) -> (String, Vec<String>) {
+        let folder = format!("{kind}-{claims}-{runs}");
         if !self.path(&folder).exists() {
-            measure(&self.script("make_sample.py", &[protocol, &folder, "--claims", &claims.to_string()]));
+            measure(
+                &self.script(
+                    "samples.py",
+                    &[kind, &folder, "--claims", &claims.to_string(), "--runs", &runs.to_string()],
+                ),
+            );
         }
-        Sample { release: format!("{folder}/release"), run: format!("{folder}/run_a.csv") }
+        (format!("{folder}/release"), (1..=runs).map(|run| format!("{folder}/run_{run}.csv")).collect())
     }
 }
 

@@ -6,6 +6,7 @@ mod building;
 mod download;
 mod process;
 mod row;
+mod scaling;
 mod scoring;
 mod site;
 #[path = "../browser/visit.rs"]
@@ -22,6 +23,10 @@ type Family = fn(&Bench) -> Vec<Row>;
 /// Each can be run alone, by its name.
 const FAMILIES: &[(&str, Family)] = &[
     ("score", scoring::against_baseline),
+    ("runs", scaling::runs),
+    ("leaderboard", scaling::leaderboard),
+    ("columns", scaling::columns),
+    ("large-gold", scaling::large_gold),
     ("drop", site::drop_to_table),
     ("filter", site::filter),
     ("first-visit", site::first_visit),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::bench::{Bench, Sample, setting};
+use crate::bench::{Bench, Sample, reference};
 use crate::process::{Cost, measure, measure_ending, median_by, typical};
 use crate::row::Row;
 
@@ -21,7 +21,7 @@ pub fn score(bench: &Bench, sample: &Sample) -> Cost {
 pub fn against_baseline(bench: &Bench) -> Vec<Row> {
     let rows = SAMPLES.into_iter().flat_map(|(protocol, claims, what)| {
         let sample = bench.sample(protocol, claims);
-        let baseline = bench.script("peer_score.py", &[&sample.release, &sample.run, "--resamples", "2000"]);
+        let baseline = bench.script("scorer.py", &[&sample.release, &sample.run]);
         // Taking turns spreads any change in the machine's speed over both.
         let (ours, theirs): (Vec<_>, Vec<_>) = (0..ROUNDS).map(|_| (score(bench, &sample), measure(&baseline))).unzip();
         let (ours, theirs) = (typical(ours), typical(theirs));
@@ -32,9 +32,9 @@ pub fn against_baseline(bench: &Bench) -> Vec<Row> {
         };
         let share = ours.megabytes / theirs.megabytes;
         let memory = format!("{:.0}% ({:.0} MB against {:.0} MB)", 100.0 * share, ours.megabytes, theirs.megabytes);
-        let is_fast = theirs.seconds >= 15.0 * ours.seconds;
+        let is_fast = theirs.seconds >= 20.0 * ours.seconds;
         [
-            Row::new(format!("`score`, {what}"), faster(theirs.seconds), "15 times faster", is_fast),
+            Row::new(format!("`score`, {what}"), faster(theirs.seconds), "20 times faster", is_fast),
             Row::without_target("The same, without the baseline's imports", faster(work)),
             Row::new("The same, peak memory", memory, "under 50%", share < 0.5),
         ]
@@ -69,24 +69,24 @@ fn at_both_sizes(bench: &Bench, command: &str, rounds: usize, run: impl Fn(&Samp
             (0..rounds).map(|_| (run(&small, claims), run(&large, 10 * claims))).unzip();
         let (small, large) = (typical(small), typical(large));
         let memory = format!("{:.0} MB, then {:.0} MB", small.megabytes, large.megabytes);
-        [
-            Row::tenfold(format!("`{command}`, {what} and ten times as many"), small.seconds, large.seconds),
-            Row::without_target("The same, peak memory", memory),
-        ]
+        let memory = match (command, protocol) {
+            ("audit", "veritas") => Row::new("The same, peak memory", memory, "under 500 MB", large.megabytes < 500.0),
+            _ => Row::without_target("The same, peak memory", memory),
+        };
+        [Row::tenfold(format!("`{command}`, {what} and ten times as many"), small.seconds, large.seconds), memory]
     });
     rows.collect()
 }
 
 fn seconds_without_imports(bench: &Bench, sample: &Sample) -> f64 {
-    let mut command = bench.python(&["-c", WITHOUT_IMPORTS]);
-    command.arg(setting("CLAIMBENCH_PEER").join("peer_score.py")).args([&sample.release, &sample.run]);
-    measure(command.args(["--resamples", "2000"])).stdout.lines().last().unwrap().parse().unwrap()
+    let command = bench.python(&["-c", WITHOUT_IMPORTS, &reference("scorer.py"), &sample.release, &sample.run]);
+    measure(&command).stdout.lines().last().unwrap().parse().unwrap()
 }
 
 /// A race counts only if both did the same work.
-fn assert_same_values(ours: &str, theirs: &str) {
+pub fn assert_same_values(ours: &str, theirs: &str) {
     let [ours, theirs] = [ours, theirs].map(|json| serde_json::from_str::<Value>(json).unwrap());
-    for (key, expected) in theirs.as_object().unwrap() {
+    for (key, expected) in theirs[0].as_object().unwrap() {
         let metric = &ours["runs"][0]["metrics"][key];
         let distance = (metric["value"].as_f64().unwrap() - expected["value"].as_f64().unwrap()).abs();
         assert!(distance < 1e-9 && metric["low"].is_number(), "{key} is {metric}, and the baseline has {expected}");

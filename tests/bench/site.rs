@@ -9,11 +9,10 @@ use serde_json::{Value, json};
 use crate::bench::{Bench, Sample, setting};
 use crate::process::{measure, median_by, typical};
 use crate::row::Row;
-use crate::scoring::{SAMPLES, score};
+use crate::scoring::SAMPLES;
 use crate::visit::Visit;
 
 const ROUNDS: usize = 5;
-const FIRST_VISIT: [&str; 6] = ["index.html", "style.css", "icon.svg", "start-page.js", "page.js", "page_bg.wasm"];
 
 /// Waits for the next change of a control, and then for two things to show. Also notes the longest task meanwhile.
 const STOPWATCH: &str = "window.lap = new Promise(done => addEventListener('change', ({timeStamp}) => {
@@ -59,18 +58,43 @@ fn longest_task(laps: &[Lap]) -> Row {
     Row::new("The same, the longest main-thread task", figure, "at most 100 ms", longest <= 100.0)
 }
 
+/// In milliseconds.
+fn on_one_thread(bench: &Bench, sample: &Sample) -> f64 {
+    let mut command = bench.claimbench(&["score", &sample.release, &sample.run, "--json"]);
+    1000.0 * typical((0..ROUNDS).map(|_| measure(command.env("CLAIMBENCH_THREADS", "1")))).seconds
+}
+
+/// From the click on the page's link to its table.
+pub fn seconds_to_rank(bench: &Bench, releases: &str) -> f64 {
+    const LAP: &str = "const start = performance.now();
+        document.querySelector('nav a[href*=leaderboard]').click();
+        return new Promise(done => (function look() {
+            document.querySelector('[data-title=Ranking] td') ? done(performance.now() - start) : requestAnimationFrame(look)
+        })())";
+    run(async {
+        let (visit, mut laps) = (Visit::start().await, Vec::new());
+        visit.publish(bench.path(releases).to_str().unwrap());
+        for _ in 0..3 {
+            visit.open_in_new_tab("#/score").await;
+            visit.find(".facts").await;
+            laps.push(visit.script(LAP).await.as_f64().unwrap() / 1000.0);
+        }
+        median_by(laps, |&seconds| seconds)
+    })
+}
+
 pub fn drop_to_table(bench: &Bench) -> Vec<Row> {
     let rows = SAMPLES.into_iter().flat_map(|(protocol, claims, what)| {
         let sample = bench.sample(protocol, claims);
-        let native = 1000.0 * typical((0..ROUNDS).map(|_| score(bench, &sample))).seconds;
+        let native = on_one_thread(bench, &sample);
         let laps = run(async {
             let (visit, mut laps) = (with_release(bench, &sample.release).await, Vec::new());
             for _ in 0..ROUNDS {
-                // A new page has a new worker, whose code is as cold as a visitor's.
-                visit.browser.refresh().await.unwrap();
                 visit.find(".facts").await;
                 let file = bench.path(&sample.run);
                 laps.push(lap(&visit, visit.choose("predictions", &[file.to_str().unwrap()])).await);
+                // That reloads the page, and a new worker's code is as cold as a visitor's.
+                visit.forget().await;
             }
             laps
         });
@@ -82,9 +106,9 @@ pub fn drop_to_table(bench: &Bench) -> Vec<Row> {
         let work = format!("From drop to a table with intervals in Chromium, {what}");
         let imported = Sample { release: format!("{}-imported", sample.release), run: sample.run };
         measure(&bench.claimbench(&["import", &sample.release, "--out", &imported.release]));
-        let loaded = 1000.0 * typical((0..ROUNDS).map(|_| score(bench, &imported))).seconds;
+        let loaded = on_one_thread(bench, &imported);
         [
-            Row::new(work, figure, "at most 3 times native", intervals <= 3.0 * native),
+            Row::new(work, figure, "at most 2.5 times native", intervals <= 2.5 * native),
             Row::without_target(
                 "The same, against a native run on the imported release",
                 format!("{:.1} times ({loaded:.0} ms)", intervals / loaded),
@@ -129,17 +153,23 @@ pub fn filter(bench: &Bench) -> Vec<Row> {
 }
 
 pub fn first_visit(_: &Bench) -> Vec<Row> {
-    let kilobytes = |names: &[&str]| {
-        let packed = names.iter().map(|name| {
+    let kilobytes = |parts: &[&str]| {
+        let files =
+            setting("CLAIMBENCH_APP").read_dir().unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+        let packed = files.filter(|name| parts.iter().any(|part| name.contains(part))).map(|name| {
             let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
             gzip.write_all(&std::fs::read(setting("CLAIMBENCH_APP").join(name)).unwrap()).unwrap();
             gzip.finish().unwrap().len()
         });
         packed.sum::<usize>() as f64 / 1000.0
     };
-    let (page, worker) = (kilobytes(&FIRST_VISIT), kilobytes(&["start-worker.js", "worker.js", "worker_bg.wasm"]));
+    let (page, worker) = (kilobytes(&["index.html", ".css", "icon", "page-"]), kilobytes(&["worker-"]));
     vec![
-        Row::new("First visit, gzipped", format!("{page:.0} kB"), "at most 600 kB", page <= 600.0),
-        Row::without_target("The worker, which loads after", format!("{worker:.0} kB")),
+        Row::new("First visit, gzipped", format!("{page:.0} kB"), "at most 450 kB", page <= 450.0),
+        Row::new("The worker, which loads after", format!("{worker:.0} kB"), "at most 900 kB", worker <= 900.0),
+        Row::without_target(
+            "What it loads only when needed: xlsx, Parquet, PDF and rare encodings",
+            format!("{:.0} kB", kilobytes(&["workbook-", "parquet-", "pdf-", "encodings-"])),
+        ),
     ]
 }

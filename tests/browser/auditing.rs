@@ -34,6 +34,20 @@ async fn an_official_month_whose_ids_leak_gets_the_command_lines_audit_with_link
 }
 
 #[tokio::test]
+async fn a_finding_opens_all_its_claims_with_twins_side_by_side() {
+    let visit = Visit::start().await;
+    let rows = (0..240).map(|id| format!("{id},Gloamford has lit {} new lamps,{}\n", id % 120, id % 7 < 3));
+    visit.write("gold.csv", format!("id,claim,label\n{}", String::from_iter(rows)));
+    visit.claimbench(&["import", "gold.csv", "--out", "releases"]);
+    visit.open("#/audit").await;
+    visit.click("[data-check=near_duplicates] a").await;
+    visit.wait_for_text("Claims 1 to 25 of 240").await;
+    visit.find(".twins").await;
+    assert_eq!(visit.texts("[data-page='0'] .twins:first-child .mark a").await, ["0", "120"]);
+    visit.end().await;
+}
+
+#[tokio::test]
 async fn the_sites_own_release_gets_the_figures_of_the_command_line() {
     let visit = Visit::with_demo().await;
     visit.open("#/audit?release=demo-veritas-2024-Q4").await;

@@ -1,7 +1,9 @@
 //! The Browse page.
 
+use fantoccini::actions::{InputSource, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use serde_json::json;
 
+use crate::fixtures::{QUARTER, claims};
 use crate::visit::Visit;
 
 #[tokio::test]
@@ -15,6 +17,7 @@ async fn claims_are_browsed_by_quarter_and_filter_and_the_url_keeps_both() {
     visit.select("release-id", "~all").await;
     visit.select("where-quarter", "2025-Q2").await;
     visit.select("where-language", "ar").await;
+    visit.select("sort", "release").await;
     visit.browser.refresh().await.unwrap();
     visit.find(".claim").await;
     let exported = visit.claimbench(&["export", "releases/demo-veritas-2025-Q2", "--as", "jsonl"]);
@@ -87,15 +90,96 @@ async fn hidden_gold_shows_nowhere_until_the_visitor_has_guessed() {
     let visit = Visit::with_demo().await;
     let month = visit.path("releases").read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
     for release in month.filter(|name| name.contains("livefact") || name.ends_with("2025-Q1")) {
-        visit.open_in_new_tab(&format!("#/browse?release={release}&gold=hidden")).await;
-        visit.find(".claim").await;
-        assert_eq!(visit.count(".claim .tag, .claim details, [data-tone], .claim a[target]").await, 0);
+        visit.open_in_new_tab(&format!("#/browse?release={release}&gold=hidden&where=class=Fake")).await;
+        let (claims, is_month) = (claims(&visit, &format!("releases/{release}")), release.contains("livefact"));
+        visit.wait_for_text(&format!("Claims 1 to 25 of {}", claims.len())).await;
+        visit.wait_for_text(if is_month { "Its final label (CLS)?" } else { "Its Integrity?" }).await;
+        assert_eq!(visit.count(".claim .tag, .claim details, [data-tone], .claim a, [name=where-class]").await, 0);
+        assert_eq!(visit.count(".timeline .sound, [name=where-publisher], [name=where-rectified]").await, 0);
+        let page = visit.script("return document.body.innerText").await.to_string();
+        let telling = claims.iter().flat_map(|claim| [&claim["id"], &claim["claimant"]]).filter_map(|it| it.as_str());
+        let cards = visit.texts(".claim .mark").await.concat();
+        assert_eq!(telling.filter(|it| cards.contains(it)).count(), 0);
+        assert!(!page.contains("25 Intact") && !page.contains("30 Fake"), "{page}");
         let guess = visit.find(".claim [name=guess]").await;
         guess.click().await.unwrap();
         let is_right = visit.find(".claim p.line .tag").await.text().await.unwrap() == guess.text().await.unwrap();
         visit.wait_for_text(&format!("{} of 1 right", u8::from(is_right))).await;
         assert_eq!(visit.count("[data-tone]").await, 1);
     }
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn the_timeline_selects_quarters_and_its_counts_follow_the_filters() {
+    let visit = Visit::with_demo().await;
+    visit.open("").await;
+    visit.click(".timeline [value='2025-Q1']").await;
+    visit.wait_for_text("Claims 1 to 25 of 52").await;
+    assert_eq!(visit.route().await, "#/browse?release=~all&where=date=2025-01-01..2025-03-31");
+    let mut drag = MouseActions::new("mouse".into());
+    for (quarter, button) in [
+        ("2025-Q2", PointerAction::Down { button: MOUSE_BUTTON_LEFT }),
+        ("2024-Q4", PointerAction::Up { button: MOUSE_BUTTON_LEFT }),
+    ] {
+        let element = visit.find(&format!(".timeline [value='{quarter}']")).await;
+        drag = drag.then(PointerAction::MoveToElement { element, duration: None, x: 0.0, y: 0.0 }).then(button);
+    }
+    visit.script("document.querySelector('.timeline').scrollIntoView({block: 'center'})").await;
+    visit.browser.perform_actions(drag).await.unwrap();
+    visit.wait_for_text("of 156").await;
+    visit.select("where-class", "Unknown").await;
+    visit.wait_for_text("Claims 1 to 6 of 6").await;
+    visit
+        .find(".timeline [aria-label='2025-Q4: 2 claims (0 Compromised, 0 Intact, 2 Unknown)'][aria-pressed=false]")
+        .await;
+    visit.find(".claim").await;
+    let dates = visit.texts(".claim .mark span:first-of-type").await;
+    assert!(dates.len() == 6 && dates.iter().rev().is_sorted(), "{dates:?}");
+    assert!(visit.texts("[name=where-language] option").await.iter().any(|it| it.starts_with("Arabic")));
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn after_next_the_keyboard_goes_on_from_the_first_claim_that_is_shown() {
+    let visit = Visit::start().await;
+    let rows = (1..=200).map(|id| format!("{id},Gloamford has {id} lamps,{}\n", id % 2 == 0));
+    visit.write("gold.csv", format!("id,claim,label\n{}", String::from_iter(rows)));
+    visit.claimbench(&["import", "gold.csv", "--out", "releases"]);
+    visit.open("#/browse").await;
+    for first in [26, 51, 76, 101] {
+        visit.settle().await;
+        visit.click(".pager a:last-child").await;
+        visit.wait_for_text(&format!("Claims {first} to")).await;
+    }
+    visit.settle().await;
+    visit.browser.active_element().await.unwrap().send_keys("\u{e004}").await.unwrap();
+    assert_eq!(visit.texts(".claim:focus .text").await, ["Gloamford has 101 lamps"]);
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn on_a_phone_a_claims_link_shows_it_first_and_a_search_leaves_it() {
+    let visit = Visit::with_demo().await;
+    visit.resize(375).await;
+    let claims = claims(&visit, &format!("releases/{QUARTER}"));
+    visit.open(&format!("#/browse?release={QUARTER}&claim={}", claims[0]["id"].as_str().unwrap())).await;
+    visit.wait_for_text("This shows only the link's claim").await;
+    visit.wait_until("document.querySelector('.claim .text')?.getBoundingClientRect().bottom < innerHeight").await;
+    let other = claims[1]["text"].as_str().unwrap();
+    visit.find("[name=q]").await.send_keys(&format!("“{other}”!")).await.unwrap();
+    visit.wait_for_text(other).await;
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn the_demo_has_pictures_a_video_and_twins() {
+    let visit = Visit::with_demo().await;
+    visit.open("#/browse?release=demo-veritas-media-2026-Q1").await;
+    visit.wait_for_text("Rectified").await;
+    visit.find(".claim img:not([hidden])").await;
+    visit.script("document.querySelector('.media button').click()").await;
+    visit.wait_until("document.querySelector('video')?.videoWidth > 0").await;
     visit.end().await;
 }
 

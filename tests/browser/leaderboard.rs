@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::fixtures::{QUARTER, with_leaderboards, write_skilled_run};
 use crate::visit::Visit;
 
-const NAMES: &str = "[data-title=Ranking] td:nth-child(2)";
+const NAMES: &str = "[data-title=Ranking] tr:not(:has(.baseline)) td:nth-child(2)";
 
 async fn wait_for_names(visit: &Visit, names: &[&str]) {
     let shown = format!("[...document.querySelectorAll('{NAMES}')].map(it => it.textContent).join()");
@@ -19,17 +19,23 @@ async fn rows_are_those_of_the_command_line_and_can_be_sorted_and_filtered() {
     let visit = with_leaderboards().await;
     visit.open("#/leaderboard").await;
     wait_for_names(&visit, &["owl", "lark", "tern", "wren"]).await;
+    visit.find("[data-title=Ranking] .baseline").await;
     let board: Value =
         serde_json::from_str(&visit.claimbench(&["leaderboard", &format!("work/{QUARTER}"), "--json"])).unwrap();
     let expected = board["rows"].as_array().unwrap().iter().map(|row| row["metrics"]["mse"]["value"].to_string());
-    let shown =
-        "return [...document.querySelectorAll('[data-title=Ranking] [data-metric=mse]')].map(it => it.dataset.value)";
+    let shown = "return [...document.querySelectorAll('[data-title=Ranking] tr:not(:has(.baseline)) [data-metric=mse]')].map(it => it.dataset.value)";
     assert_eq!(visit.script(shown).await, json!(Vec::from_iter(expected)));
-    assert_eq!(visit.texts("[data-title=Ranking] td:first-child").await, ["1", "2", "3", "-"]);
-    assert_eq!(visit.texts("[data-title=Ranking] td:last-child").await, ["2", "1", "", ""]);
+    assert_eq!(visit.texts("[data-title=Ranking] tr:not(:has(.baseline)) td:first-child").await, ["1", "2", "3", "-"]);
+    assert_eq!(
+        visit.texts("[data-title=Ranking] tr:not(:has(.baseline)) td:nth-last-child(2)").await,
+        ["1–2", "1–2", "3", ""]
+    );
     visit.find("img[alt*='against stated cost']").await;
     visit.find("img[alt^='MSE by release']").await;
-    assert_eq!(visit.texts("[data-title='MSE by release'] th").await, ["Run", "2025-Q3", "2025-Q4"]);
+    assert_eq!(
+        visit.texts("[data-title='MSE by release'] th").await,
+        ["Run", "2024-Q3", "2024-Q4", "2025-Q1", "2025-Q3", "2025-Q4"]
+    );
     visit.click("[data-title=Ranking] th:nth-child(2) button").await;
     wait_for_names(&visit, &["lark", "owl", "tern", "wren"]).await;
     visit.select("organisation", "Gloam Lab").await;
@@ -54,10 +60,18 @@ async fn a_dropped_run_stands_among_the_others_and_its_files_are_those_of_submit
     visit.choose("predictions", &["mine.csv"]).await;
     wait_for_names(&visit, &["owl", "lark", "mine (yours)", "tern", "wren"]).await;
     visit.click(".submission summary").await;
+    let top = "document.querySelector('[name=submit]').getBoundingClientRect().top";
+    visit.script("document.querySelector('.submission').scrollIntoView()").await;
+    visit
+        .script(&format!(
+            "window.tops = new Set(); (function look() {{ tops.add({top}); requestAnimationFrame(look) }})()"
+        ))
+        .await;
     for (name, value) in [("cost", "1.5"), ("tags", "small, open"), ("name", "Kite")] {
         visit.find(&format!(".submission [name={name}]")).await.send_keys(&format!("{value}\n")).await.unwrap();
     }
     visit.wait_for_text("Kite (yours)").await;
+    assert_eq!(visit.script("return tops.size").await, 1, "the form has moved");
     let mut zip = zip::ZipArchive::new(Cursor::new(visit.save("[name=submit]", "submission.zip").await)).unwrap();
     visit.claimbench(&[
         "submit", &release, "mine.csv", "--name", "Kite", "--cost", "1.5", "--tag", "small", "--tag", "open",
@@ -69,6 +83,18 @@ async fn a_dropped_run_stands_among_the_others_and_its_files_are_those_of_submit
         let path = file.enclosed_name().unwrap().strip_prefix("public/leaderboards").unwrap().to_owned();
         assert_eq!(bytes, std::fs::read(visit.path("work-leaderboards").join(path)).unwrap());
     }
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn the_page_opens_on_a_release_with_runs_and_shows_flags_and_links() {
+    let visit = Visit::start().await;
+    visit.claimbench(&["demo", "--out", "work"]);
+    visit.publish("work");
+    visit.open("#/leaderboard").await;
+    visit.wait_for_text("too close to the gold").await;
+    assert_eq!(visit.route().await, "#/leaderboard?release=demo-veritas-2025-Q1");
+    visit.find("[data-title='The runs'] a[href='https://code.example/tern']").await;
     visit.end().await;
 }
 

@@ -34,15 +34,15 @@ async fn a_zip_is_read_in_place_beyond_4_gib_and_media_load_when_shown() {
     visit.choose("predictions", &["results.csv"]).await;
     visit.assert_scores_like(&["official.zip", "results.csv"]).await;
     visit.click(".brand").await;
-    visit.click("nav a[href='#/browse']").await;
+    visit.click("nav a[href^='#/browse']").await;
     visit.find(".claim img").await;
     let width =
         "const image = document.querySelector('.claim img'); return image.decode().then(() => image.naturalWidth)";
     assert_eq!(visit.script(width).await, 1);
     assert_eq!(visit.find(".claim button").await.text().await.unwrap(), "Show video:2");
-    visit.open("#/browse?release=~local").await;
+    visit.wait_for_text("This browser cannot keep official.zip").await;
     visit.browser.refresh().await.unwrap();
-    visit.wait_for_text("Open it again").await;
+    visit.wait_for_text("This page needs official.zip").await;
     visit.end().await;
 }
 

@@ -81,7 +81,7 @@ async fn a_month_is_built_reviewed_in_three_rounds_released_and_scored() {
     visit.write("partial.jsonl", String::from_iter(first.iter().copied().map(reply)));
     visit.choose("predictions", &["partial.jsonl"]).await;
     visit.find("#results").await;
-    visit.select("prompts-run", "0").await;
+    visit.click("[name=prompts-run] option:last-child").await;
     assert_eq!(Vec::from_iter(visit.download("prompts", &file).await.lines()), last);
     visit.click("[name=remove]").await;
     visit.write("whole.jsonl", String::from_iter(prompts.into_iter().map(reply)));

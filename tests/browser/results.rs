@@ -20,9 +20,13 @@ async fn a_table_is_gold_by_its_name_or_on_request_and_never_by_its_columns() {
             visit.click("[name=use-as-gold]").await;
         }
         visit.assert_scores_like(&[name, "mine.csv"]).await;
+        if name == "gold.csv" {
+            visit.forget().await;
+        }
     }
     visit.click(".brand").await;
     visit.choose("files", &["gold.csv"]).await;
+    visit.click("[name=old-gold]").await;
     visit.assert_scores_like(&["key.csv", "mine.csv", "gold.csv"]).await;
     visit.find("[name=sample]:disabled").await;
     visit.end().await;
@@ -63,6 +67,7 @@ async fn counts_and_differences_open_their_claims_with_reply_answer_and_gold() {
     visit.click(".answer a").await;
     visit.wait_for_text("Claims 1 to 1 of 1").await;
     visit.browser.back().await.unwrap();
+    visit.click("dialog[open] [name=close]").await;
     let svg = visit.save("a[download='primary-metric.svg']", "primary-metric.svg").await;
     visit.claimbench(&["score", &release, "owl.csv", "short.csv", "--charts", "charts"]);
     assert_eq!(svg, std::fs::read(visit.path("charts/primary-metric.svg")).unwrap());

@@ -123,6 +123,38 @@ async fn progress_survives_a_reload_and_stays_with_its_reviewer() {
 }
 
 #[tokio::test]
+async fn neither_a_second_tab_nor_a_corrected_file_loses_an_answer() {
+    let visit = with_bundle().await;
+    visit.sit_down("Ada").await;
+    let first = visit.browser.window().await.unwrap();
+    visit.open_in_new_tab("#/review").await;
+    visit.sit_down("Ada").await;
+    visit.press("rrr").await;
+    visit.browser.switch_to_window(first).await.unwrap();
+    visit.press("f").await;
+    let mut saved = visit.hand_in("imported-livefact", "Ada").await;
+    let claim = saved["answers"].as_object_mut().unwrap().values_mut().find(|it| it["inf.before"] == "Fake").unwrap();
+    assert_eq!(claim["inf.during"], "Real");
+
+    claim["inf.during"] = json!("Ambiguous");
+    visit.write("corrected.json", saved.to_string());
+    visit.sit_down("Ada").await;
+    visit.choose("decisions", &["corrected.json"]).await;
+    let mut question = String::new();
+    for _ in 0..600 {
+        question = visit.browser.get_alert_text().await.unwrap_or_default();
+        if !question.is_empty() {
+            break;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+    }
+    assert!(question.contains("differ on 1 answer."), "{question}");
+    visit.browser.accept_alert().await.unwrap();
+    assert_eq!(visit.hand_in("imported-livefact", "Ada").await, saved);
+    visit.end().await;
+}
+
+#[tokio::test]
 async fn a_reviewer_is_told_when_the_browser_keeps_nothing_and_can_still_save() {
     let visit = with_bundle().await;
     visit.sit_down("Ada").await;

@@ -47,7 +47,10 @@ async fn a_dropped_file_of_several_quarters_scores_on_all_of_them() {
     let visit = Visit::with_demo().await;
     // The command line would add a notice that the folder holds more than quarters.
     let mut index: Value = serde_json::from_slice(&std::fs::read(visit.path("releases/index.json")).unwrap()).unwrap();
-    index["releases"].as_array_mut().unwrap().retain(|listing| listing["protocol"] == "veritas");
+    index["releases"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|listing| listing["id"].as_str().unwrap().starts_with("demo-veritas-20"));
     visit.write("releases/index.json", index.to_string());
     write_run(&visit, "releases", "long.csv");
     visit.open("").await;

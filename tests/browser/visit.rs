@@ -35,11 +35,11 @@ pub fn setting(name: &str) -> String {
 }
 
 impl Driver {
-    fn start() -> Self {
-        let mut process = Command::new(setting("CHROMEDRIVER")).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
+    /// `lead` is what its output says before the port.
+    fn start(program: &str, lead: &str) -> Self {
+        let mut process = Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port =
-            lines.find_map(|line| line.split_once("successfully on port ")?.1.trim_end_matches('.').parse().ok());
+        let port = lines.find_map(|line| line.split_once(lead)?.1.trim_end_matches('.').parse().ok());
         Self { port: port.unwrap(), process }
     }
 }
@@ -94,17 +94,33 @@ impl WebDriverCompatibleCommand for Extension {
 impl Visit {
     /// The site's releases are whatever is written to `releases` in the visit's folder.
     pub async fn start() -> Self {
+        Self::in_browser(Driver::start(&setting("CHROMEDRIVER"), "successfully on port "), |downloads| {
+            let mut wanted: Value =
+                serde_json::from_slice(&fs::read(setting("WASM_BINDGEN_TEST_WEBDRIVER_JSON")).unwrap()).unwrap();
+            wanted["goog:loggingPrefs"] = json!({"browser": "ALL"});
+            wanted["goog:chromeOptions"]["prefs"] = json!({"download.default_directory": downloads});
+            wanted
+        })
+        .await
+    }
+
+    pub async fn in_firefox() -> Self {
+        Self::in_browser(Driver::start("geckodriver", "Listening on 127.0.0.1:"), |downloads| {
+            let prefs = json!({"browser.download.folderList": 2, "browser.download.dir": downloads,
+                               "browser.download.alwaysOpenPanel": false});
+            json!({"moz:firefoxOptions": {"binary": setting("FIREFOX"), "args": ["-headless"], "prefs": prefs}})
+        })
+        .await
+    }
+
+    async fn in_browser(driver: Driver, capabilities: fn(&Path) -> Value) -> Self {
         let root = TempDir::new().unwrap();
         let folder = root.path().join(SUB_PATH);
         fs::create_dir_all(&folder).unwrap();
         for file in fs::read_dir(setting("CLAIMBENCH_APP")).unwrap().map(Result::unwrap) {
             fs::copy(file.path(), folder.join(file.file_name())).unwrap();
         }
-        let (server, driver) = (Server::start(root.path()), Driver::start());
-        let mut wanted: Value =
-            serde_json::from_slice(&fs::read(setting("WASM_BINDGEN_TEST_WEBDRIVER_JSON")).unwrap()).unwrap();
-        wanted["goog:loggingPrefs"] = json!({"browser": "ALL"});
-        wanted["goog:chromeOptions"]["prefs"] = json!({"download.default_directory": folder.join("downloads")});
+        let (server, wanted) = (Server::start(root.path()), capabilities(&folder.join("downloads")));
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(wanted.as_object().unwrap().clone());
         let browser = builder.connect(&format!("http://127.0.0.1:{}", driver.port)).await.unwrap();
@@ -142,7 +158,15 @@ impl Visit {
         serde_json::from_value(entries).unwrap()
     }
 
-    /// As when a link is pasted: nothing of this tab's state comes along.
+    /// The browser is then as on a first visit.
+    pub async fn forget(&self) {
+        self.script("window.isOld = true").await;
+        self.click("[name=forget]").await;
+        self.browser.accept_alert().await.unwrap();
+        self.wait_until("!window.isOld && document.querySelector('[name=forget][hidden]')").await;
+    }
+
+    /// As when a link is pasted: only what the browser keeps comes along.
     pub async fn open_in_new_tab(&self, route: &str) {
         let tab = self.browser.new_window(true).await.unwrap();
         self.browser.switch_to_window(tab.handle).await.unwrap();

@@ -9,9 +9,10 @@ mod targets;
 /// Returns whether the input was of any use, which every seed must be.
 type Target = fn(&[u8]) -> bool;
 
-const TARGETS: [(&str, Target); 6] = [
+const TARGETS: [(&str, Target); 7] = [
     ("predictions", targets::predictions),
     ("releases", targets::releases),
+    ("exports", targets::releases),
     ("reviews", targets::reviews),
     ("headlines", targets::headlines),
     ("dates", targets::dates),
@@ -21,6 +22,13 @@ const TARGETS: [(&str, Target); 6] = [
 #[cfg(all(feature = "fuzz", not(test)))]
 libfuzzer_sys::fuzz_target!(|bytes| {
     static CHOSEN: std::sync::LazyLock<Target> = std::sync::LazyLock::new(|| {
+        // The Parquet reader turns its library's panics into errors, and libFuzzer would stop at the first.
+        let abort = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !claimbench_core::input::parquet::is_reading() {
+                abort(panic);
+            }
+        }));
         let wanted = std::env::var("CLAIMBENCH_FUZZ").unwrap_or_default();
         TARGETS.iter().find(|(name, _)| *name == wanted).expect("CLAIMBENCH_FUZZ names no target").1
     });

@@ -56,6 +56,16 @@ fn releases_of_format_1_verify_and_score() {
 }
 
 #[test]
+fn exports_of_format_1_open_as_the_revisions_that_they_were_made_from() {
+    let (place, exports) = (with_fixture("format-1"), with_fixture("export-1"));
+    for release in ["veritas-2024-Q1", "imported-livefact", "imported-labels"] {
+        place.write("export.jsonl", exports.read(&format!("{release}.jsonl")));
+        let again = |release: &str| place.run(&format!("export {release} --as jsonl")).succeeds().out;
+        assert_eq!(again("export.jsonl"), again(&format!("releases/{release}")));
+    }
+}
+
+#[test]
 fn a_store_and_settings_of_format_1_explain_and_build() {
     let place = with_store("format-1");
     assert!(place.run("explain https://desk.example/3").succeeds().out.contains("dropped as unlisted_publisher"));

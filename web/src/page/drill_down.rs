@@ -23,6 +23,12 @@ pub fn dialog(site: Site, job: Memo<Option<Job>>) -> AnyView {
         if is_open.get() { drop(element.show_modal()) } else { element.close() }
     });
     let close = move || site.replace(site.route.get_untracked().without(&["answers", "answers-page"]));
+    // The event comes late, when another number may have been opened.
+    let on_close = move |_: web_sys::Event| {
+        if element.try_get_untracked().flatten().is_some_and(|element| !element.open()) {
+            close();
+        }
+    };
     let turn_to =
         move |page: usize| site.replace(site.route.get_untracked().with("answers-page", &(page + 1).to_string()));
     // The heading and the pager stay while another page is on its way, and so does the keyboard's place.
@@ -39,7 +45,7 @@ pub fn dialog(site: Site, job: Memo<Option<Job>>) -> AnyView {
     };
     let is_last = move || (page.get() + 1) * CLAIMS_PER_PAGE >= known.read().1;
     view! {
-        <dialog node_ref=element aria-labelledby="behind" on:close=move |_: web_sys::Event| close()>
+        <dialog node_ref=element aria-labelledby="behind" on:close=on_close>
             <div class="row">
                 <h2 id="behind">{move || known.get().0}</h2>
                 <button name="close" on:click=move |_| close()>"Close"</button>

@@ -104,7 +104,7 @@ pub fn forget_button(site: Site) -> AnyView {
                 return site.fail(Some("The browser refused. Clear this site's data in its settings.".into()));
             }
             if site.local.read_untracked().is_some() {
-                site.replace(crate::Route::to(site.route.read_untracked().page));
+                site.replace(crate::Route::to(site.route.get_untracked().page));
             }
             drop(window().location().reload());
         });

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use claimbench_core::base::phrases::some_of;
 use js_sys::{Array, Reflect};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -46,7 +45,10 @@ pub fn among(pairs: &Array, wanted: &[String]) -> Array {
 
 /// Of the files or their folder, as a message gives them.
 pub fn names(pairs: &Array) -> String {
-    some_of(BTreeSet::from_iter(paths(pairs).iter().filter_map(|path| path.split('/').next())), 3)
+    let paths = paths(pairs);
+    let names = BTreeSet::from_iter(paths.iter().filter_map(|path| path.split('/').next()));
+    let more = if names.len() > 3 { format!(" and {} more", names.len() - 3) } else { String::new() };
+    Vec::from_iter(names.into_iter().take(3)).join(", ") + &more
 }
 
 /// In bytes.

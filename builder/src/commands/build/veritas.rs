@@ -22,7 +22,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH|URL", num_args = 1..)]
     publishers: Vec<String>,
     /// Build only this quarter, such as 2024-Q4. 2023-Q1..2024-Q4 pools matched pairs into one release, and
-    /// ..2024-Q4 takes the shortest span that gives a sound one [default: every quarter in the input]
+    /// ..2024-Q4 takes the shortest span that is fit to rank models [default: every quarter in the input]
     #[arg(long)]
     period: Option<Period>,
     /// Keep every eligible claim: no balancing and no cap

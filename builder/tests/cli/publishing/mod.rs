@@ -4,6 +4,7 @@ mod assembling;
 mod copies;
 mod leaderboards;
 mod reported;
+mod trust;
 mod verifying;
 mod withdrawing;
 #[cfg(target_os = "linux")]

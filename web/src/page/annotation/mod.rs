@@ -70,7 +70,7 @@ pub fn page(site: Site) -> AnyView {
     let chooser = move |label| controls::file_button(label, "bundle", move |files| annotation.open(site, &files));
     let body = move || match (annotation.bundle.get(), annotation.reviewer.get()) {
         (Load::Ready(bundle), Some(reviewer)) => screen::all(site, bundle, &reviewer),
-        (Load::Ready(bundle), None) => welcome(annotation, bundle, chooser("Open another bundle")),
+        (Load::Ready(bundle), None) => welcome(site, bundle, chooser("Open another bundle")),
         (Load::Waiting, _) => controls::wait("Loading…"),
         (other, _) => view! {
             <h1>"Review claims"</h1>
@@ -89,13 +89,14 @@ pub fn page(site: Site) -> AnyView {
     body.into_any()
 }
 
-fn welcome(annotation: AnnotationState, bundle: Arc<Bundle>, chooser: AnyView) -> AnyView {
+fn welcome(site: Site, bundle: Arc<Bundle>, chooser: AnyView) -> AnyView {
     let name = RwSignal::new(String::new());
     let (title, claims) = (bundle.name.clone(), count(bundle.items().count(), "claim"));
     let instructions = wording::instructions(bundle.protocol);
     let start = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
-        annotation.seat(&bundle, Some(name.read().trim().to_owned()).filter(|name| !name.is_empty()));
+        site.fail(None);
+        site.annotation.seat(&bundle, Some(name.read().trim().to_owned()).filter(|name| !name.is_empty()));
     };
     view! {
         <h1>"Review "<bdi>{title}</bdi></h1>
