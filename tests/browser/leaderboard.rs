@@ -34,7 +34,7 @@ async fn rows_are_those_of_the_command_line_and_can_be_sorted_and_filtered() {
     visit.find("img[alt^='MSE by release']").await;
     assert_eq!(
         visit.texts("[data-title='MSE by release'] th").await,
-        ["Run", "2024-Q3", "2024-Q4", "2025-Q1", "2025-Q3", "2025-Q4"]
+        ["Run", "2024-Q3", "2024-Q4", "2025-Q1", "2025-Q3", "2025-Q4", "2026-Q1"]
     );
     visit.click("[data-title=Ranking] th:nth-child(2) button").await;
     wait_for_names(&visit, &["lark", "owl", "tern", "wren"]).await;

@@ -148,9 +148,10 @@ impl Site {
         });
     }
 
-    /// Nothing while the URL asks for files that are not open.
+    /// Nothing while the URL asks for files that are not open. On the home page, the one that was shown last.
     pub fn release(self) -> Option<String> {
-        let route = self.route.read();
+        let route =
+            Some(self.route.get()).filter(|it| it.page.shows_release()).unwrap_or_else(|| self.way_to(Page::Score));
         match route.get("release") {
             Some(release) if release != LOCAL_RELEASE => Some(release),
             Some(local) => self.local.read().as_ref().filter(|it| it.is_meant_by(&route)).and(Some(local)),
