@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ._command import PathLike, flags, run
+from ._command import flags, run
 from ._files import Files, Table
 from ._notebook import framed
 from ._release import portable
@@ -40,8 +40,8 @@ class Audit:
         return framed(self._render("html"), "Audit")
 
 
-def audit(release: Table, *, against: PathLike | list[PathLike] | None = None) -> Audit:
+def audit(release: Table, *, against: Table | list[Table] | None = None) -> Audit:
     """Looks for shortcuts, leaks and other faults, and for the release's claims in those named by `against`."""
     files = Files()
-    others = [files.add(other) for other in (against if isinstance(against, list) else [against]) if other]
+    others = [files.add(other) for other in (against if isinstance(against, list) else [against]) if other is not None]
     return Audit([*flags({"against": others}), "--", str(portable(release, files))], files)

@@ -62,7 +62,10 @@ def flags(options: Mapping[str, object]) -> list[str]:
         if isinstance(value, bool) or value is None:
             arguments += [flag] if value else []
         elif isinstance(value, Mapping):
-            arguments += [f"{flag}={key}={text}" for key, own in value.items() for text in _texts(own)]
+            texts = {key: _texts(own) for key, own in value.items()}
+            if empty := [key for key, own in texts.items() if not own]:
+                raise ClaimbenchError(f"{name}: the list for {empty[0]!r} is empty. Give it a value, or leave it out.")
+            arguments += [f"{flag}={key}={text}" for key, own in texts.items() for text in own]
         else:
             arguments += [f"{flag}={text}" for text in _texts(value)]
     return arguments

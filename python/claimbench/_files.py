@@ -67,7 +67,8 @@ def records(table: object) -> Iterator[dict[Any, Any]]:
         names = table.index.names
         is_numbering = names == [None] and table.index.equals(pd.RangeIndex(len(table)))
         is_copy = all(name in table.columns for name in names)
-        unnamed = ["(key)"] if names == [None] else None
+        # Whole numbers may be the row numbers that a filter has left, so the command asks before it takes them.
+        unnamed = ["(index)" if pd.api.types.is_integer_dtype(table.index) else "(key)"] if names == [None] else None
         frame: pd.DataFrame = table.reset_index(drop=is_numbering or is_copy, names=unnamed)
         return iter(frame.to_dict("records"))
     if hasattr(table, "to_dicts"):

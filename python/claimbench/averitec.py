@@ -12,6 +12,7 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from importlib import metadata
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
 __all__ = ["hungarian_meteor", "score"]
 
+NLTK = "3.9.1"
 MOST_STRINGS = 10
 """The official scorer ignores a run's further evidence."""
 
@@ -50,19 +52,23 @@ _WORDNET = SimpleNamespace(synsets=lru_cache(maxsize=None)(lambda word: wordnet.
 Row = dict[str, Any]
 
 
-def hungarian_meteor(release: Table, run: Table) -> pd.DataFrame:
+def hungarian_meteor(
+    release: Table, run: Table, *, id_column: str | None = None, by_position: bool = False
+) -> pd.DataFrame:
     """`id`, `q_only` and `q_and_a` for each claim of the release. A claim that the run lacks has 0.
 
     The run has the layout of the 2024 shared task (`evidence`), of FEVER-8 (`evi`) or of the gold (`questions`).
-    Rows are matched by `claim_id` or `id`. Without either, there must be a row for each claim, in order.
+    Rows are matched by `id_column`, `claim_id` or `id`. Otherwise there must be a row for each claim, in order.
     """
+    if (installed := metadata.version("nltk")) != NLTK:
+        warn(f"NLTK {installed} may split and stem words unlike the official scorer. Install nltk=={NLTK}.")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ClaimbenchWarning)
         claims = load(release).claims
     if "questions" not in claims:
         raise ClaimbenchError("The release has no questions and answers. Give one of AVeriTeC's files with its gold.")
     name = os.fspath(run) if isinstance(run, str | os.PathLike) else "The data frame"
-    rows = _by_id(_rows(run, name), list(claims["id"]), name)
+    rows = _by_id(_rows(run, name), list(claims["id"]), name, id_column, by_position)
     scores = []
     for claim_id, gold in zip(claims["id"], claims["questions"], strict=True):
         try:
@@ -79,7 +85,16 @@ def hungarian_meteor(release: Table, run: Table) -> pd.DataFrame:
 
 def score(release: Table, runs: Mapping[str, Table], **options: Unpack[_report.ScoreOptions]) -> _report.Report:
     """`claimbench.score`, with each run's evidence scored by Hungarian METEOR."""
-    options["evidence_scores"] = {name: hungarian_meteor(release, run) for name, run in runs.items()}
+
+    def own(option: Any, name: str) -> Any:
+        return option.get(name) if isinstance(option, Mapping) else option
+
+    # The evidence must be paired with the claims as the labels are.
+    column, by_position = options.get("id_column"), options.get("by_position")
+    options["evidence_scores"] = {
+        name: hungarian_meteor(release, run, id_column=own(column, name), by_position=bool(own(by_position, name)))
+        for name, run in runs.items()
+    }
     return _report.score(release, runs, **options)
 
 
@@ -99,11 +114,13 @@ def _rows(run: Table, name: str) -> list[Row]:
     return rows
 
 
-def _by_id(rows: list[Row], ids: list[str], name: str) -> dict[str, Row]:
+def _by_id(rows: list[Row], ids: list[str], name: str, id_column: str | None, by_position: bool) -> dict[str, Row]:
     keys = {key for row in rows if isinstance(row, dict) for key in row}
     if not keys & {"evidence", "evi", "questions", "string_evidence"}:
         raise ClaimbenchError(f"{name}: it has no column evidence, evi or questions. Name its evidence so.")
-    column = next((key for key in ("claim_id", "id") if key in keys), None)
+    column = None if by_position else id_column or next((it for it in ("claim_id", "id", "(key)") if it in keys), None)
+    if column is None and "(index)" in keys and not by_position:
+        raise ClaimbenchError(f"{name}: it was sorted or filtered, and has no ids. Add a claim_id.")
     if column is None and len(rows) != len(ids):
         raise ClaimbenchError(f"{name}: it has {len(rows)} rows for {len(ids)} claims, and no ids. Add a claim_id.")
     own = ids if column is None else [str(row.get(column)).strip().removesuffix(".0") for row in rows]

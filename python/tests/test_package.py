@@ -143,3 +143,12 @@ def test_the_manuals_notebook_runs(tmp_path, monkeypatch):
     for cell in cells:
         exec(cell, names)
     assert len(names["report"].comparisons) == 1 and (tmp_path / "paper/preview.ltx").exists()
+
+
+def test_an_empty_filter_is_refused_and_another_order_than_the_golds_is_pointed_out():
+    gold = pd.DataFrame({"id": ["b", "a"], "claim": ["It snows", "It hails"], "label": ["true", "false"]})
+    run = pd.DataFrame({"prediction": ["true", "false"]})
+    with pytest.raises(claimbench.ClaimbenchError, match="empty"):
+        claimbench.score(gold, {"owl": run}, where={"class": []})
+    with pytest.warns(claimbench.ClaimbenchWarning, match="Prompts and exports have another"):
+        claimbench.score(gold, {"owl": run}, by_position=True)

@@ -5,9 +5,12 @@ import random
 
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from conftest import command, printed, scored, simulated
+
+import claimbench
 
 WRITERS = {
     "pandas": lambda frame, path: frame.to_parquet(path),
@@ -78,3 +81,31 @@ def test_the_hugging_face_export_holds_the_jsonl_and_scores_as_its_release(fixtu
     assert scored(tmp_path, simulated(release)) == scored(release, simulated(release))
     assert printed("export", tmp_path, "--as=jsonl") == printed("export", release, "--as=jsonl")
     assert lines[0]["canary"] in (tmp_path / "README.md").read_text(encoding="utf-8")
+
+
+def test_row_numbers_that_a_filter_left_are_not_taken_for_ids(tmp_path):
+    labels = ["true", "false", "false"] * 14
+    gold = pd.DataFrame({"id": range(1, 43), "claim": [f"Gloamford has {n} lamps" for n in range(42)], "label": labels})
+    run = pd.DataFrame({"item": gold["id"], "prediction": labels}).query("item > 12")
+    run.to_parquet(tmp_path / "run.parquet")
+    for given in (run, tmp_path / "run.parquet"):
+        with pytest.raises(claimbench.Question) as asked:
+            claimbench.score(gold, {"owl": given})
+        assert "item" in asked.value.choices
+        assert claimbench.score(gold, {"owl": given}, id_column="item").metrics["value"][0] == 30 / 42
+
+    # pandas describes a range of ids instead of storing it, and PyArrow keeps the description of a table that it cuts.
+    run.drop(columns="item").set_axis(pd.RangeIndex(13, 43, name="id")).to_parquet(tmp_path / "run.parquet")
+    pq.write_table(pq.read_table(tmp_path / "run.parquet").slice(10), tmp_path / "cut.parquet")
+    with pytest.raises(claimbench.ClaimbenchError, match="id"):
+        claimbench.score(gold, {"owl": tmp_path / "cut.parquet"})
+
+    decimals = pa.array(range(1, 43)).cast(pa.decimal128(20, 0))
+    pq.write_table(pa.table({"id": decimals, "prediction": labels}), tmp_path / "decimal.parquet")
+    assert claimbench.score(gold, {"owl": tmp_path / "decimal.parquet"}).metrics["value"][0] == 1
+
+
+def test_part_of_an_export_says_that_it_lacks_the_releases_notices(quarter, tmp_path):
+    printed("export", "--as=huggingface", f"--out={tmp_path}/hub", quarter)
+    with pytest.warns(claimbench.ClaimbenchWarning, match="part of an exported release"):
+        claimbench.load(pd.read_parquet(tmp_path / "hub/data/test.parquet")[1:])

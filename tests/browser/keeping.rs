@@ -62,6 +62,19 @@ async fn other_gold_raises_a_question_whatever_its_name() {
     assert_eq!(visit.count(".runs > li").await, 0);
     visit.click("[name=new-gold]").await;
     wait_for_accuracy(&visit, 0.5).await;
+    visit.select("where-language", "es").await;
+
+    // Alone, under the open gold's name, and while one of the site's releases is shown.
+    write_gold(&visit, "mended/spring.csv", 5);
+    for (release, file) in [("~local", "mended/spring.csv"), (QUARTER, "gold.csv")] {
+        visit.select("release-id", release).await;
+        visit.choose("predictions", &[file]).await;
+        visit.click("dialog[open] button:last-child").await;
+    }
+    visit.browser.back().await.unwrap();
+    visit.choose("release", &["mended/spring.csv"]).await;
+    visit.wait_for_text("spring.csv has changed").await;
+    visit.assert_scores_like(&["mended/spring.csv", "mine.csv", "--where", "language=es"]).await;
     visit.end().await;
 }
 
@@ -101,6 +114,21 @@ async fn the_parts_of_a_run_are_joined_on_request() {
     visit.choose("predictions", &["late/late_1.csv"]).await;
     visit.find("[data-run=late_1]").await;
     visit.choose("predictions", &["late/late_2.csv"]).await;
+    let set_cutoff = async |day: &str| {
+        let input = "const input = document.querySelector('.runs li:nth-child(2) [name=cutoff]')";
+        visit
+            .script(&format!(
+                "{input}; input.value = '{day}'; input.dispatchEvent(new Event('change', {{bubbles: true}}))"
+            ))
+            .await;
+        visit.settle().await;
+    };
+    visit.find("[name=join]").await;
+    set_cutoff("2025-11-01").await;
+    visit.click("[name=join]").await;
+    visit.wait_for_text("cutoffs or evidence scores differ").await;
+    visit.click("[name=dismiss]").await;
+    set_cutoff("").await;
     visit.click("[name=join]").await;
     visit.assert_scores_like(&[&release, "late"]).await;
     visit.browser.refresh().await.unwrap();

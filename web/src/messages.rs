@@ -143,6 +143,8 @@ pub enum Sort {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
     pub classes: Vec<String>,
+    /// By class, the claims that pass every filter. The periods ignore that of dates.
+    pub totals: Vec<usize>,
     pub periods: Vec<Period>,
 }
 

@@ -121,6 +121,9 @@ fn open_official(files: &[Input], wanted: Wanted) -> Result<Contents> {
             .other_content()),
         (None, several) => Err(several_releases(several)),
     }?;
+    if let [only] = candidates[..] {
+        contents.manifest_mut().notices.extend(lines::lost_header(only));
+    }
     // A quarter under another name must not drop out unnoticed.
     let is_left_out = |file: &&Input| {
         file.has_extension(&["json", "jsonl"])

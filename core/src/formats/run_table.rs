@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::dates::{OrderEvidence, parse_date};
 use crate::base::phrases::{quoted, some_of};
-use crate::input::records::{Expectations, KEY_COLUMN, Record, read_records};
+use crate::input::records::{Expectations, INDEX_COLUMN, KEY_COLUMN, Record, read_records};
 use crate::input::stem;
 use crate::input::table::{Look, column_key};
 use crate::{Error, Input, Result, Run};
@@ -66,7 +66,11 @@ pub fn read(file: &Input) -> Result<(Vec<RunFacts>, Vec<String>)> {
             return Err(Error::new("the row names no run").at(record.place).remedy(FORM));
         }
         let others = record.cells.iter().filter(|(name, text)| !text.is_empty() && !columns.contains(&Some(name)));
-        unread.extend(others.map(|(name, _)| name.to_string()).filter(|name| name != KEY_COLUMN));
+        unread.extend(
+            others
+                .map(|(name, _)| name.to_string())
+                .filter(|name| ![KEY_COLUMN, INDEX_COLUMN].contains(&name.as_str())),
+        );
         order.observe(&cutoff);
         rows.push((record.place, RunFacts { run, name, group, cutoff }));
         Ok(())

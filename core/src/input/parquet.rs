@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 
 use super::archive::ZstdFrames;
 use super::limits::{MOST_HELD_BYTES, too_large_parquet};
-use super::records::KEY_COLUMN;
+use super::records::{INDEX_COLUMN, KEY_COLUMN};
 use crate::{Error, Result};
 
 pub(super) const MAGIC: &[u8] = b"PAR1";
@@ -62,7 +62,11 @@ fn rows(file: Bytes) -> Result<Vec<u8>> {
                 record.insert(name.clone(), start.saturating_add(step.saturating_mul(position)).into());
             }
             for ((name, field), column) in row.map_err(unreadable)?.into_columns().into_iter().zip(columns) {
-                let name = if name == UNNAMED_INDEX { KEY_COLUMN.to_owned() } else { name };
+                let name = match field {
+                    _ if name != UNNAMED_INDEX => name,
+                    Field::Str(_) => KEY_COLUMN.to_owned(),
+                    _ => INDEX_COLUMN.to_owned(),
+                };
                 record.insert(name, nanoseconds(column, &field).unwrap_or_else(|| value(&field)));
             }
             json.extend((position > 0).then_some(b','));
@@ -83,8 +87,14 @@ fn range_index(file: &FileMetaData) -> Option<(String, i64, i64)> {
     let index = &serde_json::from_str::<Value>(stated).ok()?["index_columns"][0];
     match (index["name"].as_str(), index["start"].as_i64()?, index["step"].as_i64()?) {
         (None, 0, 1) => None,
-        (name, start, step) => Some((name.unwrap_or(KEY_COLUMN).to_owned(), start, step)),
+        // Other tools keep pandas' description when they add or remove rows.
+        (_, start, step) if !spans(start, index["stop"].as_i64()?, step, file.num_rows()) => None,
+        (name, start, step) => Some((name.unwrap_or(INDEX_COLUMN).to_owned(), start, step)),
     }
+}
+
+fn spans(start: i64, stop: i64, step: i64, rows: i64) -> bool {
+    step != 0 && stop.abs_diff(start).div_ceil(step.unsigned_abs()) == rows.unsigned_abs()
 }
 
 /// The library gives these times as plain numbers.
@@ -105,6 +115,7 @@ fn value(field: &Field) -> Value {
         // Widened as it is, 0.3 would be 0.30000001192092896.
         Field::Float(single) => number(single.to_string().parse().unwrap_or(f64::NAN)),
         Field::Double(double) => number(*double),
+        Field::Decimal(decimal) if decimal.scale() == 0 => field.to_string().trim_end_matches('.').into(),
         Field::Bytes(bytes) => bytes.as_utf8().ok().into(),
         Field::TimestampMillis(count) => time(DateTime::from_timestamp_millis(*count)),
         Field::TimestampMicros(count) => time(DateTime::from_timestamp_micros(*count)),

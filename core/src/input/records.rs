@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// The column that holds an object's keys, as in `{"c1": "Fake"}`.
 pub const KEY_COLUMN: &str = "(key)";
+/// A data frame's unnamed index of whole numbers. It is as likely the row numbers that a filter has left as ids.
+pub const INDEX_COLUMN: &str = "(index)";
 const VALUE_COLUMN: &str = "(value)";
 const MOST_FLATTENED_DEPTH: usize = 4;
 /// Each member repeats the name of its object, so a long one is cut.

@@ -16,7 +16,7 @@ pub static ACCURACY: Metric = Metric {
 pub static MACRO_F1: Metric = Metric {
     key: "macro_f1",
     name: "Macro-F1",
-    explanation: "Mean of the classes' F1 scores, with Integrity in three classes.",
+    explanation: "Mean of the classes' F1 scores, so that each class counts equally.",
     unit: Unit::Share,
     direction: Direction::HigherIsBetter,
     formula: Formula::OfClasses(Bins::Three, macro_f1),

@@ -15,6 +15,11 @@ pub struct ByCluster {
     pub totals: Vec<f64>,
 }
 
+/// How many clusters add to any of these columns.
+pub fn filled(columns: &[Vec<f64>]) -> usize {
+    (0..columns[0].len()).filter(|&at| columns.iter().any(|column| column[at] != 0.0)).count()
+}
+
 impl ByCluster {
     /// Nothing if it would take too much memory.
     pub fn new(scorer: &Scorer, sums: &Sums, marked: &Marked) -> Option<Self> {
@@ -30,11 +35,8 @@ impl ByCluster {
 
     /// Of each metric, the clusters in its thinnest sample.
     pub fn clusters(&self, sums: &Sums) -> Vec<usize> {
-        let filling = |columns: &[Vec<f64>]| {
-            (0..columns[0].len()).filter(|&at| columns.iter().any(|column| column[at] != 0.0)).count()
-        };
         let thinnest = |base: Vec<_>| {
-            let samples = base.into_iter().map(|columns: std::ops::Range<usize>| filling(&self.columns[columns]));
+            let samples = base.into_iter().map(|columns: std::ops::Range<usize>| filled(&self.columns[columns]));
             samples.filter(|&clusters| clusters > 0).min().unwrap_or(0)
         };
         sums.bases().into_iter().map(thinnest).collect()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Missing;
-use super::by_cluster::ByCluster;
+use super::by_cluster::{ByCluster, filled};
 use super::contrasts::{differences, on_all_sides, side_by_side};
 use super::marks::Marked;
 use super::report::Comparison;
@@ -120,7 +120,9 @@ struct Prepared {
     resampled: Vec<f64>,
     /// What each cluster adds to the value, to first order.
     influences: Vec<f64>,
+    /// In the metric's thinnest sample, and in any.
     clusters: usize,
+    filled: usize,
 }
 
 impl Prepared {
@@ -137,8 +139,16 @@ impl Prepared {
             resampled: own.resampled(scorer, sums).remove(0),
             influences: own.weighted(&sums.slopes(&own.totals)),
             clusters: own.clusters(sums)[0],
+            filled: filled(&own.columns),
             sums: own,
         })
+    }
+
+    /// Then the rounding in each run's resamples would show in their difference.
+    fn is_nearly(&self, other: &Self) -> bool {
+        let pairs = || self.influences.iter().zip(&other.influences);
+        let apart: f64 = pairs().map(|(own, other)| (own - other) * (own - other)).sum();
+        apart < 1e-4 * pairs().map(|(own, _)| own * own).sum::<f64>()
     }
 
     fn against(&self, other: &Self, sums: &Sums) -> Test {
@@ -147,7 +157,7 @@ impl Prepared {
         let bounds = sums.metrics[0].unit.bounds().map(|[low, high]| [low - high, high - low]);
         let estimate = Resampled::new(values[0] - values[1], resampled, clusters).percentiles(bounds);
         let influences = self.influences.iter().zip(&other.influences).map(|(own, other)| own - other);
-        let uncertainty = Uncertainty::of_single_runs(influences, self.clusters.max(other.clusters));
+        let uncertainty = Uncertainty::of_single_runs(influences, self.filled);
         let (test, swaps) = (Test::without_p(values, estimate, clusters), self.sums.swaps(&other.sums, sums));
         if test.can_be_made() { test.with(sign_flip(&swaps), &swaps, uncertainty) } else { test }
     }
@@ -186,7 +196,9 @@ fn test_all(scorer: &Scorer, metric: Scoped, runs: &[Marked], pairs: &[[Vec<usiz
     let prepared = |run: usize| prepared[single.binary_search(&run).ok()?].as_ref();
     parallel::map(pairs, |pair| match pair.concat()[..] {
         _ if !progress::advance() => Test::without_p([f64::NAN; 2], Estimate::default(), 0),
-        [a, b] if let Some((a, b)) = prepared(a).zip(prepared(b)) => a.against(b, &sums),
+        [a, b] if let Some((a, b)) = prepared(a).zip(prepared(b)).filter(|(a, b)| !a.is_nearly(b)) => {
+            a.against(b, &sums)
+        }
         ref all => test(scorer, metric, &Vec::from_iter(all.iter().map(|&run| &runs[run])), pair[0].len()),
     })
 }

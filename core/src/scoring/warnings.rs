@@ -38,7 +38,8 @@ fn unanswered(run: &RunResult, missing: Missing) -> Vec<String> {
         let left_out = count(unanswered, "expected answer");
         warnings.push(format!("The metrics leave out {left_out}, so they compare only with runs that skip the same."));
     }
-    let fate = if missing == Missing::Skip { "are left out" } else { "count as wrong, and as 0 in MSE and MAE" };
+    let fate =
+        if missing == Missing::Skip { "are left out" } else { "count as wrong, and as the answer 0 in MSE and MAE" };
     for (property, ratings) in run.property_coverage.0.iter().filter(|(_, own)| own.answered < own.expected) {
         let (answered, expected) = (grouped(ratings.answered), count(ratings.expected, "gold rating"));
         warnings.push(format!("It gives {property} for {answered} of {expected}. The others {fate}."));

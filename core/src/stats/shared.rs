@@ -9,6 +9,10 @@ const MOST_DRAWS: u64 = 100_000_000;
 /// So many clusters' products cannot overflow 32 bits unless they were drawn 30 times as often as expected.
 const BLOCK: usize = 2048;
 
+/// A column is not rounded if its largest amount is this many times its this-many-th largest. A resample that lacks
+/// those few clusters would hold little but rounding errors.
+const DOMINANT: usize = 16;
+
 /// For each resample, how often it drew each cluster.
 pub struct SharedResamples(Vec<Vec<u8>>);
 
@@ -24,9 +28,17 @@ struct Rounded {
 }
 
 impl Rounded {
-    fn new(column: &[f64]) -> Self {
+    /// Nothing where a few clusters dwarf the others.
+    fn new(column: &[f64]) -> Option<Self> {
         let (total, most) = (column.iter().sum::<f64>(), f64::from(i16::MAX));
         let is_count = column.iter().all(|&amount| f64::from(amount as i16) == amount);
+        let mut sizes = Vec::from_iter(column.iter().filter(|_| !is_count).map(|amount| amount.abs()));
+        if let Some(rank) = sizes.len().checked_sub(1).map(|last| last.saturating_sub(DOMINANT)) {
+            let (_, &mut usual, larger) = sizes.select_nth_unstable_by(rank, f64::total_cmp);
+            if larger.iter().any(|&size| size > DOMINANT as f64 * usual) {
+                return None;
+            }
+        }
         // Every resample has as many clusters, so taking the mean off each changes no difference from the total.
         let centre = if is_count { 0.0 } else { total / column.len() as f64 };
         let reach = column.iter().map(|amount| (amount - centre).abs()).fold(f64::MIN_POSITIVE * most, f64::max);
@@ -35,7 +47,7 @@ impl Rounded {
         if steps.iter().all(|&own| own == steps[0]) {
             steps.clear();
         }
-        Self { total_steps: steps.iter().map(|&own| i64::from(own)).sum(), steps, step, total }
+        Some(Self { total_steps: steps.iter().map(|&own| i64::from(own)).sum(), steps, step, total })
     }
 
     fn resampled(&self, weights: &[i16]) -> f64 {
@@ -69,7 +81,7 @@ impl SharedResamples {
 
     /// Visits the columns' totals in each resample. A column has an amount for each cluster.
     pub fn totals(&self, columns: &[Vec<f64>], mut visit: impl FnMut(&[f64])) {
-        let columns = Vec::from_iter(columns.iter().map(|column| Rounded::new(column)));
+        let columns = Vec::from_iter(columns.iter().map(|column| (column, Rounded::new(column))));
         let (mut weights, mut totals) = (Vec::new(), Vec::new());
         for (resample, counts) in self.0.iter().enumerate() {
             if resample % 64 == 0 && !progress::within(resample as f64 / self.0.len() as f64) {
@@ -78,7 +90,10 @@ impl SharedResamples {
             weights.clear();
             weights.extend(counts.iter().map(|&count| i16::from(count)));
             totals.clear();
-            totals.extend(columns.iter().map(|column| column.resampled(&weights)));
+            totals.extend(columns.iter().map(|(column, rounded)| match rounded {
+                Some(rounded) => rounded.resampled(&weights),
+                None => column.iter().zip(counts).map(|(amount, &count)| amount * f64::from(count)).sum(),
+            }));
             visit(&totals);
         }
     }
@@ -87,6 +102,18 @@ impl SharedResamples {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_huge_cluster_leaves_the_small_ones_exact() {
+        let column = Vec::from_iter((0..301).map(|at| if at == 0 { 160_000.0 } else { f64::from(at % 2) }));
+        let shared = SharedResamples::new(column.len(), Resampling { resamples: 20, seed: 0 });
+        let mut drawn = shared.0.iter();
+        shared.totals(&[column], |totals| {
+            let counts = drawn.next().unwrap();
+            let odd: u32 = counts.iter().skip(1).step_by(2).map(|&count| u32::from(count)).sum();
+            assert_eq!(totals[0], f64::from(160_000 * u32::from(counts[0]) + odd));
+        });
+    }
 
     #[test]
     fn totals_are_the_sums_over_the_clusters_drawn() {

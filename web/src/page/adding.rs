@@ -6,7 +6,6 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::Blob;
 
-use crate::local::Local;
 use crate::{Page, Site, client, kept, transfer};
 
 /// Files that wait for the visitor to say whether some of them are gold.
@@ -18,11 +17,15 @@ pub struct Doubt {
 
 impl Site {
     pub fn add_files(self, files: Array, taken: Taken) {
-        // A link that waits for a file says what that file is.
-        let route = self.route.get_untracked();
-        let is_awaited = |own: &Array| Local::of(own, false).is_meant_by(&route) && route.get("files").is_some();
+        // A link that waits for a file says what that file is, and the open gold may come again.
+        let (needed, is_open) =
+            (untrack(|| self.needed_files()), |own: &Array| transfer::are_same(own, &self.gold.get_value()));
+        let is_awaited = |own: &Array| needed == Some(transfer::names(own)) || is_open(own);
         let mut parts = [files.clone()].into_iter().chain(files.iter().map(|pair| Array::of1(&pair)));
         let files = match parts.find(is_awaited).filter(|_| taken == Taken::AsTheyLook) {
+            Some(gold) if !is_open(&gold) && self.local.read_untracked().is_some() => {
+                return self.doubt.set(Some(Doubt { files, gold }));
+            }
             Some(gold) => {
                 let others = files.filter(&mut |pair, _, _| !gold.includes(&pair, 0));
                 self.open_local(gold);
@@ -91,19 +94,28 @@ impl Site {
         self.files.read_value().get(&id).cloned().unwrap_or_default()
     }
 
-    /// Makes one run of two. What was said of the first holds for both.
+    /// Makes one run of two. It is read in one way, so that must have been the way of both.
     pub fn join(self, [first, second]: [UploadId; 2]) {
-        let Some(other) = untrack(|| self.upload(second)) else { return };
+        let Some((one, other)) = untrack(|| self.upload(first).zip(self.upload(second))) else { return };
+        if (&one.reading, &one.cutoff, &one.evidence_scores) != (&other.reading, &other.cutoff, &other.evidence_scores)
+        {
+            let fault =
+                "Their columns, scales, cutoffs or evidence scores differ. Make them the same, or join the files.";
+            return self.fail(Some(fault.to_owned()));
+        }
         let files = self.files_of(first).concat(&self.files_of(second));
         drop(client::send::<()>(&Request::Hold(first), &files));
         kept::keep_files(self, first, &files);
         self.uploads.update(|uploads| uploads.retain(|upload| upload.id != second));
-        self.change_upload(first, |Upload { name, files, listed, .. }| {
+        self.change_upload(first, |Upload { name, files, listed, facts, .. }| {
             let shared =
                 String::from_iter(name.chars().zip(other.name.chars()).map_while(|(a, b)| (a == b).then_some(a)));
             let shared = shared.strip_suffix(['_', '-', ' ', '.']).filter(|shared| !shared.is_empty());
             if let Some(shared) = shared.filter(|_| listed.is_empty()) {
                 *name = shared.to_owned();
+            }
+            if facts.is_empty() {
+                *facts = other.facts;
             }
             files.extend(other.files);
         });

@@ -5,7 +5,7 @@ use claimbench_core::render::Format;
 use claimbench_web::{Audited, LOCAL_RELEASE, Request, ShownFinding};
 use leptos::prelude::*;
 
-use crate::{Load, Page, Route, Site, client, controls, document, picker};
+use crate::{Load, Page, Site, client, controls, document, picker};
 
 const DOWNLOADS: [(&str, Format, &str); 3] = [
     ("JSON", Format::Json, "audit.json"),
@@ -39,7 +39,7 @@ fn all(site: Site, Audited { document, findings }: Audited) -> AnyView {
         <div id="audit">
             <h2>{title}</h2>
             <p>{document.facts.join(" ")}</p>
-            {findings.into_iter().map(|it| finding(it, &release)).collect_view()}
+            {findings.into_iter().map(|it| finding(site, it)).collect_view()}
             {document::plain(site, document)}
             {document::section("Download".into(), view! { <div class="row">{downloads}</div> }.into_any())}
         </div>
@@ -47,9 +47,9 @@ fn all(site: Site, Audited { document, findings }: Audited) -> AnyView {
     .into_any()
 }
 
-fn finding(ShownFinding { check, is_error, message, claims }: ShownFinding, release: &str) -> AnyView {
+fn finding(site: Site, ShownFinding { check, is_error, message, claims }: ShownFinding) -> AnyView {
     let text = format!("See the {}", count(claims, "claim"));
-    let href = Route::to(Page::Browse).with_release(release).with("finding", &check).href();
+    let href = site.link_to(Page::Browse).with("finding", &check).href();
     view! {
         <div class=if is_error { "error" } else { "notices" } data-check=check.clone()>
             <strong>{if is_error { "Error: " } else { "Warning: " }}{check.clone()}</strong>

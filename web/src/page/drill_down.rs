@@ -5,7 +5,7 @@ use claimbench_core::scoring::drill_down::{AnswerPage, DrillDown, Given, Line};
 use claimbench_web::{CLAIMS_PER_PAGE, Job, Request};
 use leptos::prelude::*;
 
-use crate::{Load, Page, Route, Site, client, controls};
+use crate::{Load, Page, Site, client, controls};
 
 /// It is in the URL, so that Back from a claim returns to it.
 pub fn open(site: Site, figure: &DrillDown) {
@@ -39,8 +39,7 @@ pub fn dialog(site: Site, job: Memo<Option<Job>>) -> AnyView {
     });
     let place = move || (known.read().1 > 0).then(|| controls::place(page.get(), known.read().1));
     let lines = move |AnswerPage { summary, lines, .. }| {
-        let release = job.get_untracked().and_then(|job| job.release).unwrap_or_default();
-        let lines = lines.into_iter().map(|own| line(own, &release)).collect_view();
+        let lines = lines.into_iter().map(|own| line(site, own)).collect_view();
         view! { <p class="note">{summary}" The claims are benchmark items, and many are false."</p>{lines} }.into_any()
     };
     let is_last = move || (page.get() + 1) * CLAIMS_PER_PAGE >= known.read().1;
@@ -61,11 +60,11 @@ pub fn dialog(site: Site, job: Memo<Option<Job>>) -> AnyView {
     .into_any()
 }
 
-fn line(Line { id, position, text, setting, gold, gold_evidence, answers, .. }: Line, release: &str) -> AnyView {
+fn line(site: Site, Line { id, position, text, setting, gold, gold_evidence, answers, .. }: Line) -> AnyView {
     if position.is_none() {
         return view! { <article class="answer"><bdi>{id}</bdi></article> }.into_any();
     }
-    let href = Route::to(Page::Browse).with_release(release).with("claim", &id).href();
+    let href = site.link_to(Page::Browse).with("claim", &id).href();
     view! {
         <article class="answer">
             <p class="text" dir="auto">{text}</p>

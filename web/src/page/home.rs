@@ -57,8 +57,9 @@ fn quarters_over_time(site: Site, index: &Index) -> AnyView {
         let claims = classes.iter().map(|class| listing.counts.classes.get(class).copied().unwrap_or_default());
         Some(Period { first, last, claims: claims.collect(), name })
     };
-    let periods = quarters.iter().filter_map(period).collect();
-    let counted = Timeline { classes: Vec::from_iter(classes), periods };
+    let periods = Vec::from_iter(quarters.iter().filter_map(period));
+    let totals = (0..classes.len()).map(|class| periods.iter().map(|period| period.claims[class]).sum()).collect();
+    let counted = Timeline { classes: Vec::from_iter(classes), totals, periods };
     let browse =
         move |days: String| site.go(|_| Route::to(Page::Browse).with_release(ALL_QUARTERS).with_filter("date", &days));
     let title = (counted.periods.len() > 1).then(|| view! { <h2>"Claims by quarter"</h2> });

@@ -51,9 +51,10 @@ pub async fn restore(site: Site) {
     'runs: for json in WORK.values().await.iter().filter_map(|value| value.as_string()) {
         let Ok(upload) = serde_json::from_str::<Upload>(&json) else { continue };
         for id in upload.held_files() {
-            // They were too large to keep, as the visitor was told.
+            // They were too large to keep, or another tab has removed them.
             let Some(files) = WORK.get::<Array>(&files_key(id)).await else {
                 WORK.delete(&run_key(upload.id)).await;
+                site.unkept.update(|unkept| unkept.push(upload.name));
                 continue 'runs;
             };
             drop(client::send::<()>(&Request::Hold(id), &files));

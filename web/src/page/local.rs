@@ -61,17 +61,26 @@ impl Site {
         self.open_local(files);
     }
 
-    /// For files that the worker has opened. If the URL was waiting for them, its filters stay.
+    /// For files that the worker has opened. If the URL names them, its filters and columns stay.
     pub fn show_local(self, files: Array, is_guessed: bool) {
-        let local = Local::of(&files, is_guessed);
+        let (local, route) = (Local::of(&files, is_guessed), self.route.get_untracked());
         kept::keep_gold(self, &files, &local);
-        let route = self.route.get_untracked();
-        let is_awaited =
-            local.is_meant_by(&route) && (route.get("files").is_some() || self.local.get_untracked().is_none());
+        let is_first = self.local.read_untracked().is_none() && local.is_meant_by(&route);
+        let is_named = route.get("files").as_ref() == Some(&local.names);
+        let change =
+            format!("{} has changed since this page was set up. Its filters and columns still apply.", local.names);
+        let change = (is_named && !local.is_meant_by(&route)).then_some(change);
+        let route = if change.is_some() { route.with("bytes", &local.bytes) } else { route };
         self.gold.set_value(files);
+        self.unchosen.set(None);
         self.local.set(Some(local));
         client::refresh();
-        if is_awaited { self.replace(route) } else { self.go(|route| route.with_release(LOCAL_RELEASE)) }
+        if is_first || is_named {
+            self.replace(route)
+        } else {
+            self.go(|route| route.with_release(LOCAL_RELEASE))
+        }
+        self.fail(change);
     }
 
     pub fn restore_local(self, local: Local, files: Array) {
@@ -84,6 +93,7 @@ impl Site {
             return self.replace(route);
         }
         // The visitor's runs were most likely made on it.
+        self.unchosen.set(Some(LOCAL_RELEASE.to_owned()));
         self.replace(if route.page == Page::Score { route.with_release_of(&own) } else { route });
         self.visited.update(|visited| visited.push(own));
     }

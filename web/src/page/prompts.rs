@@ -7,87 +7,72 @@ use claimbench_web::{Order, Overview, PromptFiles, Request};
 use js_sys::Array;
 use leptos::prelude::*;
 
-use crate::{Load, Site, client, controls, transfer};
+use crate::{Load, Route, Site, client, controls, picker, transfer};
 
-/// Each is the value of its control, and empty by default.
-#[derive(Clone, Copy, Default)]
-struct Choices {
-    format: RwSignal<String>,
-    model: RwSignal<String>,
-    reasoning: RwSignal<String>,
-    window: RwSignal<String>,
-    variant: RwSignal<String>,
-    by_property: RwSignal<String>,
-    media: RwSignal<String>,
-    run: RwSignal<String>,
+fn format(route: &Route) -> Format {
+    let chosen = route.get("prompts-format");
+    Format::ALL.into_iter().find(|format| chosen.as_deref() == Some(format.key())).unwrap_or(Format::Jsonl)
 }
 
-impl Choices {
-    fn format(self) -> Format {
-        Format::ALL.into_iter().find(|format| *self.format.read() == format.key()).unwrap_or(Format::Jsonl)
-    }
-
-    fn order(self, site: Site) -> Option<Order> {
-        let mut filters = site.route.get();
-        if *self.media.read() == "text" {
-            filters = filters.with_filter("media", "text");
-        }
-        let plan = Plan {
-            by_property: !self.by_property.read().is_empty(),
-            windows: Vec::from_iter(Window::ALL.into_iter().find(|window| *self.window.read() == window.key())),
-            shifted: Some(self.variant.get()).filter(|variant| !variant.is_empty()).map(|variant| variant == "shifted"),
-            filters: filters.all("where"),
-            ..Plan::default()
-        };
-        Some(Order {
-            release: site.release()?,
-            plan,
-            format: self.format(),
-            model: self.model.read().trim().to_owned(),
-            is_reasoning: !self.reasoning.read().is_empty(),
-            allows_missing_media: *self.media.read() == "missing",
-            run: self.run.read().parse().ok().and_then(|id| site.upload(id)),
-        })
-    }
-}
-
-fn select(label: &str, name: &str, options: &[(&str, &str)], value: RwSignal<String>) -> AnyView {
-    let options = controls::pairs(options);
-    controls::select(label.into(), format!("prompts-{name}"), options, move || value.get(), move |it| value.set(it))
+/// `run` is the id of the upload whose unanswered prompts are wanted, if any.
+fn order(site: Site, run: &str) -> Option<Order> {
+    let route = site.route.get();
+    let chosen = |name: &str| route.get(&format!("prompts-{name}")).unwrap_or_default();
+    let filters = if chosen("media") == "text" { route.clone().with_filter("media", "text") } else { route.clone() };
+    let plan = Plan {
+        by_property: !chosen("property").is_empty(),
+        windows: Vec::from_iter(Window::ALL.into_iter().find(|window| chosen("window") == window.key())),
+        shifted: route.get("prompts-variant").map(|variant| variant == "shifted"),
+        filters: filters.all("where"),
+        ..Plan::default()
+    };
+    Some(Order {
+        release: site.release()?,
+        plan,
+        format: format(&route),
+        model: chosen("model").trim().to_owned(),
+        is_reasoning: !chosen("reasoning").is_empty(),
+        allows_missing_media: chosen("media") == "missing",
+        run: run.parse().ok().and_then(|id| site.upload(id)),
+    })
 }
 
 pub fn form(site: Site, overview: &Overview) -> AnyView {
-    let (choices, outcome) = (Choices::default(), RwSignal::new(Load::<String>::Idle));
+    let (run, outcome) = (RwSignal::new(String::new()), RwSignal::new(Load::<String>::Idle));
+    let select = move |label, key, options: &[(&str, &str)]| picker::choice(site, label, key, options);
     let formats = [("", "JSONL"), ("openai-batch", "OpenAI batch"), ("anthropic-batch", "Anthropic batch")];
     let windows = [("", "All three"), ("before", "−3"), ("during", "0"), ("after", "+3")];
     let variants = [("", "All that it has"), ("original", "Real names"), ("shifted", "Fictional names")];
     let media = [("", "Need them"), ("text", "Leave those claims out"), ("missing", "Go on without missing ones")];
     let own = match overview.manifest.protocol {
-        Protocol::Livefact => vec![
-            select("Windows", "window", &windows, choices.window),
-            select("Variants", "variant", &variants, choices.variant),
-        ],
+        Protocol::Livefact => {
+            vec![select("Windows", "prompts-window", &windows), select("Variants", "prompts-variant", &variants)]
+        }
         Protocol::Veritas => vec![
-            select("Ask for", "property", &[("", "Integrity"), ("yes", "Each property")], choices.by_property),
-            select("Images and videos", "media", &media, choices.media),
+            select("Ask for", "prompts-property", &[("", "Integrity"), ("yes", "Each property")]),
+            select("Images and videos", "prompts-media", &media),
         ],
         Protocol::Labels => Vec::new(),
     };
-    let model = move || {
-        let (read, write) = (move || choices.model.get(), move |model| choices.model.set(model));
-        (choices.format() != Format::Jsonl).then(|| controls::input("Model", "text", "prompts-model", read, write))
-    };
+    let is_batch = Memo::new(move |_| format(&site.route.read()) != Format::Jsonl);
+    let model = move || is_batch.get().then(|| picker::entry(site, "Model", "text", "prompts-model", String::new()));
     let runs = move || {
         let uploads = site.uploads.get().into_iter().filter(|upload| !upload.is_simulated);
         let runs = Vec::from_iter(uploads.map(|it| (it.id.to_string(), format!("Unanswered in {}", it.name))));
-        if runs.iter().all(|(id, _)| *id != *choices.run.read_untracked()) {
-            choices.run.set(String::new());
+        if runs.iter().all(|(id, _)| *id != *run.read_untracked()) {
+            run.set(String::new());
         }
-        let options = [("", "All")].into_iter().chain(runs.iter().map(|(id, label)| (id.as_str(), label.as_str())));
-        (!runs.is_empty()).then(|| select("Prompts", "run", &Vec::from_iter(options), choices.run))
+        let options = Some([controls::pairs(&[("", "All")]), runs].concat()).filter(|options| options.len() > 1)?;
+        Some(controls::select(
+            "Prompts".into(),
+            "prompts-run".into(),
+            options,
+            move || run.get(),
+            move |id| run.set(id),
+        ))
     };
     let start = move |_| {
-        let Some(order) = untrack(|| choices.order(site)) else { return };
+        let Some(order) = untrack(|| order(site, &run.get())) else { return };
         outcome.set(Load::Waiting);
         leptos::task::spawn_local(async move {
             outcome.try_set(download(order).await.map_or_else(Load::Failed, Load::Ready));
@@ -102,9 +87,9 @@ pub fn form(site: Site, overview: &Overview) -> AnyView {
                 {move || Some(site.route.read().all("where").join(" and ")).filter(|it| !it.is_empty()).map(|it| format!(" They follow the filter {it}."))}
             </p>
             <div class="row">
-                {select("Format", "format", &formats, choices.format)}
+                {select("Format", "prompts-format", &formats)}
                 {model}
-                {select("Reasoning model", "reasoning", &[("", "No"), ("yes", "Yes")], choices.reasoning)}
+                {select("Reasoning model", "prompts-reasoning", &[("", "No"), ("yes", "Yes")])}
                 {own}
                 {runs}
                 <button name="prompts" on:click=start>"Download prompts"</button>

@@ -5,7 +5,19 @@ use leptos::prelude::window;
 /// The keys that say which release is meant.
 const RELEASE: [&str; 7] = ["release", "files", "bytes", "gold-claim", "gold-label", "gold-id", "gold-cluster"];
 /// Another release has other fields, values and claims.
-const OF_ONE_RELEASE: [&str; 7] = ["where", "claim", "finding", "by", "page", "answers", "answers-page"];
+const OF_ONE_RELEASE: [&str; 11] = [
+    "where",
+    "claim",
+    "finding",
+    "by",
+    "page",
+    "answers",
+    "answers-page",
+    "prompts-window",
+    "prompts-variant",
+    "prompts-property",
+    "prompts-media",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Page {

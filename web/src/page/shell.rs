@@ -31,7 +31,8 @@ pub fn all() -> impl IntoView {
         let link = view! { <a href=index.contact_link()? rel="noreferrer">{index.contact.clone()}</a> };
         Some(view! { <p>"To have a claim or a picture taken down, contact "{link}"."</p> })
     };
-    let unkept = |names: &String| format!("This browser cannot keep {names}. After a reload, open it again.");
+    let unkept =
+        |names: &String| format!("This browser cannot keep {names}. It must be opened again after each reload.");
     let fault = move || {
         let close = view! { <button name="dismiss" on:click=move |_| site.fail(None)>"Close"</button> };
         Some(view! { <div class="fault">{controls::error(site.fault.get()?)}{close}</div> })

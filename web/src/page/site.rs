@@ -21,7 +21,7 @@ pub struct Site {
     /// The last route of each page that shows a release, the latest last.
     pub visited: RwSignal<Vec<Route>>,
     /// A release that the page put in the URL itself. It gives way to one that the runs fit better.
-    unchosen: RwSignal<Option<String>>,
+    pub unchosen: RwSignal<Option<String>>,
     pub index: RwSignal<Load<Index>>,
     pub uploads: RwSignal<Vec<Upload>>,
     /// The `[path, file]` pairs of each run, and of each file of evidence scores.
@@ -127,6 +127,16 @@ impl Site {
         let Some(last) = visited.last().filter(|_| page.shows_release()) else { return Route::to(page) };
         let left = visited.iter().find(|route| route.page == page).cloned().unwrap_or(Route::to(page));
         left.with_release_of(last)
+    }
+
+    /// Another page on the release that is shown, with none of its settings.
+    pub fn link_to(self, page: Page) -> Route {
+        let route = Route::to(page).with_release_of(&self.route.read_untracked());
+        if route.get("release").is_some() {
+            route
+        } else {
+            route.with_release(&untrack(|| self.release()).unwrap_or_default())
+        }
     }
 
     pub fn fail(self, message: Option<String>) {

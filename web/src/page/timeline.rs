@@ -51,7 +51,7 @@ pub fn all(timeline: Memo<Timeline>, range: Memo<String>, select: Callback<Strin
         };
         let said = move || described(&period.read(), &timeline.read().classes);
         let parts = move || {
-            let Timeline { classes, periods } = &*timeline.read();
+            let Timeline { classes, periods, .. } = &*timeline.read();
             let most = periods.iter().map(|it| it.claims.iter().sum()).max().unwrap_or(1_usize).max(1);
             let part = |(class, claims): (&String, &usize)| {
                 view! { <i class=tone(class) style:height=format!("{}%", 100.0 * *claims as f64 / most as f64)></i> }
@@ -73,13 +73,10 @@ pub fn all(timeline: Memo<Timeline>, range: Memo<String>, select: Callback<Strin
         periods.chunks(step).map(label).collect_view()
     };
     let legend = move || {
-        let Timeline { classes, periods } = &*timeline.read();
-        let shown = Vec::from_iter(periods.iter().filter(|it| range.read().is_empty() || is_within(it, &range.read())));
-        let entry = |(at, class): (usize, &String)| {
-            let claims = grouped(shown.iter().map(|period| period.claims[at]).sum());
-            view! { <span><i class=tone(class)></i>{format!("{claims} {class}")}</span> }
+        let entry = |(class, claims): (&String, &usize)| {
+            view! { <span><i class=tone(class)></i>{format!("{} {class}", grouped(*claims))}</span> }
         };
-        classes.iter().enumerate().map(entry).collect_view()
+        timeline.with(|it| it.classes.iter().zip(&it.totals).map(entry).collect_view())
     };
     let figure = move || {
         (periods.get() > 1).then(|| {

@@ -20,6 +20,7 @@ use claimbench_core::base::progress;
 use claimbench_core::formats::open::table_columns;
 use claimbench_core::formats::recognise;
 use claimbench_core::model::Detail;
+use claimbench_core::model::selection::Filter;
 use claimbench_core::{Error, GoldColumns, Input, Release, Result};
 use claimbench_web::{Added, LOCAL_RELEASE, REPLY, Request, Sort, Taken, Upload};
 use futures::StreamExt;
@@ -95,8 +96,8 @@ impl State {
         }
         let paths = |files: &[Input]| Vec::from_iter(files.iter().map(|file| file.name().to_owned()));
         // Open gold is never replaced unasked, or a run could come to judge the others.
-        if may_be_gold && release.as_deref() == Some(LOCAL_RELEASE) && self.releases.open(LOCAL_RELEASE).await.is_ok() {
-            if gold.is_empty() && runs.len() > 1 {
+        if may_be_gold && self.releases.open(LOCAL_RELEASE).await.is_ok() {
+            if gold.is_empty() && release.as_deref() == Some(LOCAL_RELEASE) {
                 gold.extend(runs.iter().filter(|file| recognise::may_be_gold(file)).cloned());
                 gold.truncate(usize::from(gold.len() == 1));
             }
@@ -155,10 +156,13 @@ impl State {
                 }
                 Reply::json(page)
             }
-            Request::Timeline(selection) => {
+            Request::Timeline(mut selection) => {
+                let dates =
+                    Vec::from_iter(selection.filters.extract_if(.., |condition| condition.starts_with("date=")));
                 let (opened, listed) = browse::select(releases, audits, &selection).await?;
                 let claims = Vec::from_iter(listed.into_iter().map(|(position, _)| position));
-                Reply::json(timeline::of(&opened.release, &claims, selection.sort == Sort::Shuffled))
+                let in_range = Filter::parse(&opened.release, &dates)?.select(&opened.release);
+                Reply::json(timeline::of(&opened.release, &claims, &in_range, selection.sort == Sort::Shuffled))
             }
             Request::Medium { path } => Reply::bytes(releases.local_file(&path)?.read_all()?),
             Request::Thumbnail { release, path } => Reply::bytes(releases.thumbnail(&release, &path).await?),

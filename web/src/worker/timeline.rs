@@ -6,7 +6,7 @@ use claimbench_core::base::dates::Quarter;
 use claimbench_web::{Period, Timeline};
 
 /// The periods are the whole release's, so that a filter changes only the bars' heights.
-pub fn of(release: &Release, claims: &[usize], hides_gold: bool) -> Timeline {
+pub fn of(release: &Release, claims: &[usize], in_range: &[usize], hides_gold: bool) -> Timeline {
     let days = || release.claims().iter().filter_map(|claim| claim.date);
     let Some((first, last)) = days().min().zip(days().max()) else { return Timeline::default() };
     let classes = match hides_gold {
@@ -21,12 +21,16 @@ pub fn of(release: &Release, claims: &[usize], hides_gold: bool) -> Timeline {
         claims: vec![0; classes.len()],
     };
     let mut periods = Vec::from_iter(bounds.iter().map(period));
-    for claim in claims.iter().map(|&position| &release.claims()[position]) {
-        let Some(day) = claim.date else { continue };
-        let class = classes.iter().position(|class| class == claim.gold.class_name(release.labels()));
-        periods[bounds.partition_point(|it| it.1 <= day) - 1].claims[class.unwrap_or_default()] += 1;
+    let mut totals = vec![0; classes.len()];
+    for position in claims {
+        let claim = &release.claims()[*position];
+        let class = classes.iter().position(|it| it == claim.gold.class_name(release.labels())).unwrap_or_default();
+        totals[class] += usize::from(in_range.binary_search(position).is_ok());
+        if let Some(day) = claim.date {
+            periods[bounds.partition_point(|it| it.1 <= day) - 1].claims[class] += 1;
+        }
     }
-    Timeline { classes, periods }
+    Timeline { classes, totals, periods }
 }
 
 /// Days, weeks, quarters or years, whichever fill the width. Each has a name, a first and a last day.
@@ -34,7 +38,7 @@ fn periods(first: NaiveDate, last: NaiveDate) -> impl Iterator<Item = (String, N
     let (days, months) = match (last - first).num_days() {
         ..=35 => (1, 0),
         ..=200 => (7, 0),
-        ..=4400 => (0, 3),
+        ..=11_000 => (0, 3),
         _ => (0, 12),
     };
     let start = first.month0().checked_div(months).and_then(|at| first.with_day(1)?.with_month0(at * months));

@@ -34,13 +34,13 @@ fn copied_gold_a_copied_run_and_a_late_cutoff_are_flagged_and_baselines_stand_am
     let printed = place.run(&format!("leaderboard {QUARTER}")).succeeds().out;
     let lines = ["too close to the gold", "fir", "Unknown", "oak"].map(|said| printed.find(said).unwrap());
     assert!(lines.is_sorted(), "{printed}");
-    place.run(&format!("submit {QUARTER} yew.csv --paper javascript:alert(1)")).ends(2, &["paper"]);
+    place.run(&format!("submit {QUARTER} yew.csv --paper javascript:alert(1)")).ends(2, &["is no web address"]);
 }
 
 #[test]
 fn a_run_that_follows_the_audits_shortcut_is_flagged() {
     let (place, mut random) = (Place::new(), Random::new(3, 0));
-    let (mut gold, mut runs) = ("id,claim,label,desk\n".to_owned(), [0, 1].map(|_| "id,prediction\n".to_owned()));
+    let (mut gold, mut runs) = ("id,claim,label,publisher\n".to_owned(), [0, 1].map(|_| "id,prediction\n".to_owned()));
     for id in 0..400 {
         let label = random.below(2) == 0;
         let [by_desk, by_skill] = [0, 1].map(|_| label == (random.below(5) > 0));

@@ -95,7 +95,7 @@ fn hits_means(cases: &[Case]) -> Option<String> {
     let met = between.iter().filter(|[gold, answer]| (gold - answer).abs() < 0.0051).count();
     (met >= 2 * FEWEST_MISTAKES && 2 * met >= between.len()).then(|| {
         format!(
-            "It gives the gold's very number for {met} of the {} claims whose gold lies between classes.",
+            "It gives the gold's exact number for {met} of the {} claims whose gold lies between classes.",
             between.len()
         )
     })

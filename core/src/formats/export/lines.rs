@@ -162,6 +162,18 @@ fn header(file: &Input) -> Option<Result<Header>> {
     parsed.or_else(|| is_month.then(|| Ok(of_month())))
 }
 
+/// For an export whose first line was left out, as a filter does.
+pub(crate) fn lost_header(file: &Input) -> Option<String> {
+    let mut is_lost = false;
+    // The error only stops the reading.
+    let _ = each_claim(file, &mut |raw, _| {
+        let line: Value = raw.parse().unwrap_or_default();
+        is_lost = line.get(HEADER).is_some_and(Value::is_null);
+        Err(Error::new("enough was seen"))
+    });
+    is_lost.then(|| "These rows are part of an exported release, without its name, grade and notices.".to_owned())
+}
+
 pub fn is_export(file: &Input) -> bool {
     header(file).is_some()
 }
@@ -194,7 +206,8 @@ fn read(file: &Input, header: Header, wanted: Wanted) -> Result<Contents> {
     } else if checksum.is_empty() {
         let period = span(release.claims.iter(), month);
         let plain = Manifest::imported("livefact", Protocol::Livefact, period, "claimbench's JSONL");
-        release.manifest = Manifest { counts: release.manifest.counts.clone(), ..plain };
+        let notices = Vec::from_iter(lost_header(file));
+        release.manifest = Manifest { counts: release.manifest.counts.clone(), notices, ..plain };
     } else {
         let Manifest { id, protocol, counts, labels_from, mut notices, sources, .. } = release.manifest.clone();
         notices.push(format!("The claims or their gold were changed after they were exported from {id}."));

@@ -164,7 +164,10 @@ pub fn read_predictions(release: &Release, name: &str, files: &[Input], options:
     if let Some(error) = first_refusal.filter(|_| gathered.columns.is_empty()) {
         return Err(error);
     }
-    gathered.warnings.extend(order.is_some().then(|| "Its rows were paired with the claims by position.".to_owned()));
+    gathered.warnings.extend(order.as_ref().map(|order| {
+        let caution = " That is the order of the gold's file. Prompts and exports have another: that of the ids.";
+        format!("Its rows were paired with the claims by position.{}", if order.is_sorted() { "" } else { caution })
+    }));
     gathered.warnings.extend(passed_over.sentence("file", "not read"));
     assemble::runs(release, name, is_file_name, gathered, options).map_err(|error| error.in_file(label))
 }

@@ -1,7 +1,7 @@
 //! What a column's name says about its content.
 
 use super::tools::{FALLBACK_COLUMN, OF_MEDIUM};
-use crate::input::records::KEY_COLUMN;
+use crate::input::records::{INDEX_COLUMN, KEY_COLUMN};
 use crate::input::table::{REPEATED, column_key};
 use crate::model::Property;
 use crate::protocols::{AnswerKind, Features};
@@ -211,6 +211,7 @@ pub fn role(name: &str, features: Features) -> Role {
         ends_in(ERROR_WORDS) && words.iter().rev().skip(1).all(|word| ERROR_KINDS.contains(&word.as_str()));
     match own_key.as_str() {
         _ if name == KEY_COLUMN => Role::Id { rank: 2 * IDS.len() },
+        _ if name == INDEX_COLUMN => Role::Unknown,
         _ if name == FALLBACK_COLUMN => Role::Fallback,
         _ if let Some(rank) = id_rank(&last_key) => {
             Role::Id { rank: rank + if parents.is_empty() { 0 } else { IDS.len() } }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layouts::Layout;
 use crate::base::phrases::{quoted, some_of};
-use crate::input::records::KEY_COLUMN;
+use crate::input::records::{INDEX_COLUMN, KEY_COLUMN};
 use crate::input::table::column_key;
 use crate::{Error, Result, Topic};
 
@@ -83,7 +83,8 @@ pub fn choose<'a>(names: &[&'a str], given: &GoldColumns, layout: &Layout) -> Re
     }
     let notice = (given.label.is_none() && matching(LABEL).len() > 1)
         .then(|| format!("The gold is the column {}, of {}.", quoted(label), some_of(matching(LABEL), 5)));
-    let id = find(&given.id, &layout.id, ID)?.or(names.iter().copied().find(|&name| name == KEY_COLUMN));
+    let id = find(&given.id, &layout.id, ID)?
+        .or(names.iter().copied().find(|name| [KEY_COLUMN, INDEX_COLUMN].contains(name)));
     let [date, reference] = [DATE, REFERENCE].map(|keys| matching(keys).first().copied());
     Ok(Chosen { id, text, label, date, cluster, reference, notice })
 }

@@ -67,8 +67,10 @@ impl Board {
                 .rank_range
                 .map(|[best, worst]| if best == worst { best.to_string() } else { format!("{best}–{worst}") });
             let flags = Vec::from_iter(row.flags.iter().map(|flag| flag.label)).join("; ");
-            let flags = Cell { tone: (!flags.is_empty()).then_some(Tone::Caution), ..Cell::text(flags) };
-            let mut cells = metrics::row(vec![rank, Cell::text(name)], &shown, &row.metrics, name, "overall");
+            // On a phone, the last column is out of sight.
+            let tone = (!flags.is_empty()).then_some(Tone::Caution);
+            let [shown_name, flags] = [name, &flags].map(|text| Cell { tone, ..Cell::text(text) });
+            let mut cells = metrics::row(vec![rank, shown_name], &shown, &row.metrics, name, "overall");
             let range = Cell::number(range.unwrap_or_default()).of(row.rank_range.map(|[best, _]| best as f64));
             cells.extend([Cell::percent(row.coverage), range, flags]);
             cells.iter_mut().filter(|_| own.contains(&row.id)).for_each(|cell| cell.tone = Some(Tone::Own));
@@ -83,7 +85,7 @@ impl Board {
         };
         let mut rows = Vec::from_iter(self.rows.iter().map(cells).chain(self.baselines.iter().map(of_baseline)));
         rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        let note = "With 95% intervals. A run's plausible ranks take in each run that it cannot be told from (p ≥ 0.05 in \
+        let note = "With 95% intervals. A run's plausible ranks span the runs that do not differ clearly from it (p ≥ 0.05 in \
                     a paired test of those two). A baseline always gives one answer.";
         let header = metrics::header(&["Rank", "Run"], &shown).into_iter();
         let header = header.chain(["Answered", "Plausible ranks", "Flags"].map(String::from));

@@ -57,7 +57,7 @@ fn answers(report: &Report) -> Vec<String> {
         .fold((0, 0), |(all, given), run| (all + run.coverage.expected, given + run.coverage.answered));
     let fate = match (report.options.missing, protocols::named(report.release.protocol).features().answers) {
         (Missing::Skip, _) => "are left out",
-        (Missing::Penalize, AnswerKind::Integrity) => "count as wrong, and as 0 in MSE and MAE",
+        (Missing::Penalize, AnswerKind::Integrity) => "count as wrong, and as the answer 0 in MSE and MAE",
         (Missing::Penalize, AnswerKind::Label) => "count as wrong",
     };
     let mut sentences = vec![match expected - answered {

@@ -59,7 +59,9 @@ fn coverage_of(report: &Report, title: &str, heading: &str, rows: Vec<(&str, Vec
     let note = match (report.options.missing, answer_kind(report)) {
         _ if report.runs.iter().all(|run| run.coverage.answered == run.coverage.expected) => "",
         (Missing::Skip, _) => "Unanswered claims are left out of the metrics.",
-        (Missing::Penalize, AnswerKind::Integrity) => "An unanswered claim counts as wrong, and as 0 in MSE and MAE.",
+        (Missing::Penalize, AnswerKind::Integrity) => {
+            "An unanswered claim counts as wrong, and as the answer 0 in MSE and MAE."
+        }
         (Missing::Penalize, AnswerKind::Label) => "An unanswered claim counts as wrong.",
     };
     Table::new(title, note, header, rows.iter().map(row).collect())

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{KeyboardEvent, ResizeObserver};
 
 use crate::claim::{self, Quiz};
-use crate::{Site, client, controls};
+use crate::{Page, Site, client, controls};
 
 /// In pixels, until a page has been seen.
 const GUESSED_HEIGHT: f64 = 160.0 * CLAIMS_PER_PAGE as f64;
@@ -157,11 +157,11 @@ pub fn all(site: Site, selection: Selection, total: usize, quiz: Quiz) -> AnyVie
 }
 
 fn one_page(list: List, selection: Selection, page: usize, quiz: Quiz) -> AnyView {
-    let release = selection.release.clone();
+    let browse = list.site.link_to(Page::Browse);
     let claims = client::watch(move || Some(Request::Claims(selection.clone(), page)));
     let cards = move |ClaimPage { claims, total, .. }: ClaimPage| {
         let group = |own: &[ShownClaim]| {
-            let cards = own.iter().map(|shown| claim::card(shown.clone(), &release, quiz, total == 1));
+            let cards = own.iter().map(|shown| claim::card(shown.clone(), &browse, quiz, total == 1));
             view! { <div class:twins={own.len() > 1}>{cards.collect_view()}</div> }
         };
         claims

@@ -59,13 +59,9 @@ pub fn page(site: Site) -> AnyView {
     view! { {picker::release(site, Some("Browse claims"), overview)}{body} }.into_any()
 }
 
-/// It follows every filter but that of dates, which it sets.
 fn over_time(site: Site, selection: Memo<Option<Selection>>) -> AnyView {
-    let asked = client::watch::<Timeline>(move || {
-        let mut selection = selection.get().filter(|it| it.ids.is_empty())?;
-        selection.filters.retain(|condition| !condition.starts_with("date="));
-        Some(Request::Timeline(selection))
-    });
+    let asked =
+        client::watch::<Timeline>(move || selection.get().filter(|it| it.ids.is_empty()).map(Request::Timeline));
     let counted = Memo::new(move |last: Option<&Timeline>| match asked.get() {
         Load::Ready(counted) => counted,
         Load::Waiting => last.cloned().unwrap_or_default(),

@@ -9,8 +9,8 @@ use claimbench_core::base::phrases::count;
 use claimbench_web::ShownClaim;
 use leptos::prelude::*;
 
+use crate::Route;
 use crate::controls::{self, capitalised};
-use crate::{Page, Route};
 pub use livefact::{headline, window_heading};
 pub use quiz::Quiz;
 pub use veritas::appearances;
@@ -35,17 +35,17 @@ fn property_name(key: &str, gold: &[(String, String)]) -> String {
 }
 
 /// `is_alone` opens its details.
-pub fn card(shown: ShownClaim, release: &str, quiz: Quiz, is_alone: bool) -> AnyView {
+pub fn card(shown: ShownClaim, browse: &Route, quiz: Quiz, is_alone: bool) -> AnyView {
     let (id, is_shifted, own_tone) = (shown.id.clone(), RwSignal::new(false), tone(&shown.class));
     let is_hidden = Memo::new(move |_| quiz.hides(&id));
-    let href = Route::to(Page::Browse).with_release(release).with("claim", &shown.id).href();
+    let href = browse.clone().with("claim", &shown.id).href();
     let ShownClaim { id, date, language, class, inf, withdrawn, detail, .. } = shown.clone();
     let mark = move || match own_tone {
         _ if is_hidden.get() => "Benchmark item: it may be false",
         "unsound" => "Benchmark item: false or misleading",
         _ => "Benchmark item",
     };
-    let media = media::all(&detail, release, is_hidden);
+    let media = media::all(&detail, &browse.get("release").unwrap_or_default(), is_hidden);
     let windows = inf.map(|inf| livefact::details(&detail, inf, is_shifted, is_hidden));
     let facts = [date, language.as_deref().map(controls::language_name)];
     let facts = facts.into_iter().flatten().map(|fact| view! { <span>{fact}</span> }).collect_view();
