@@ -69,10 +69,10 @@ def records(table: object) -> Iterator[dict[Any, Any]]:
         is_copy = all(name in table.columns for name in names)
         # Whole numbers may be the row numbers that a filter has left, so the command asks before it takes them.
         unnamed = ["(index)" if pd.api.types.is_integer_dtype(table.index) else "(key)"] if names == [None] else None
-        frame: pd.DataFrame = table.reset_index(drop=is_numbering or is_copy, names=unnamed)
-        return iter(frame.to_dict("records"))
+        return iter(table.reset_index(drop=is_numbering or is_copy, names=unnamed).to_dict("records"))
     if hasattr(table, "to_dicts"):
-        return iter(table.to_dicts())
+        rows: list[dict[Any, Any]] = table.to_dicts()
+        return iter(rows)
     raise TypeError(f"Give a path or a data frame, not a {type(table).__name__}.")
 
 

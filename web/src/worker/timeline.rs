@@ -37,8 +37,8 @@ pub fn of(release: &Release, claims: &[usize], in_range: &[usize], hides_gold: b
 fn periods(first: NaiveDate, last: NaiveDate) -> impl Iterator<Item = (String, NaiveDate, NaiveDate)> {
     let (days, months) = match (last - first).num_days() {
         ..=35 => (1, 0),
-        ..=200 => (7, 0),
-        ..=11_000 => (0, 3),
+        36..=200 => (7, 0),
+        201..=11_000 => (0, 3),
         _ => (0, 12),
     };
     let start = first.month0().checked_div(months).and_then(|at| first.with_day(1)?.with_month0(at * months));
