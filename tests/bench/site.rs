@@ -168,7 +168,11 @@ pub fn first_visit(_: &Bench) -> Vec<Row> {
         Row::new("First visit, gzipped", format!("{page:.0} kB"), "at most 450 kB", page <= 450.0),
         Row::new("The worker, which loads after", format!("{worker:.0} kB"), "at most 900 kB", worker <= 900.0),
         Row::without_target(
-            "What it loads only when needed: xlsx, Parquet, PDF and rare encodings",
+            "What both load for the pages other than Home and Score",
+            format!("{:.0} kB", kilobytes(&["page.", "worker."])),
+        ),
+        Row::without_target(
+            "What the worker loads only when needed: xlsx, Parquet, PDF and rare encodings",
             format!("{:.0} kB", kilobytes(&["workbook-", "parquet-", "pdf-", "encodings-"])),
         ),
     ]

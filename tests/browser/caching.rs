@@ -1,4 +1,4 @@
-//! A returning visitor, on a host that lets browsers keep every file for an hour.
+//! A returning visitor, on a host that lets browsers keep every file for an hour, and files that fail to load.
 
 use claimbench_mocks::{Response, Server};
 
@@ -50,5 +50,28 @@ async fn a_cached_claim_is_neither_shown_nor_downloaded_after_its_withdrawal() {
         let saved = visit.download(file, &format!("imported-gold-{file}")).await;
         assert!(saved.contains("On request") && !saved.contains(NAME), "{saved}");
     }
+    visit.end().await;
+}
+
+#[tokio::test]
+async fn code_that_could_not_be_loaded_is_fetched_at_the_next_try() {
+    let visit = Visit::with_demo().await;
+    let hidden = ["page.", "worker."].map(|start| {
+        let mut names = visit.path("").read_dir().unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+        let name = names.find(|name| name.starts_with(start)).unwrap();
+        std::fs::rename(visit.path(&name), visit.path(&format!("hidden-{name}"))).unwrap();
+        name
+    });
+    visit.open("#/score").await;
+    visit.click("[name=sample]:enabled").await;
+    visit.find("#results[aria-busy=false]").await;
+    visit.click("nav a[href*=browse]").await;
+    for (name, next) in hidden.iter().zip([".facts", ".claim"]) {
+        visit.wait_for_text("code for this could not be loaded").await;
+        std::fs::rename(visit.path(&format!("hidden-{name}")), visit.path(name)).unwrap();
+        visit.click("[name=again]").await;
+        visit.find(next).await;
+    }
+    visit.console().await;
     visit.end().await;
 }

@@ -207,3 +207,26 @@ async fn parquet_opens_and_only_then_is_its_reader_loaded() {
     assert!(matches!(&modules()[..], [only] if only.contains("parquet")), "{:?}", modules());
     visit.end().await;
 }
+
+#[tokio::test]
+async fn what_the_first_version_kept_opens_and_a_damaged_run_is_reported() {
+    const FILL: &str = "const [records, done] = arguments, opening = indexedDB.open('claimbench-work-1');
+        const value = it => it.file ? new File([it.text], it.file) : Array.isArray(it) ? it.map(value) : it;
+        opening.onsuccess = () => {
+            const transaction = opening.result.transaction('work', 'readwrite');
+            Object.entries(records).forEach(([key, it]) => transaction.objectStore('work').put(value(it), key));
+            transaction.oncomplete = () => done(null);
+        }";
+    let visit = Visit::with_demo().await;
+    let mut records: Value = serde_json::from_str(include_str!("../fixtures/claimbench-work-1.json")).unwrap();
+    records["run 1"] = json!("{");
+    visit.open("#/score").await;
+    visit.find(".facts").await;
+    visit.browser.execute_async(FILL, vec![records]).await.unwrap();
+    visit.browser.refresh().await.unwrap();
+    // By the column that was named. The one called `label` would give 0.75.
+    wait_for_accuracy(&visit, 0.25).await;
+    visit.wait_until("document.querySelector('[name=group]')?.value == 'Owls'").await;
+    visit.wait_for_text("A run that this browser kept cannot be read").await;
+    visit.end().await;
+}

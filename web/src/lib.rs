@@ -3,5 +3,7 @@
 
 pub mod fetch;
 mod messages;
+mod on_demand;
 
 pub use messages::*;
+pub use on_demand::Unloaded;

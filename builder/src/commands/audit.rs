@@ -32,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { release, against, json, format }: Arguments) -> Result<()> {
-    let open = |path: &PathBuf| Ok(Contents::open(&releases::release_files(path)?)?);
+    let open = |path: &PathBuf| Ok(Contents::open_for_audit(&releases::release_files(path)?)?);
     let others: Vec<Contents> = against.iter().map(open).collect::<Result<_>>()?;
     let audit =
         if release.join(INDEX_FILE).is_file() { of_folder(&release, others)? } else { of_one(&release, others)? };
@@ -98,7 +98,7 @@ fn of_folder(path: &Path, mut others: Vec<Contents>) -> Result<Audit> {
 
 fn neighbours(releases: &Path, index: &Index, audited: &[&Listing]) -> Vec<Contents> {
     let open = |listing: &Listing| {
-        let opened = releases::newest_files(releases, listing).and_then(|files| Ok(Contents::open(&files)?));
+        let opened = releases::newest_files(releases, listing).and_then(|files| Ok(Contents::open_for_audit(&files)?));
         opened.inspect_err(|error| console::warn(format!("{} is not compared with: {error}", listing.id))).ok()
     };
     // The longitudinal split and pooled releases repeat the quarters' claims on purpose.

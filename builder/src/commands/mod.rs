@@ -105,7 +105,7 @@ pub enum Command {
     /// Rank the runs that were submitted for a release
     #[command(after_help = examples!("leaderboard public/releases/veritas-2024-Q4"))]
     Leaderboard(leaderboard::Arguments),
-    /// Check that releases and their leaderboards are whole and unchanged
+    /// Check that releases and their leaderboards are complete and unchanged
     #[command(after_help = examples!("verify public/releases --deploy"))]
     Verify(verify::Arguments),
     /// Have the next build drop or relabel a claim, or drop an event

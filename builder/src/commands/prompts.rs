@@ -202,7 +202,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let others = if paths.len() > 1 { [None, Some(paths.len() + 1)] } else { [Some(1), Some(2)] };
     let others = others.map(|part| arguments.path(&contents.release, packing.format, part));
     if let Some(stale) = others.iter().flatten().find(|path| path.exists()) {
-        console::warn(format!("{} is from an earlier time, and no part of these prompts.", stale.display()));
+        console::warn(format!("{} is left from an earlier call, and is not part of these prompts.", stale.display()));
     }
     if packing.format != Format::Jsonl && arguments.model.is_none() {
         console::warn(format!("the requests name the model {NO_MODEL}, which no provider has. Name one with --model."));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use claimbench_core::base::parallel;
 use claimbench_core::base::phrases::{quoted, some_of};
 use claimbench_core::input::stem;
 use claimbench_core::model::system::repeat_in;
@@ -42,10 +43,15 @@ pub struct Given {
     /// What tells it from another model's run where the names differ only in a seed. Mostly empty.
     folder: String,
     inputs: Vec<Input>,
+    /// If it is a plain file, which another thread can open for itself.
+    file: Option<PathBuf>,
 }
 
 pub fn given(arguments: &[PathBuf]) -> Result<Vec<Given>> {
-    let read = |(name, folder, path)| Ok(Given { name, folder, inputs: files::inputs(path)? });
+    let read = |(name, folder, path): (_, _, &Path)| {
+        let file = (path != Path::new("-") && path.is_file()).then(|| path.to_owned());
+        Ok(Given { name, folder, inputs: files::inputs(path)?, file })
+    };
     named(arguments).into_iter().map(read).collect()
 }
 
@@ -58,33 +64,41 @@ impl Reading {
             (Topic::Scale, "--scale", &self.scale),
         ];
         let (flags, names) = ([&own, more].concat(), Vec::from_iter(given.iter().map(|own| own.name.clone())));
-        let read = |own: &Given| {
-            let (name, mut options) = (&own.name, ReadOptions::default());
-            let explain = |error: Error, options: &ReadOptions| {
-                let by_position = error.to_string().ends_with("by position.") && !self.by_position;
-                let message = format!("{error}{}", if by_position { " That is --by-position." } else { "" });
-                let flag = |question: &Question| flags.iter().find(|(topic, ..)| *topic == question.topic);
-                match error.question().and_then(|question| Some((flag(question)?.1, question.choices.clone()))) {
-                    Some((flag, choices)) => {
-                        Asked { message, flag, run: (given.len() > 1).then(|| name.clone()), choices }.into()
-                    }
-                    None => anyhow!("{message}{}", fitting_release(path, own, options).unwrap_or_default()),
+        let explain = |own: &Given, error: Error, options: &ReadOptions| {
+            let by_position = error.to_string().ends_with("by position.") && !self.by_position;
+            let message = format!("{error}{}", if by_position { " That is --by-position." } else { "" });
+            let flag = |question: &Question| flags.iter().find(|(topic, ..)| *topic == question.topic);
+            match error.question().and_then(|question| Some((flag(question)?.1, question.choices.clone()))) {
+                Some((flag, choices)) => {
+                    Asked { message, flag, run: (given.len() > 1).then(|| own.name.clone()), choices }.into()
                 }
-            };
+                None => anyhow!("{message}{}", fitting_release(path, own, options).unwrap_or_default()),
+            }
+        };
+        let options_of = |own: &Given| {
+            let mut options = ReadOptions::default();
             options.by_position = self.by_position;
             options.evidence_column =
-                value_for(name, &names, "--evidence-column", &self.evidence_column)?.map(str::to_owned);
+                value_for(&own.name, &names, "--evidence-column", &self.evidence_column)?.map(str::to_owned);
             for &(topic, flag, values) in &flags {
-                if let Some(value) = value_for(name, &names, flag, values)? {
-                    options.answer(topic, value).map_err(|error| explain(error, &options))?;
+                if let Some(value) = value_for(&own.name, &names, flag, values)? {
+                    options.answer(topic, value).map_err(|error| explain(own, error, &options))?;
                 }
             }
-            let mut runs =
-                read_predictions(release, name, &own.inputs, &options).map_err(|error| explain(error, &options))?;
+            Ok(options)
+        };
+        let options: Vec<ReadOptions> = given.iter().map(options_of).collect::<Result<_>>()?;
+        let jobs = Vec::from_iter(given.iter().map(|own| (&own.name, &own.file)).zip(&options));
+        let of_files = parallel::map(&jobs, |&((name, file), options)| {
+            Some(read_predictions(release, name, &[files::peek(file.as_ref()?)], options))
+        });
+        let read = |((own, options), of_file): ((&Given, _), Option<_>)| {
+            let read = of_file.unwrap_or_else(|| read_predictions(release, &own.name, &own.inputs, options));
+            let mut runs = read.map_err(|error| explain(own, error, options))?;
             runs.iter_mut().for_each(|run| run.set_folder(&own.folder));
             Ok(runs)
         };
-        given.iter().map(read).collect()
+        given.iter().zip(&options).zip(of_files).map(read).collect()
     }
 }
 

@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let earlier = arguments.sampling(protocol, model, false)?;
     if earlier != sampling && (Evaluator { sampling: earlier, ..evaluator }).is_begun(&questions)? {
         console::say(
-            "The work store has replies at temperature 0, so the run keeps it. --temperature none sends none.",
+            "This run was begun at temperature 0, and goes on at 0. To send no temperature, add --temperature none.",
         );
         evaluator.sampling = earlier;
     }
@@ -168,15 +168,15 @@ fn summary(written: Option<&Path>, record: &RunRecord, results: &Results, bill: 
         if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
     };
     let (claims, replies) = (count(record.claims, "claim"), listed(results.statuses()));
-    let mut text = format!("{}\nReplies for {claims}: {replies}.\n", bill.table());
+    let mut text = format!("{}\nThe run has {claims}. Replies so far: {replies}.\n", bill.table());
     if record.calls as u64 > bill.total().calls || bill.is_estimate && record.calls > 0 {
         let [input, output] = [record.input_tokens, record.output_tokens].map(|tokens| grouped(tokens as usize));
         let cost = record.cost.map(|cost| format!(", and cost {cost:.4}")).unwrap_or_default();
-        text += &format!("With those in the work store, they took {input} tokens in and {output} out{cost}.\n");
+        text += &format!("Stored replies included, the run took {input} tokens in and {output} out{cost}.\n");
     }
     if has_search && !results.rows.is_empty() {
         let (shown, withheld) = results.exposure();
-        text += &format!("Results shown: {}. Withheld: {}.\n", grouped(shown), listed(withheld));
+        text += &format!("Search results shown: {}. Withheld: {}.\n", grouped(shown), listed(withheld));
     }
     text + &written.map(|path| format!("Wrote {}.\n", path.display())).unwrap_or_default()
 }

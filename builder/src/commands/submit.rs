@@ -161,7 +161,7 @@ fn add_reported(release: &Release, boards: &Path, paths: &[PathBuf], source: &st
         }
     }
     if untold > 0 {
-        console::say(format!("Overall cannot be checked in {}, for want of its twelve cells.", count(untold, "row")));
+        console::say(format!("Overall cannot be checked in {}: that needs all twelve cells.", count(untold, "row")));
     }
     console::print(format!("{}\n", leaderboards::add_reported(boards, release.id(), &reported)?.display()))
 }

@@ -129,6 +129,7 @@ impl Events<'_> {
                     outlets.push(&entry.headline.outlet);
                 }
             }
+            // Of equally busy days, the earliest.
             let (busiest, outlets) = (days.into_iter().min_by_key(|&(_, headlines)| Reverse(headlines)), outlets.len());
             if let Some((day, _)) = busiest.filter(|_| outlets >= least) {
                 stories.push(Story { day, outlets, headlines: self.titles(&members), members });
@@ -142,7 +143,7 @@ impl Events<'_> {
         stories
     }
 
-    /// Like news from elsewhere has much the same words. A headline with other names than its group's is put apart.
+    /// A flood in Vietnam has much the same words as one in Thailand, so a headline with other names leaves its group.
     fn without_strays(&self, group: Vec<usize>, last: &mut Option<(NaiveDate, Weights)>) -> Vec<Vec<usize>> {
         if group.len() < self.settings.least_outlets {
             return vec![group];

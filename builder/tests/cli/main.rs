@@ -32,3 +32,4 @@ mod running;
 mod scoring;
 mod stages;
 mod support;
+mod threads;

@@ -1,6 +1,7 @@
 //! Evens out case, accents and variant letters, so that two spellings of a word compare equal in any script.
 
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
+// `url` has most of these tables already, which spares the site a second set.
+use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 
 /// The hook, horn and dot, for a caller that must tell short words apart: "thật" (true) would become "that".
 pub const VIETNAMESE_MARKS: &str = "\u{309}\u{31b}\u{323}";
@@ -15,10 +16,8 @@ pub fn on_one_line(text: &str) -> String {
 pub fn fold_case(text: &str) -> String {
     if text.is_ascii() {
         text.to_ascii_lowercase()
-    } else if is_nfkc_quick(text.chars()) == IsNormalized::Yes {
-        text.chars().flat_map(char::to_lowercase).collect()
     } else {
-        text.nfkc().flat_map(char::to_lowercase).collect()
+        ComposingNormalizer::new_nfkc().normalize(text).chars().flat_map(char::to_lowercase).collect()
     }
 }
 
@@ -27,12 +26,17 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    without_accents(text, "").nfc().flat_map(fold_letter).collect()
+    composed(without_accents(text, "")).flat_map(fold_letter).collect()
 }
 
 /// Decomposed (NFKD), without accents, vowel points and invisible characters, except for those in `kept`.
 pub fn without_accents(text: &str, kept: &str) -> impl Iterator<Item = char> {
-    text.nfkd().filter(|&c| !is_optional(c) || kept.contains(c))
+    DecomposingNormalizer::new_nfkd().normalize_iter(text.chars()).filter(|&c| !is_optional(c) || kept.contains(c))
+}
+
+/// NFC, in which a Korean syllable or a voiced kana is one character.
+pub fn composed(characters: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
+    ComposingNormalizer::new_nfc().normalize_iter(characters)
 }
 
 /// The marks of Indic and Thai scripts and of kana are letters of the word, and stay.

@@ -1,6 +1,10 @@
 //! Internal. Spreads independent jobs over threads, if the front end allows any. No result depends on their number.
 
+use std::iter;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, TrySendError};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 static THREADS: AtomicUsize = AtomicUsize::new(1);
 
@@ -19,19 +23,70 @@ pub fn map<'a, J: Sync, R: Send>(jobs: &'a [J], work: impl Fn(&'a J) -> R + Sync
     }
     let next = AtomicUsize::new(0);
     let take_jobs = || {
-        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let positions = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         Vec::from_iter(positions.map_while(|at| Some((at, work(jobs.get(at)?)))))
     };
-    let mut results = std::thread::scope(|scope| {
-        // A thread that the system refuses only leaves more to the others.
-        let start = |_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, take_jobs).ok();
-        let helpers = Vec::from_iter((1..threads().min(jobs.len())).filter_map(start));
+    in_order(thread::scope(|scope| {
+        let helpers = Vec::from_iter((1..threads().min(jobs.len())).filter_map(|_| start(scope, take_jobs)));
         let mut results = take_jobs();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        results.extend(helpers.into_iter().flat_map(finish));
         results
+    }))
+}
+
+/// Does two things at once. `here` runs on this thread.
+pub fn join<A, B: Send>(here: impl FnOnce() -> A, beside: impl Fn() -> B + Sync) -> (A, B) {
+    if threads() < 2 {
+        return (here(), beside());
+    }
+    thread::scope(|scope| {
+        let helper = start(scope, &beside);
+        (here(), helper.map_or_else(&beside, finish))
+    })
+}
+
+/// Works on jobs while `produce` still hands over more, so that few wait at a time. The results are in their order.
+pub fn stream<J: Send, R: Send>(produce: impl FnOnce(&mut dyn FnMut(J)), work: impl Fn(J) -> R + Sync) -> Vec<R> {
+    let mut results = Vec::new();
+    if threads() < 2 {
+        produce(&mut |job| results.push(work(job)));
+        return results;
+    }
+    let (sender, waiting) = mpsc::sync_channel(threads());
+    let (waiting, mut jobs, mut results) = (Mutex::new(waiting), 0, Vec::new());
+    let take_jobs =
+        || Vec::from_iter(iter::from_fn(|| waiting.lock().ok()?.recv().ok()).map(|(at, job)| (at, work(job))));
+    thread::scope(|scope| {
+        let mut helpers = Vec::new();
+        produce(&mut |job| {
+            helpers.extend((1..threads()).contains(&jobs).then(|| start(scope, take_jobs)).flatten());
+            if let Err(TrySendError::Full((at, job)) | TrySendError::Disconnected((at, job))) =
+                sender.try_send((jobs, job))
+            {
+                results.push((at, work(job)));
+            }
+            jobs += 1;
+        });
+        drop(sender);
+        results.extend(take_jobs());
+        results.extend(helpers.into_iter().flat_map(finish));
     });
+    in_order(results)
+}
+
+/// A thread that the system refuses only leaves more to the others.
+fn start<'scope, R: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> R + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, R>> {
+    thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok()
+}
+
+fn finish<R>(helper: ScopedJoinHandle<R>) -> R {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn in_order<R>(mut results: Vec<(usize, R)>) -> Vec<R> {
     results.sort_unstable_by_key(|&(at, _)| at);
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -86,9 +86,13 @@ fn open_revision(files: &BTreeMap<&str, &Input>, folder: &str, wanted: Wanted) -
     };
     let release = stored::read_gold(file(MANIFEST_FILE)?, file(GOLD_FILE)?)?;
     let mut details = Vec::new();
-    while wanted == Wanted::Everything && details.len() < release.claims.len() {
+    while wanted != Wanted::Gold && details.len() < release.claims.len() {
         let shard = details.len() / release.manifest.claims_per_shard;
-        details.extend(stored::read_shard(&release, shard, file(&stored::shard_path(shard))?)?);
+        let mut read = stored::read_shard(&release, shard, file(&stored::shard_path(shard))?)?;
+        if wanted == Wanted::AllButJustifications {
+            read.iter_mut().for_each(|detail| (detail.justifications, detail.raters) = Default::default());
+        }
+        details.extend(read);
     }
     Ok(Contents::with_details(release, details))
 }
@@ -96,7 +100,6 @@ fn open_revision(files: &BTreeMap<&str, &Input>, folder: &str, wanted: Wanted) -
 fn open_official(files: &[Input], wanted: Wanted) -> Result<Contents> {
     let (candidates, plain) = (candidates(files), GoldColumns::default());
     if let [only] = candidates[..]
-        && matches!(kind_of(only), Ok(Kind::Json))
         && let Some(exported) = lines::open(only, wanted)
     {
         return exported;
@@ -221,5 +224,11 @@ impl Contents {
     /// The same. If any column is named, the files must be one table.
     pub fn open_with(files: &[Input], columns: &GoldColumns) -> Result<Self> {
         open(files, Wanted::Everything, columns)
+    }
+
+    /// Only for an audit: it may lack the gold's justifications.
+    #[doc(hidden)]
+    pub fn open_for_audit(files: &[Input]) -> Result<Self> {
+        open(files, Wanted::AllButJustifications, &GoldColumns::default())
     }
 }

@@ -27,6 +27,8 @@ impl Extent {
         loop {
             if self.in_string && !self.escaped {
                 position += memchr::memchr3(b'"', b'\\', b'\n', &bytes[position..])?;
+            } else if !self.in_string {
+                position += bytes[position..].iter().position(|&byte| byte != b' ')?;
             }
             if let Some(length) = self.follow(*bytes.get(position)?) {
                 return Some(position + length);

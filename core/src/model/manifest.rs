@@ -79,7 +79,7 @@ pub struct Counts {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LabelSource {
-    /// `publishers_ratings`, `model_labelled` or `imported`.
+    /// `publishers_ratings`, `model_labelled`, `people_reviewed` or `imported`.
     pub kind: String,
     pub statement: String,
 }

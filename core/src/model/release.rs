@@ -8,9 +8,9 @@ use chrono::NaiveDate;
 use super::gold_file::gold_file;
 use super::{Counts, Detail, Evidence, Fields, Gold, Identity, Manifest, MediaOrigin, Window, ids};
 use crate::base::dates::Quarter;
-use crate::base::digest;
 use crate::base::fact_checkers::FactCheckers;
 use crate::base::phrases::{count, quoted};
+use crate::base::{digest, parallel};
 use crate::{Error, Result};
 
 pub const MOST_CLAIMS: usize = 2_000_000;
@@ -170,24 +170,23 @@ impl Release {
             );
         }
         check_size(claims.len())?;
-        let gold_hash = match gold_hash {
-            Some(hash) => hash,
-            None => digest::sha256_hex(&gold_file(&labels, &claims)?),
-        };
+        let (gold_hash, positions) = parallel::join(
+            || gold_hash.map_or_else(|| gold_file(&labels, &claims).map(|file| digest::sha256_hex(&file)), Ok),
+            || ids::Positions::of(&claims),
+        );
         let mut classes: BTreeMap<&str, usize> = BTreeMap::new();
         claims.iter().for_each(|claim| *classes.entry(claim.gold.class_name(&labels)).or_default() += 1);
         let classes = classes.into_iter().map(|(class, claims)| (class.to_owned(), claims)).collect();
         manifest.counts = Counts { claims: claims.len(), classes };
-        let (positions, as_given) = (ids::Positions::of(&claims), AsGiven::default());
         Ok(Self {
             manifest,
             revision: None,
-            gold_hash,
+            gold_hash: gold_hash?,
             amended_gold_hash: None,
             labels,
             claims,
             positions,
-            as_given,
+            as_given: AsGiven::default(),
             identities: Vec::new(),
         })
     }

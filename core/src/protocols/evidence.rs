@@ -30,7 +30,8 @@ pub static EVIDENCE_SCORE: Metric = Metric {
 pub static FEVER_SCORE: Metric = Metric {
     key: "fever_score",
     name: "FEVER score",
-    explanation: "Share of claims with the right label and, if they can be verified, a whole group of gold sentences.",
+    explanation: "Share of claims with the right label and, unless it is NOT ENOUGH INFO, \
+                  a complete set of gold evidence.",
     unit: Unit::Share,
     direction: Direction::HigherIsBetter,
     formula: Formula::Mean(|mark| {
@@ -50,7 +51,8 @@ pub static PRECISION: Metric = Metric {
 pub static RECALL: Metric = Metric {
     key: "evidence_recall",
     name: "Evidence, recall",
-    explanation: "Share of the claims that can be verified for which the first five sentences hold a whole gold group.",
+    explanation: "Share of the claims that can be verified for which the first five sentences hold \
+                  a complete set of gold evidence.",
     unit: Unit::Share,
     direction: Direction::HigherIsBetter,
     formula: Formula::MeanWhere(recall),

@@ -1,9 +1,13 @@
 //! What the readers and writers of official layouts share.
 
+use std::mem::{replace, take};
+
 use serde_json::Value;
 
 use crate::Result;
 use crate::base::json::json_bytes;
+use crate::base::lists::Lists;
+use crate::base::parallel;
 use crate::base::phrases::some_of;
 use crate::input::Place;
 use crate::input::json::{self, Event, Raw};
@@ -15,6 +19,8 @@ use crate::{Error, Input};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
     Gold,
+    /// An audit reads no justification, and those of VeriTaS take most of its memory. A reader may keep them.
+    AllButJustifications,
     Everything,
 }
 
@@ -47,6 +53,35 @@ pub fn each_claim(file: &Input, visit: &mut dyn FnMut(Raw, Place) -> Result<()>)
         }
         Event::Broken { cause, place } => Err(unusable(cause).at(place)),
     })
+}
+
+/// What `parse` makes of each record of these files, in batches that keep their order.
+pub fn parsed_claims<T: Send>(files: &[&Input], parse: impl Fn(Raw) -> Result<T> + Sync) -> Result<Vec<Vec<T>>> {
+    const BATCH_BYTES: usize = 1 << 18;
+    let (mut count, mut read) = (0, Ok(()));
+    let produce = |hand_over: &mut dyn FnMut(_)| {
+        read = files.iter().try_for_each(|file| {
+            let (mut records, mut places) = (Lists::new(), Vec::new());
+            let read = each_claim(file, &mut |raw, place| {
+                check_json_size_ahead(count, files)?;
+                count += 1;
+                records.push(raw.0.iter().copied());
+                places.push(place);
+                if records.items().len() >= BATCH_BYTES {
+                    hand_over((file.name(), replace(&mut records, Lists::new()), take(&mut places)));
+                }
+                Ok(())
+            });
+            hand_over((file.name(), records, places));
+            read
+        });
+    };
+    let batches = parallel::stream(produce, |(name, records, places): (&str, Lists<u8>, Vec<Place>)| {
+        let parsed = records.iter().zip(places).map(|(raw, place)| parse(Raw(raw)).map_err(|error| error.at(place)));
+        parsed.collect::<Result<Vec<T>>>().map_err(|error| error.in_file(name))
+    });
+    // A fault in a record comes before any that ended the reading.
+    batches.into_iter().collect::<Result<_>>().and_then(|batches| read.map(|()| batches))
 }
 
 pub fn unusable(cause: impl std::fmt::Display) -> Error {

@@ -21,7 +21,7 @@ pub fn agreement(rows: &[Agreement]) -> Table {
 impl Merged {
     pub fn tables(&self) -> Vec<Table> {
         let counts = [self.agreed, self.unresolved.len(), self.awaiting].map(Cell::count);
-        let counts = Table::new("Claims", "", ["Agreed", "Unresolved", "Awaiting three rounds"], vec![counts.into()]);
+        let counts = Table::new("Claims", "", ["Agreed", "Unresolved", "Under three reviewers"], vec![counts.into()]);
         let rows = self.unresolved.iter().flat_map(|claim| {
             claim.answers.iter().map(|(question, answers)| {
                 let answers = Vec::from_iter(answers.iter().map(|(name, label)| format!("{name}: {label}")));
@@ -39,7 +39,7 @@ impl Validation {
         let table = |title: &str, header: &[&str], rows| Table::new(title, "", header.iter().copied(), rows);
         let cell = |unit, value| Cell::estimate(unit, Estimate::without_interval(value));
         let coverage = self.claims_by_reviewers.iter().map(|(&by, &claims)| vec![Cell::count(by), Cell::count(claims)]);
-        let ensembles = [("Ensemble", &self.ensemble), ("Ensemble without its filter", &self.ensemble_without_filter)];
+        let ensembles = [("Ensemble", &self.ensemble), ("Ensemble, all claims", &self.ensemble_without_filter)];
         let raters = self.raters.iter().map(|(name, errors)| (format!("{name} alone"), errors));
         let errors = ensembles.map(|(name, it)| (name.to_owned(), it)).into_iter().chain(raters).map(|(name, it)| {
             let [seven, three] = [it.accuracy_7, it.accuracy_3].map(|share| cell(Unit::Share, share));

@@ -19,7 +19,7 @@ impl Audit {
             [Severity::Error, Severity::Warning].map(|it| Vec::from_iter(of(it).map(Finding::describe)));
         let mut facts = vec![format!("{} and {}.", count(errors.len(), "error"), count(warnings.len(), "warning"))];
         let mut tables = vec![self.checks_table(), self.shortcuts_table()];
-        let mut title = "Audit of a release that does not open".to_owned();
+        let mut title = "Audit of a release that cannot be opened".to_owned();
         if let Some(release @ Subject { id, protocol, claims, notices, .. }) = &self.release {
             title = format!("Audit of {id} ({}, {})", protocol.key(), count(*claims, "claim"));
             facts.extend(self.grade.as_ref().map(Grade::describe));
@@ -41,14 +41,14 @@ impl Audit {
             let result = match (findings().map(|finding| finding.severity).min(), could_miss) {
                 (Some(Severity::Error), _) => "error".to_owned(),
                 (Some(Severity::Warning), _) => "warning".to_owned(),
-                (None, Some(accuracy)) => format!("nothing found; could miss {:.0}%", accuracy * 100.0),
+                (None, Some(accuracy)) => format!("nothing found; detection limit {:.0}%", accuracy * 100.0),
                 (None, None) => "nothing found".to_owned(),
             };
             let claims: BTreeSet<&String> = findings().flat_map(|finding| &finding.claims).collect();
             vec![Cell::text(check), Cell::text(result), Cell::count(claims.len())]
         };
-        let note = "A check that does not apply to this release is left out. At this size, a shortcut with up to the balanced \
-                    accuracy after \"could miss\" may well go unnoticed.";
+        let note = "A check that does not apply to this release is left out. With this many claims, a shortcut \
+                    whose balanced accuracy is under the detection limit may go unnoticed.";
         Table::new("Checks", note, ["Check", "Result", "Claims"], self.checks.iter().map(row).collect())
     }
 
@@ -59,7 +59,10 @@ impl Audit {
         };
         let note = match self.format {
             1 => "Accuracy is cross-validated by cluster, and chance is the commonest label's share.",
-            _ => "Accuracy is balanced over the classes and cross-validated by cluster. p allows for all checks.",
+            _ => {
+                "A shortcut predicts the label without checking a fact. Accuracy is balanced over the classes and \
+                 cross-validated by cluster. p is corrected for running several checks."
+            }
         };
         let header = ["Check", "Best rule", "Accuracy", "Chance", "p"];
         Table::new("Shortcuts", note, header, self.shortcuts.iter().map(row).collect())

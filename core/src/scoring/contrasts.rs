@@ -35,7 +35,7 @@ pub fn side_by_side(
 pub fn differences(scorer: &Scorer, sums: &Sums, rows: &ClusterSums) -> Vec<(Estimate, usize)> {
     let offset = sums.width();
     let bases = Vec::from_iter(sums.bases().iter().map(|base| on_all_sides(base, offset, 2)));
-    let resampled = rows.estimate(scorer.plan, &bases, |totals| {
+    let resampled = rows.estimate(scorer.plan, Some(&scorer.draws), &bases, |totals| {
         let (first, second) = (sums.values(&totals[..offset]), sums.values(&totals[offset..]));
         first.into_iter().zip(second).map(|(first, second)| first - second).collect()
     });

@@ -103,7 +103,7 @@ impl DrillDown {
         (page, per_page): (usize, usize),
     ) -> Result<AnswerPage> {
         let (_, mut claims) = select(release, runs, options)?;
-        let (names, baselines) = (distinct_names(runs), synthetic::baselines(release, &claims));
+        let (names, baselines) = (distinct_names(runs), Vec::from_iter(synthetic::baselines(release, &claims)));
         let named = |wanted: &str| {
             let own = names.iter().position(|name| name == wanted).filter(|_| self.scope != "baseline");
             let baseline = || baselines.iter().find(|run| run.name == wanted).map(|run| (run, true));
@@ -275,6 +275,7 @@ impl DrillDown {
         Found { title: format!("{}: {name}", self.run), pairs, sides, bins }
     }
 
+    /// In three classes, on the original claims, and in the settings that both runs have.
     fn disagreements<'a>(
         &self,
         release: &'a Release,
@@ -334,7 +335,7 @@ impl Found<'_> {
         let among =
             if differing < self.pairs.len() { format!(" of {}", grouped(self.pairs.len())) } else { String::new() };
         format!(
-            "The answers differ in {}{among} cases. In the right class: {one} {ours}, {other} {theirs}.",
+            "The answers differ in {}{among} cases. {one} has {ours} right, and {other} has {theirs}.",
             grouped(differing)
         )
     }

@@ -157,20 +157,22 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
     progress::begin("Scoring", runs.len() + summary.tested.len() * (run_pairs.len() + further));
     let searched = if compared == Compared::Nothing { &[] } else { &marked[..] };
     let change_points = change_point::of_runs(&scorer, searched, &names).into_iter().chain(std::iter::repeat(None));
-    let results =
+    let results = || {
         parallel::map(&Vec::from_iter(marked.iter().zip(&names).zip(change_points)), |((run, name), point)| {
             progress::check()?;
             let mut result = scorer.result(run, name, slice_plan, point.clone());
             result.warnings.extend(evidence_scores::warnings(&scorer, run.run, runs));
             progress::advance();
             progress::check().map(|()| result)
-        });
+        })
+    };
+    let baselines = || synthetic::baselines(release, &scorer.claims).map(|run| scorer.baseline(&run, runs)).collect();
+    let (results, baselines) = parallel::join(results, baselines);
     let results: Vec<RunResult> = results.into_iter().collect::<Result<_>>()?;
     let (positions, mut tests) = (Vec::from_iter(0..runs.len()), Tests::new(&scorer, &marked));
     let mut compare = |sides: Vec<Side>, pairs: &[[usize; 2]]| {
         summary.tested.iter().flat_map(|&metric| tests.family(metric, &sides, pairs)).collect()
     };
-    let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| scorer.baseline(&run, runs));
     let report = Report {
         format: REPORT_FORMAT,
         release: ReleaseSummary::of(release),
@@ -178,7 +180,7 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
         system_comparisons: compare(systems.iter().map(|own| (&*own.name, &*own.runs)).collect(), &system_pairs),
         systems: systems.into_iter().map(|system| systems::result(&scorer, system, &marked, &results)).collect(),
         runs: results,
-        baselines: baselines.collect(),
+        baselines,
         options: summary.clone(),
     };
     progress::check().map(|()| report)

@@ -59,6 +59,6 @@ pub fn ranking(release: &Release, runs: &[Run], is_ranked: impl Fn(usize, &Metri
         }
     });
     let ties = all.into_iter().zip(is_clear).filter(|(_, is_clear)| !is_clear).map(|(pair, _)| pair).collect();
-    let baselines = synthetic::baselines(release, &scorer.claims).into_iter().map(|run| scorer.baseline(&run, &[]));
+    let baselines = synthetic::baselines(release, &scorer.claims).map(|run| scorer.baseline(&run, &[]));
     progress::check().map(|()| Ranking { metrics, ties, baselines: baselines.collect() })
 }

@@ -19,6 +19,7 @@ use crate::protocols;
 use crate::protocols::metric::{Metrics, Scoped};
 use crate::stats::bootstrap::{ClusterSums, Resampling, Terms};
 use crate::stats::intervals::Resampled;
+use crate::stats::multinomial::SharedDraws;
 use crate::stats::shared::SharedResamples;
 use crate::stats::{Estimate, share};
 use crate::{Release, Run};
@@ -46,6 +47,7 @@ pub struct Scorer<'a> {
     dated: Vec<(NaiveDate, usize)>,
     pub quarters: Vec<Part>,
     shared: OnceLock<SharedResamples>,
+    pub draws: SharedDraws,
 }
 
 /// The claims of a slice.
@@ -73,6 +75,7 @@ impl<'a> Scorer<'a> {
         let mut scorer = Self {
             release,
             claims,
+            draws: SharedDraws::new(clusters.len(), plan),
             clusters,
             primary,
             plan,
@@ -101,8 +104,28 @@ impl<'a> Scorer<'a> {
     }
 
     /// Also gives the number of clusters that each metric rests on.
-    fn estimate(marked: &Marked, clusters: &Clusters, missing: Missing, plan: Resampling) -> (Metrics, Vec<usize>) {
-        with_keys(marked, marked.sums.iter().flat_map(|sums| grouped(sums, marked, clusters, missing, plan)))
+    fn estimate(
+        &self,
+        marked: &Marked,
+        clusters: &Clusters,
+        missing: Missing,
+        plan: Resampling,
+    ) -> (Metrics, Vec<usize>) {
+        with_keys(marked, marked.sums.iter().flat_map(|sums| self.grouped(sums, marked, clusters, missing, plan)))
+    }
+
+    /// Resamples groups of clusters that are alike.
+    fn grouped(
+        &self,
+        sums: &Sums,
+        marked: &Marked,
+        clusters: &Clusters,
+        missing: Missing,
+        plan: Resampling,
+    ) -> Vec<(Estimate, usize)> {
+        let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| sums.add(mark, terms));
+        let rows = ClusterSums::new(clusters, sums.width(), |claim, kinds| kinds.push(marked.kind(claim)), add);
+        sums.estimates(&rows, plan, &self.draws)
     }
 
     pub fn shares_resamples(&self) -> bool {
@@ -115,7 +138,7 @@ impl<'a> Scorer<'a> {
 
     /// On all the selected claims, with intervals.
     pub fn metrics(&self, marked: &Marked) -> (Metrics, Vec<usize>) {
-        let by_groups = |sums: &Sums| grouped(sums, marked, &self.clusters, self.options.missing, self.plan);
+        let by_groups = |sums: &Sums| self.grouped(sums, marked, &self.clusters, self.options.missing, self.plan);
         let is_varied = self.shares_resamples() && marked.kinds().count() > MOST_GROUPED_KINDS;
         let of_sums = |sums: &Sums| {
             let apart = (is_varied && !sums.has_levels()).then(|| self.of_varied_answers(sums, marked, by_groups));
@@ -144,7 +167,7 @@ impl<'a> Scorer<'a> {
 
     /// The metrics without intervals.
     fn values(&self, marked: &Marked, missing: Missing) -> Metrics {
-        Self::estimate(marked, &self.clusters, missing, Resampling::NONE).0
+        self.estimate(marked, &self.clusters, missing, Resampling::NONE).0
     }
 
     pub fn baseline(&self, run: &Run, beside: &[Run]) -> Baseline {
@@ -220,7 +243,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn slice(&self, marked: &Marked, part: &Part, plan: Resampling) -> Slice {
-        let (metrics, clusters) = Self::estimate(marked, &part.clusters, self.options.missing, plan);
+        let (metrics, clusters) = self.estimate(marked, &part.clusters, self.options.missing, plan);
         let coverage = Coverage::of(self.release, marked.run, &part.claims);
         Slice { value: part.value.clone(), claims: part.claims.len(), clusters: clusters[0], coverage, metrics }
     }
@@ -263,19 +286,6 @@ impl<'a> Scorer<'a> {
         quarters.iter_mut().for_each(|slice| slice.metrics.0.truncate(1));
         Some(OverTime { metric: self.primary, quarters, window: TRAILING_CLAIMS, trailing: trailing.collect() })
     }
-}
-
-/// Resamples groups of clusters that are alike.
-fn grouped(
-    sums: &Sums,
-    marked: &Marked,
-    clusters: &Clusters,
-    missing: Missing,
-    plan: Resampling,
-) -> Vec<(Estimate, usize)> {
-    let add = |claim, terms: &mut Terms| marked.marks(claim, missing).for_each(|mark| sums.add(mark, terms));
-    let rows = ClusterSums::new(clusters, sums.width(), |claim, kinds| kinds.push(marked.kind(claim)), add);
-    sums.estimates(&rows, plan)
 }
 
 fn with_keys(marked: &Marked, estimates: impl Iterator<Item = (Estimate, usize)>) -> (Metrics, Vec<usize>) {

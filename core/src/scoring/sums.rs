@@ -11,6 +11,7 @@ use crate::stats::Estimate;
 use crate::stats::bootstrap::{Base, ClusterSums, Resampling, Terms};
 use crate::stats::calibration::Levels;
 use crate::stats::intervals::{Resampled, Smoothing};
+use crate::stats::multinomial::SharedDraws;
 use crate::stats::repeats::Influences;
 use crate::{Release, Run};
 
@@ -162,8 +163,8 @@ impl Sums {
     }
 
     /// Of each metric, with the clusters that it rests on.
-    pub fn estimates(&self, rows: &ClusterSums, plan: Resampling) -> Vec<(Estimate, usize)> {
-        self.intervals(rows.estimate(plan, &self.bases(), |totals| self.values(totals)), || rows.totals())
+    pub fn estimates(&self, rows: &ClusterSums, plan: Resampling, shared: &SharedDraws) -> Vec<(Estimate, usize)> {
+        self.intervals(rows.estimate(plan, Some(shared), &self.bases(), |totals| self.values(totals)), || rows.totals())
     }
 
     pub fn intervals(&self, resampled: Vec<Resampled>, totals: impl FnOnce() -> Vec<f64>) -> Vec<(Estimate, usize)> {

@@ -8,13 +8,13 @@ use crate::model::{AnswerSet, Bins, Outcome, Prediction, Release, Run, Window};
 use crate::protocols::{self, Vocabulary};
 
 /// Always the class that commits to nothing, and always the commonest class of these claims.
-pub fn baselines(release: &Release, claims: &[usize]) -> Vec<Run> {
+pub fn baselines<'a>(release: &'a Release, claims: &[usize]) -> impl Iterator<Item = Run> + use<'a> {
     let by_class = slices(release, "class", claims);
     let commonest = by_class.iter().rev().max_by_key(|(_, claims)| claims.len()).map(|(class, _)| class.as_str());
     let (definition, vocabulary) = (protocols::of(release), Vocabulary::of(release));
     let (classes, undecided) = (vocabulary.classes(Bins::Three), definition.undecided_class(release));
     let commonest = classes.iter().position(|&class| Some(class) == commonest).filter(|&at| Some(at) != undecided);
-    let constant = |class: usize| {
+    let constant = move |class: usize| {
         let answer = vocabulary.answer_of(class);
         let predictions = || release.claims.iter().map(|_| Some(Prediction::of(Outcome::Answered(answer)))).collect();
         let answer_sets = definition
@@ -24,7 +24,7 @@ pub fn baselines(release: &Release, claims: &[usize]) -> Vec<Run> {
             .map(|setting| AnswerSet { setting, predictions: predictions() });
         Run::new(release, format!("always {}", classes[class]), answer_sets.collect())
     };
-    undecided.into_iter().chain(commonest).map(constant).collect()
+    undecided.into_iter().chain(commonest).map(constant)
 }
 
 /// The names of the sample runs, with how often each copies the gold.

@@ -24,7 +24,7 @@ pub fn about(run: &RunResult, definition: &dyn Definition, options: &Options, cl
         }
         let empty = [&cutoff.before, &cutoff.after].into_iter().filter(|side| side.claims == 0);
         warnings
-            .extend(empty.map(|side| format!("No claim is dated {}, so the cutoff has no difference.", side.value)));
+            .extend(empty.map(|side| format!("No claim is dated {}, so the sides cannot be compared.", side.value)));
     }
     warnings
 }
@@ -36,7 +36,7 @@ fn unanswered(run: &RunResult, missing: Missing) -> Vec<String> {
         warnings.push("It answers none of the selected claims.".to_owned());
     } else if unanswered > 0 && missing == Missing::Skip {
         let left_out = count(unanswered, "expected answer");
-        warnings.push(format!("The metrics leave out {left_out}, so they compare only with runs that skip the same."));
+        warnings.push(format!("The metrics leave out {left_out}, so compare only runs that skip the same ones."));
     }
     let fate =
         if missing == Missing::Skip { "are left out" } else { "count as wrong, and as the answer 0 in MSE and MAE" };
@@ -71,7 +71,11 @@ fn intervals(run: &RunResult, resamples: u32, clusters: &[usize]) -> Vec<String>
     let lacking = lacking.filter(|((_, own), _)| own.value.is_some() && own.low.is_none());
     let lacking = Vec::from_iter(lacking.map(|((metric, _), place)| metric.key() + place));
     if !lacking.is_empty() && resamples > 1 && clusters.iter().any(|&clusters| clusters > 1) {
-        warnings.push(format!("There is no interval for {}: resampling needs clusters of claims that differ in it, and there is one or all are alike.", some_of(&lacking, 8)));
+        warnings.push(format!(
+            "There is no interval for {}: the claims form one cluster, or every cluster \
+             scores the same.",
+            some_of(&lacking, 8)
+        ));
     }
     match clusters.iter().copied().max().unwrap_or(0) {
         0 | 1 => warnings.push("There are no intervals: they need at least two clusters of claims.".to_owned()),
@@ -123,16 +127,16 @@ pub fn of_rise(rise: &Rise) -> String {
         Some(fitting.map(|other| &other.name).collect::<Vec<_>>()).filter(|names| !names.is_empty())
     };
     let others = match [true, false].map(|rises_too| names(rises_too).map(|names| some_of(names, 5))) {
-        [None, None] => "Score a model with another cutoff beside it to tell them apart.".to_owned(),
-        [None, Some(not)] => format!("There is no rise then in {not}, which points to this run's own cutoff."),
+        [None, None] => "To tell which, also score a model with a different cutoff.".to_owned(),
+        [None, Some(not)] => format!("It does not rise in {not}, which points to this run's own cutoff."),
         [Some(too), None] => {
-            format!("It rises then in {too} too, which points to harder claims or a shared cutoff.")
+            format!("It also rises in {too}, which points to harder claims or a shared cutoff.")
         }
-        [Some(too), Some(not)] => format!("It rises then in {too} too but not in {not}, as with a shared cutoff."),
+        [Some(too), Some(not)] => format!("It also rises in {too} but not in {not}, which suggests a shared cutoff."),
     };
     format!(
-        "Its error rises after {}, as that of a model that remembers earlier claims would. A change in the claims' \
-         difficulty looks the same. {others}",
+        "Its error rises after {}, as it would if the model had trained on the earlier claims. A change in the \
+         claims' difficulty looks the same. {others}",
         rise.date
     )
 }
@@ -143,7 +147,7 @@ pub fn of_gaps_at_rise(answered: [f64; 2]) -> Option<String> {
     ((before - after).abs() >= 5.0).then(|| {
         format!(
             "It answers {after:.0}% of the later claims, against {before:.0}% of the earlier. If unanswered claims \
-             count, they alone may make the rise in its error."
+             count, they alone may explain the rise in its error."
         )
     })
 }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use wide::f64x8;
+
 use super::distinct::Distinct;
 use super::intervals::Resampled;
-use super::multinomial::Multinomial;
+use super::multinomial::{Multinomial, SharedDraws};
 use crate::base::lists::Clusters;
 use crate::base::progress;
-use crate::base::random::Random;
 
 /// With fewer clusters than this, percentile intervals come out too narrow.
 pub const FEW_CLUSTERS: usize = 30;
@@ -111,7 +112,7 @@ impl ClusterSums {
     }
 
     /// Visits the totals of each resample in turn.
-    fn resample(&self, plan: Resampling, mut visit: impl FnMut(&[f64])) {
+    fn resample(&self, plan: Resampling, shared: Option<&SharedDraws>, mut visit: impl FnMut(&[f64])) {
         let mut columns = vec![Vec::new(); self.width];
         self.cells().for_each(|(row, column, amount)| columns[column].push((row, amount)));
         let multinomial = Multinomial::new(self.counts.clone());
@@ -121,8 +122,10 @@ impl ClusterSums {
         for first in (0..plan.resamples).step_by(BATCH).take_while(goes_on) {
             let batch = (first..plan.resamples).take(BATCH);
             for (lane, resample) in batch.clone().enumerate() {
-                multinomial.draw(&mut Random::new(plan.seed, u64::from(resample)), &mut counts);
-                weights.iter_mut().zip(&counts).for_each(|(weights, &count)| weights[lane] = f64::from(count));
+                multinomial.resample(plan, resample, shared, &mut counts);
+                for (weights, &count) in weights.iter_mut().zip(&counts) {
+                    weights[lane] = f64::from(count);
+                }
             }
             for (column, cells) in columns.iter().enumerate() {
                 totals.iter_mut().zip(weighted_sums(cells, &weights)).for_each(|(totals, sum)| totals[column] = sum);
@@ -141,10 +144,16 @@ impl ClusterSums {
     }
 
     /// A value for each base, with its resamples. `measure` gives NaN for undefined.
-    pub fn estimate(&self, plan: Resampling, bases: &[Base], measure: impl Fn(&[f64]) -> Vec<f64>) -> Vec<Resampled> {
+    pub fn estimate(
+        &self,
+        plan: Resampling,
+        shared: Option<&SharedDraws>,
+        bases: &[Base],
+        measure: impl Fn(&[f64]) -> Vec<f64>,
+    ) -> Vec<Resampled> {
         let mut resampled = vec![Vec::new(); bases.len()];
         if self.clusters() > 1 && plan.resamples > 0 {
-            self.resample(plan, |totals| {
+            self.resample(plan, shared, |totals| {
                 resampled.iter_mut().zip(measure(totals)).for_each(|(kept, value)| kept.push(value));
             });
         }
@@ -162,15 +171,16 @@ fn add_up(terms: &mut Terms, row: &mut Vec<[u64; 2]>) {
     row.extend(columns.map(|own| [own[0].0 as u64, own.iter().map(|&(_, amount)| amount).sum::<f64>().to_bits()]));
 }
 
-/// One column's total in each resample of a batch. The lanes are written out, as Wasm's build unrolls no loop.
+/// One column's total in each resample of a batch. The site's build is for size, and would vectorise no loop itself.
 fn weighted_sums(cells: &[(usize, f64)], weights: &[[f64; BATCH]]) -> [f64; BATCH] {
-    cells.iter().fold([0.0; BATCH], |sums, &(row, amount)| {
-        let lane = |at: usize| sums[at] + amount * weights[row][at];
-        [lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)]
-    })
+    let mut sums = f64x8::ZERO;
+    for &(row, amount) in cells {
+        sums += f64x8::splat(amount) * f64x8::from_array(weights[row]);
+    }
+    sums.to_array()
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Resampling {
     pub resamples: u32,
     pub seed: u64,
@@ -183,6 +193,7 @@ impl Resampling {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::random::Random;
 
     /// Amounts are multiples of a quarter, so that every order of adding gives the same sum.
     #[test]
@@ -221,7 +232,7 @@ mod tests {
                 |claim, kinds| kinds.push((marks[claim].0 * 4 + marks[claim].1) as u32),
                 add,
             )
-            .resample(plan, |totals| visited.push(totals.to_vec()));
+            .resample(plan, None, |totals| visited.push(totals.to_vec()));
             assert_eq!(visited, Vec::from_iter((0..plan.resamples).map(plainly)), "seed {seed}");
         }
     }

@@ -7,7 +7,7 @@ pub mod distinct;
 pub mod distributions;
 pub mod intervals;
 pub mod kappa;
-mod multinomial;
+pub(crate) mod multinomial;
 pub mod repeats;
 pub mod shared;
 pub mod significance;

@@ -1,5 +1,9 @@
 //! Draws a resample as a count for each group of equal members.
 
+use std::sync::OnceLock;
+
+use super::bootstrap::Resampling;
+use crate::base::parallel;
 use crate::base::random::Random;
 
 /// Draws how often each group comes up when members are drawn with replacement, as many as there are.
@@ -10,7 +14,7 @@ pub struct Multinomial {
 
 enum Method {
     /// One draw per member, with each member's group.
-    ByMember(Vec<u32>),
+    ByMember { groups: Vec<u32>, sizes: Vec<usize> },
     /// One binomial draw per group, among the members that are left. It has the same distribution.
     ByGroup { groups: Vec<Binomial>, ln_factorials: Vec<f64> },
 }
@@ -27,14 +31,29 @@ impl Multinomial {
             let ln_factorials = (0..=total).map(|number| libm::lgamma(number as f64 + 1.0));
             Method::ByGroup { groups: groups.collect(), ln_factorials: ln_factorials.collect() }
         } else {
-            Method::ByMember((0..).zip(sizes).flat_map(|(group, size)| std::iter::repeat_n(group, size)).collect())
+            let groups = (0..).zip(&sizes).flat_map(|(group, &size)| std::iter::repeat_n(group, size)).collect();
+            Method::ByMember { groups, sizes }
         };
         Self { total, method }
     }
 
+    /// The counts in one resample of a plan, which are the same with and without `shared`.
+    pub fn resample(&self, plan: Resampling, number: u32, shared: Option<&SharedDraws>, counts: &mut [u32]) {
+        let (Method::ByMember { sizes, .. }, Some(shared)) =
+            (&self.method, shared.filter(|it| it.fit(self.total, plan)))
+        else {
+            return self.draw(&mut Random::new(plan.seed, number.into()), counts);
+        };
+        let (drawn_before, mut start) = (&shared.cumulative()[number as usize], 0);
+        for (count, size) in counts.iter_mut().zip(sizes) {
+            *count = (drawn_before[start + size] - drawn_before[start]).into();
+            start += size;
+        }
+    }
+
     pub fn draw(&self, random: &mut Random, counts: &mut [u32]) {
         match &self.method {
-            Method::ByMember(groups) => {
+            Method::ByMember { groups, .. } => {
                 counts.fill(0);
                 (0..self.total).for_each(|_| counts[groups[random.below(self.total)] as usize] += 1);
             }
@@ -46,6 +65,38 @@ impl Multinomial {
                 }
             }
         }
+    }
+}
+
+/// The members that each resample draws. They do not depend on the groups, so many runs need them only once.
+pub struct SharedDraws {
+    members: usize,
+    plan: Resampling,
+    cumulative: OnceLock<Vec<Vec<u16>>>,
+}
+
+impl SharedDraws {
+    /// Members times resamples, at two bytes each.
+    const MOST: u64 = 10_000_000;
+
+    pub fn new(members: usize, plan: Resampling) -> Self {
+        Self { members, plan, cumulative: OnceLock::new() }
+    }
+
+    fn fit(&self, members: usize, plan: Resampling) -> bool {
+        let is_small = members <= u16::MAX.into() && members as u64 * u64::from(plan.resamples) <= Self::MOST;
+        is_small && (members, plan) == (self.members, self.plan)
+    }
+
+    /// By resample and member, the draws of the members before it.
+    fn cumulative(&self) -> &[Vec<u16>] {
+        let of_resample = |&number: &u32| {
+            let (mut random, mut draws) = (Random::new(self.plan.seed, number.into()), vec![0; self.members + 1]);
+            (0..self.members).for_each(|_| draws[1 + random.below(self.members)] += 1);
+            (0..self.members).for_each(|member| draws[member + 1] += draws[member]);
+            draws
+        };
+        self.cumulative.get_or_init(|| parallel::map(&Vec::from_iter(0..self.plan.resamples), of_resample))
     }
 }
 
@@ -98,6 +149,22 @@ impl Binomial {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn shared_draws_change_no_count() {
+        for seed in 0..30 {
+            let (mut random, plan) = (Random::new(seed, u64::MAX), Resampling { resamples: 7, seed });
+            let sizes = Vec::from_iter((0..1 + random.below(20)).map(|_| 1 + random.below(50)));
+            let multinomial = Multinomial::new(sizes.clone());
+            let shared = SharedDraws::new(multinomial.total - usize::from(seed % 5 == 0), plan);
+            for number in 0..plan.resamples {
+                let [mut alone, mut sharing] = [(); 2].map(|()| vec![0; sizes.len()]);
+                multinomial.draw(&mut Random::new(seed, number.into()), &mut alone);
+                multinomial.resample(plan, number, Some(&shared), &mut sharing);
+                assert_eq!(sharing, alone, "{sizes:?}");
+            }
+        }
+    }
 
     #[test]
     fn both_methods_have_the_multinomial_mean_and_variance() {

@@ -1,5 +1,7 @@
 //! Resamples of the clusters that are drawn once and applied to every run, so that no pair needs its own.
 
+use wide::{i16x8, i32x4, u8x16};
+
 use super::bootstrap::Resampling;
 use crate::base::random::Random;
 use crate::base::{parallel, progress};
@@ -50,15 +52,23 @@ impl Rounded {
         Some(Self { total_steps: steps.iter().map(|&own| i64::from(own)).sum(), steps, step, total })
     }
 
-    fn resampled(&self, weights: &[i16]) -> f64 {
-        let block = |(steps, weights): (&[i16], &[i16])| {
-            let products =
-                steps.iter().zip(weights).map(|(&step, &weight)| i32::from(step).wrapping_mul(weight.into()));
-            i64::from(products.fold(0, i32::wrapping_add))
-        };
-        let steps: i64 = self.steps.chunks(BLOCK).zip(weights.chunks(BLOCK)).map(block).sum();
+    fn resampled(&self, counts: &[u8]) -> f64 {
+        let blocks = self.steps.chunks(BLOCK).zip(counts.chunks(BLOCK));
+        let steps: i64 = blocks.map(|(steps, counts)| i64::from(dot_product(steps, counts))).sum();
         self.total + (steps - self.total_steps) as f64 * self.step
     }
+}
+
+fn dot_product(steps: &[i16], counts: &[u8]) -> i32 {
+    let ((steps, last_steps), (counts, last_counts)) = (steps.as_chunks::<8>(), counts.as_chunks::<16>());
+    let ((steps, odd), mut sums) = (steps.as_chunks::<2>(), i32x4::ZERO);
+    for (&[low, high], &counts) in steps.iter().zip(counts) {
+        let counts = u8x16::from_array(counts);
+        sums += i16x8::from_array(low).dot(i16x8::from_u8x16_low(counts))
+            + i16x8::from_array(high).dot(i16x8::from_u8x16_high(counts));
+    }
+    let last = odd.as_flattened().iter().chain(last_steps).zip(last_counts);
+    last.fold(sums.reduce_add(), |sum, (&step, &count)| sum.wrapping_add(i32::from(step) * i32::from(count)))
 }
 
 impl SharedResamples {
@@ -82,16 +92,14 @@ impl SharedResamples {
     /// Visits the columns' totals in each resample. A column has an amount for each cluster.
     pub fn totals(&self, columns: &[Vec<f64>], mut visit: impl FnMut(&[f64])) {
         let columns = Vec::from_iter(columns.iter().map(|column| (column, Rounded::new(column))));
-        let (mut weights, mut totals) = (Vec::new(), Vec::new());
+        let mut totals = Vec::new();
         for (resample, counts) in self.0.iter().enumerate() {
             if resample % 64 == 0 && !progress::within(resample as f64 / self.0.len() as f64) {
                 break;
             }
-            weights.clear();
-            weights.extend(counts.iter().map(|&count| i16::from(count)));
             totals.clear();
             totals.extend(columns.iter().map(|(column, rounded)| match rounded {
-                Some(rounded) => rounded.resampled(&weights),
+                Some(rounded) => rounded.resampled(counts),
                 None => column.iter().zip(counts).map(|(amount, &count)| amount * f64::from(count)).sum(),
             }));
             visit(&totals);

@@ -126,7 +126,7 @@ fn other_runs_tell_a_cutoff_from_harder_claims() {
     let own = &scored(&timeline.0, &runs, &penalize())["runs"][0];
     let others = own["change_point"]["others"].as_array().unwrap();
     assert_eq!(Vec::from_iter(others.iter().map(|other| &other["rises_too"])), [true, false, false]);
-    assert!(warns(own, r#"in "same" too but not in "later", "flat""#));
+    assert!(warns(own, r#"in "same" but not in "later", "flat""#));
     assert!(warns(&scored(&timeline.0, &runs[..2], &penalize())["runs"][0], "points to harder claims"));
     let report = report(&timeline.0, &runs, &penalize());
     for format in [Format::Text, Format::Csv, Format::Markdown, Format::Latex, Format::Html] {

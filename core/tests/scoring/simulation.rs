@@ -194,7 +194,7 @@ fn macro_f1_is_covered_with_rare_classes() {
 }
 
 #[test]
-#[ignore = "measures the figures in docs/scoring.md, and needs an optimised build"]
+#[ignore = "measures the figures in docs/statistics.md, and needs an optimised build"]
 fn measure_every_protocol() {
     const TRIALS: u64 = 2000;
     let mut promised = Vec::new();

@@ -1,5 +1,6 @@
 //! Takes in the visitor's files, as runs or as gold.
 
+use claimbench_core::formats::run_table::RunFacts;
 use claimbench_web::{Added, Request, Taken, Upload, UploadId};
 use js_sys::Array;
 use leptos::prelude::*;
@@ -103,6 +104,9 @@ impl Site {
                 "Their columns, scales, cutoffs or evidence scores differ. Make them the same, or join the files.";
             return self.fail(Some(fault.to_owned()));
         }
+        if other.listed.iter().any(|own| !(own.name.is_empty() && own.group.is_empty() || is_listed(&one, own))) {
+            return self.fail(Some("Their display names or groups differ. Make them the same first.".to_owned()));
+        }
         let files = self.files_of(first).concat(&self.files_of(second));
         drop(client::send::<()>(&Request::Hold(first), &files));
         kept::keep_files(self, first, &files);
@@ -120,6 +124,10 @@ impl Site {
             files.extend(other.files);
         });
     }
+}
+
+fn is_listed(upload: &Upload, facts: &RunFacts) -> bool {
+    upload.listed.iter().any(|own| (&own.name, &own.group) == (&facts.name, &facts.group))
 }
 
 pub fn question(site: Site) -> AnyView {

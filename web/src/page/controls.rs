@@ -29,10 +29,13 @@ pub fn capitalised(text: &str) -> String {
 
 /// `Spanish` for `es`. Anything else stays as it is.
 pub fn language_name(code: &str) -> String {
-    let options = Intl::DisplayNamesOptions::new();
-    options.set_type(Intl::DisplayNamesType::Language);
+    thread_local!(static NAMES: Intl::DisplayNames = {
+        let options = Intl::DisplayNamesOptions::new();
+        options.set_type(Intl::DisplayNamesType::Language);
+        Intl::DisplayNames::new(&Array::of1(&"en".into()), &options)
+    });
     let is_code = (2..=3).contains(&code.len()) && code.bytes().all(|letter| letter.is_ascii_alphabetic());
-    let name = is_code.then(|| Intl::DisplayNames::new(&Array::of1(&"en".into()), &options).of(code));
+    let name = is_code.then(|| NAMES.with(|names| names.of(code)));
     name.flatten().map_or(code.to_owned(), String::from)
 }
 

@@ -31,8 +31,8 @@ pub fn controls(site: Site, upload: &Upload) -> Option<AnyView> {
         site.change_upload(id, |upload| upload.reading.evidence_column = Some(name).filter(|name| !name.is_empty()));
     };
     let fields = view! {
-        {controls::input("Its column, unless the name tells", "text", "evidence-column", column, set_column)}
-        {controls::file_button("Add a file of its scores", "evidence-scores", add)}{added}
+        {controls::input("Evidence column (optional)", "text", "evidence-column", column, set_column)}
+        {controls::file_button("Add evidence scores", "evidence-scores", add)}{added}
     };
     Some(view! { <details><summary>"Evidence"</summary><div class="row">{fields}</div></details> }.into_any())
 }

@@ -19,7 +19,7 @@ pub fn picker(site: Site, overview: RwSignal<Load<Overview>>) -> AnyView {
     let has_failed = Memo::new(move |last| last == Some(&true) || matches!(*overview.read(), Load::Failed(_)));
     let shown = move || {
         let names = Some(names.get()).filter(|names| !names.is_empty())?;
-        let options = Vec::from_iter([("", "By its name")].into_iter().chain(names.iter().map(|it| (&**it, &**it))));
+        let options = Vec::from_iter([("", "Detect by name")].into_iter().chain(names.iter().map(|it| (&**it, &**it))));
         let lists = COLUMNS.map(|(label, key, _)| picker::choice(site, label, key, &options));
         Some(
             view! { <details open=has_failed><summary>"The table's columns"</summary><div class="row">{lists}</div></details> },

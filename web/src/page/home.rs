@@ -23,19 +23,19 @@ pub fn page(site: Site) -> AnyView {
                 <h1>"Fact-checking benchmarks that stay fresh"</h1>
                 <p class="lead">
                     "A benchmark goes stale once models have trained on it, so each release here holds one quarter's or month's claims. "
-                    "Score your models on it and leave with intervals, tests and LaTeX."
+                    "Score your models on a release, and get confidence intervals, significance tests and LaTeX tables."
                 </p>
             </div>
             <div class="drop">
                 <p><strong>"Drop predictions here"</strong></p>
-                <p class="note">"As your tools wrote them. For AVeriTeC or an official release, drop its gold with them. Nothing is uploaded."</p>
+                <p class="note">"No need to convert them. For AVeriTeC or an official release, also drop its file of gold labels. Nothing is uploaded."</p>
                 <div class="row">
                     {controls::file_button("Choose files", "files", move |files| site.add_files(files, Taken::AsTheyLook))}
                     {sample}
                 </div>
             </div>
         </div>
-        <h2>"Releases, the soundest first"</h2>
+        <h2>"Releases, by audit grade"</h2>
         {controls::loaded(site.index, "Loading…", move |index| releases(site, index))}
     }
     .into_any()

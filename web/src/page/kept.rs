@@ -17,6 +17,7 @@ const WORK: Database = Database { name: "claimbench-work-1", store: "work" };
 const GOLD: &str = "gold";
 /// An official archive has gigabytes of media, which a browser would take minutes to copy.
 const MOST_BYTES: f64 = 250e6;
+const UNREADABLE: &str = "A run that this browser kept cannot be read, so it is not scored. Add its file again.";
 
 fn files_key(id: UploadId) -> String {
     format!("files {id}")
@@ -26,12 +27,16 @@ fn run_key(id: UploadId) -> String {
     format!("run {id}")
 }
 
+fn note_unkept(site: Site, names: String) {
+    site.unkept.update(|unkept| unkept.extend((!unkept.contains(&names)).then_some(names)));
+}
+
 fn put(site: Site, key: String, value: JsValue, files: &Array) {
     let (fits, names) = (transfer::size(files) <= MOST_BYTES, transfer::names(files));
     spawn_local(async move {
         if !(fits && WORK.put(&key, &value).await) {
             WORK.delete(&key).await;
-            site.unkept.update(|unkept| unkept.push(names));
+            note_unkept(site, names);
         }
     });
 }
@@ -47,14 +52,17 @@ pub fn keep_gold(site: Site, files: &Array, local: &Local) {
 
 /// Hands the worker what was kept, and from then on keeps each change to the runs.
 pub async fn restore(site: Site) {
-    let mut uploads = Vec::new();
+    let (mut uploads, mut has_unreadable) = (Vec::new(), false);
     'runs: for json in WORK.values().await.iter().filter_map(|value| value.as_string()) {
-        let Ok(upload) = serde_json::from_str::<Upload>(&json) else { continue };
+        let Ok(upload) = serde_json::from_str::<Upload>(&json) else {
+            has_unreadable = true;
+            continue;
+        };
         for id in upload.held_files() {
             // They were too large to keep, or another tab has removed them.
             let Some(files) = WORK.get::<Array>(&files_key(id)).await else {
                 WORK.delete(&run_key(upload.id)).await;
-                site.unkept.update(|unkept| unkept.push(upload.name));
+                note_unkept(site, upload.name);
                 continue 'runs;
             };
             drop(client::send::<()>(&Request::Hold(id), &files));
@@ -70,6 +78,9 @@ pub async fn restore(site: Site) {
     site.uploads.update(|added| _ = added.splice(..0, uploads.clone()));
     site.kept.set_value(uploads);
     site.is_restored.set(true);
+    if has_unreadable {
+        site.fail(Some(UNREADABLE.to_owned()));
+    }
 }
 
 pub fn follow_runs(site: Site) {
@@ -82,7 +93,10 @@ pub fn follow_runs(site: Site) {
         let before = std::mem::replace(&mut *site.kept.write_value(), now.clone());
         spawn_local(async move {
             for upload in now.iter().filter(|upload| !before.contains(upload)) {
-                WORK.put(&run_key(upload.id), &serde_json::to_string(upload).unwrap_or_default().into()).await;
+                let is_kept = WORK.put(&run_key(upload.id), &serde_json::to_string(upload).unwrap_or_default().into());
+                if !is_kept.await {
+                    note_unkept(site, transfer::names(&site.files_of(upload.id)));
+                }
             }
             let held = Vec::from_iter(now.iter().flat_map(Upload::held_files));
             for id in before.iter().flat_map(Upload::held_files).filter(|id| !held.contains(id)) {

@@ -36,7 +36,8 @@ pub fn page(site: Site) -> AnyView {
             let files = count(scored.problems.len(), "file");
             vec![format!("The ranking leaves out {files} of yours. The reason is beside each, above.")]
         });
-        let origin = view! { <p class="note">"No ranked score was typed in. Your browser computes each from the run's stored predictions."</p> };
+        let origin =
+            view! { <p class="note">"Your browser computes every ranked score from the run's stored predictions."</p> };
         view! { {origin}{controls::list("notices", left_out.unwrap_or_default())}{elsewhere}{invitation}{scored.results.map(|shown| document::plain(site, shown))} }.into_any()
     };
     let has_failed = Memo::new(move |_| matches!(*standings.read(), Load::Failed(_)));
@@ -45,7 +46,7 @@ pub fn page(site: Site) -> AnyView {
         let show = move |document| document::plain(site, document);
         let trends = move || (!has_failed.get()).then(|| controls::loaded(trends, "Scoring the other releases…", show));
         let own = view! {
-            <p>"It is ranked among the others in this browser only. To publish it, fill in its facts and send its files in a pull request."</p>
+            <p>"Your run is ranked in this browser only. To publish it, fill in its details and send its files in a pull request."</p>
             {runs::adder(site)}
             {published(site)}
         };

@@ -1,4 +1,6 @@
 //! The page: shows what the worker sends, and keeps every choice in the URL.
+//!
+//! It must not use `Input` or a protocol's `Definition`, which would put every reader in the first download.
 
 mod adding;
 mod annotation;

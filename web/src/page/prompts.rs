@@ -42,8 +42,8 @@ pub fn form(site: Site, overview: &Overview) -> AnyView {
     let select = move |label, key, options: &[(&str, &str)]| picker::choice(site, label, key, options);
     let formats = [("", "JSONL"), ("openai-batch", "OpenAI batch"), ("anthropic-batch", "Anthropic batch")];
     let windows = [("", "All three"), ("before", "−3"), ("during", "0"), ("after", "+3")];
-    let variants = [("", "All that it has"), ("original", "Real names"), ("shifted", "Fictional names")];
-    let media = [("", "Need them"), ("text", "Leave those claims out"), ("missing", "Go on without missing ones")];
+    let variants = [("", "All"), ("original", "Real names"), ("shifted", "Fictional names")];
+    let media = [("", "Require them"), ("text", "Leave those claims out"), ("missing", "Go on without missing ones")];
     let own = match overview.manifest.protocol {
         Protocol::Livefact => {
             vec![select("Windows", "prompts-window", &windows), select("Variants", "prompts-variant", &variants)]
@@ -82,9 +82,9 @@ pub fn form(site: Site, overview: &Overview) -> AnyView {
         <details id="prompts">
             <summary>"Get prompts for a model"</summary>
             <p class="note">
-                "They hold no gold, and their results score here unedited. "
-                "Add an unfinished run to get only what it lacks."
-                {move || Some(site.route.read().all("where").join(" and ")).filter(|it| !it.is_empty()).map(|it| format!(" They follow the filter {it}."))}
+                "The prompts hold no gold labels, and the model's results can be scored here as they are. "
+                "Add an unfinished run to get only the prompts that it has not answered."
+                {move || Some(site.route.read().all("where").join(" and ")).filter(|it| !it.is_empty()).map(|it| format!(" Only claims with {it} are included."))}
             </p>
             <div class="row">
                 {select("Format", "prompts-format", &formats)}

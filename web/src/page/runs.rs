@@ -77,7 +77,7 @@ fn item(
     let undo = move || {
         let forget = move |_| site.change_upload(id, |upload| upload.reading = ReadOptions::default());
         (own.get()?.reading != ReadOptions::default())
-            .then(|| view! { <button on:click=forget>"Ask me again"</button> })
+            .then(|| view! { <button on:click=forget>"Reset how it is read"</button> })
     };
     let cutoff = move || own.get().map(|upload| upload.cutoff).unwrap_or_default();
     let systems = Memo::new(move |_| Vec::from_iter(systems.read().iter().filter(|own| own.upload == id).cloned()));

@@ -170,7 +170,7 @@ fn comparing(site: Site, choices: Memo<Choices>) -> AnyView {
         <details class="columns">
             <summary>"Columns of the results"</summary>
             {move || metrics.get().into_iter().map(column).collect_view()}
-            <button name="own-columns" on:click=reset>"The benchmark's own"</button>
+            <button name="own-columns" on:click=reset>"Reset to the default columns"</button>
         </details>
     };
     controls::group("Compare", fields.into_any())

@@ -1,9 +1,12 @@
 //! What surrounds every page: the menu, the progress of long work, dropped files and the footer.
 
-use claimbench_web::Taken;
+use claimbench_web::{Taken, on_demand};
+use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
+use crate::annotation::AnnotationState;
 use crate::{
     Load, Page, Site, adding, annotation, audit, browse, card, client, controls, home, kept, leaderboard, score,
     transfer,
@@ -22,6 +25,7 @@ pub fn all() -> impl IntoView {
             window().scroll_to_with_x_and_y(0.0, 0.0);
         }
     });
+    let others = other_pages(page);
     let link = move |target: Page| {
         let (href, current) = (move || site.way_to(target).href(), move || (page.get() == target).then_some("page"));
         view! { <a href=href aria-current=current>{target.title()}</a> }
@@ -49,12 +53,8 @@ pub fn all() -> impl IntoView {
             {move || match page.get() {
                 Page::Home => home::page(site),
                 Page::Score => score::page(site),
-                Page::Browse => browse::page(site),
-                Page::Leaderboard => leaderboard::page(site),
-                Page::Release => card::page(site),
-                Page::Audit => audit::page(site),
-                Page::Review => annotation::page(site),
                 Page::Unknown => view! { <h1>"No such page"</h1><p><a href="#/">"See the releases"</a></p> }.into_any(),
+                other => controls::loaded(others, "Loading…", move |show| show(site, other)),
             }}
             {adding::question(site)}
             <div class="floating">{fault}{work()}</div>
@@ -62,10 +62,41 @@ pub fn all() -> impl IntoView {
         <footer>
             <p>
                 "An independent implementation of VeriTaS and LiveFact. Your files stay in your browser. "
-                "Scoring here needs the gold labels, so they are public: a score is only as honest as its run."
+                "The gold labels are public, since scoring happens in your browser, so a submitter may have seen them."
             </p>
             {contact}
         </footer>
+    }
+}
+
+type Show = fn(Site, Page) -> AnyView;
+
+/// Their code is fetched when one of them is opened, and again if that has failed.
+fn other_pages(page: Memo<Page>) -> RwSignal<Load<Show>> {
+    let code = RwSignal::new(Load::Waiting);
+    let is_lacking = move || code.read_untracked().ready().is_none();
+    Effect::new(move || {
+        client::track_refresh();
+        if !matches!(page.get(), Page::Home | Page::Score | Page::Unknown) && is_lacking() {
+            code.set(Load::Waiting);
+            spawn_local(async move {
+                let fetched = on_demand!(more, other_page => Show).await;
+                if is_lacking() {
+                    code.set(fetched.map_or_else(|error| Load::Failed(error.to_string()), Load::Ready));
+                }
+            });
+        }
+    });
+    code
+}
+
+fn other_page(site: Site, page: Page) -> AnyView {
+    match page {
+        Page::Browse => browse::page(site),
+        Page::Leaderboard => leaderboard::page(site),
+        Page::Release => card::page(site),
+        Page::Audit => audit::page(site),
+        _ => annotation::page(site),
     }
 }
 
@@ -83,7 +114,12 @@ fn take_drops(site: Site) {
         if files.length() > 0 && !event.default_prevented() {
             event.prevent_default();
             match site.route.get_untracked().page {
-                Page::Review => site.annotation.open(site, &files),
+                Page::Review => spawn_local(async move {
+                    match on_demand!(more, AnnotationState::open => fn(AnnotationState, Site, &Array)).await {
+                        Ok(open) => open(site.annotation, site, &files),
+                        Err(error) => site.fail(Some(error.to_string())),
+                    }
+                }),
                 Page::Audit | Page::Release => site.open_local(files),
                 _ => site.add_files(files, Taken::AsTheyLook),
             }

@@ -179,7 +179,7 @@ fn described(Changes { added, removed, relabelled, besides }: Changes) -> String
     let counts = [(added, "added"), (removed, "removed"), (relabelled, "relabelled")].into_iter().filter(|it| it.0 > 0);
     let mut parts = Vec::from_iter(counts.map(|(claims, what)| format!("{} {what}", count(claims, "claim"))));
     parts.extend((!besides.is_empty()).then(|| format!("changed {}", besides.join(", "))));
-    if parts.is_empty() { "Only files beside the claims".to_owned() } else { parts.join("; ") }
+    if parts.is_empty() { "Only files other than the claims".to_owned() } else { parts.join("; ") }
 }
 
 fn withdrawn(index: &Index, release: &Release) -> Part {

@@ -7,6 +7,7 @@ mod card;
 mod files;
 mod fit;
 mod modules;
+mod more;
 mod page;
 mod prompts;
 mod releases;
@@ -15,14 +16,11 @@ mod search;
 mod timeline;
 mod uploads;
 
-use claimbench_core::analysis::annotation::{Bundle, Decisions};
 use claimbench_core::base::progress;
 use claimbench_core::formats::open::table_columns;
 use claimbench_core::formats::recognise;
-use claimbench_core::model::Detail;
-use claimbench_core::model::selection::Filter;
 use claimbench_core::{Error, GoldColumns, Input, Release, Result};
-use claimbench_web::{Added, LOCAL_RELEASE, REPLY, Request, Sort, Taken, Upload};
+use claimbench_web::{Added, LOCAL_RELEASE, REPLY, Request, Taken, Upload, on_demand};
 use futures::StreamExt;
 use js_sys::Array;
 use serde::Serialize;
@@ -80,10 +78,10 @@ fn main() {
 }
 
 impl State {
-    fn set_local(&mut self, files: &[Input], columns: GoldColumns) {
+    async fn set_local(&mut self, files: &[Input], columns: GoldColumns) {
         self.audits = Audits::default();
         self.boards.forget_local();
-        self.releases.set_local(files, columns);
+        self.releases.set_local(files, columns).await;
     }
 
     async fn add_files(&mut self, files: Vec<Input>, mut release: Option<String>, taken: Taken) -> Result<Added> {
@@ -107,7 +105,7 @@ impl State {
         }
         progress::check()?;
         if !gold.is_empty() {
-            self.set_local(&gold, GoldColumns::default());
+            self.set_local(&gold, GoldColumns::default()).await;
             release = Some(LOCAL_RELEASE.to_owned());
         }
         let is_livefact = taken != Taken::AsOneRun && fit::is_by_window(&mut self.releases, release, &runs).await;
@@ -119,10 +117,10 @@ impl State {
         let request = serde_json::from_str(&message.get(0).as_string().unwrap_or_default())
             .map_err(|_| Error::new("the site has been updated").remedy("Reload the page."))?;
         let inputs: Vec<Input> = files::inputs(&Array::from(&message.get(1)));
-        let Self { releases, uploads, audits, boards, browser } = self;
+        let Self { releases, uploads, .. } = self;
         Ok(match request {
             Request::SetLocal => {
-                self.set_local(&inputs, GoldColumns::default());
+                self.set_local(&inputs, GoldColumns::default()).await;
                 Reply::json(())
             }
             Request::Hold(id) => {
@@ -132,47 +130,10 @@ impl State {
             Request::GoldColumns => Reply::json(table_columns(&releases.given)),
             Request::NameGoldColumns(columns) => {
                 let files = releases.given.clone();
-                self.set_local(&files, columns);
+                self.set_local(&files, columns).await;
                 Reply::json(())
             }
             Request::Describe { release } => Reply::json(browse::overview(&releases.open(&release).await?.release)),
-            Request::Card { release } => Reply::json(card::document(releases, &release).await?),
-            Request::Download { release, file } => {
-                Reply::bytes(card::download(&*releases.open(&release).await?, file).await?)
-            }
-            Request::Audit { release } => Reply::json(audit::shown(audits.of(releases, &release).await?)),
-            Request::ExportAudit { release, format } => {
-                Reply::bytes(audits.of(releases, &release).await?.render(format))
-            }
-            Request::Prompts(order) => {
-                let (summary, parts) = prompts::write(self, &order).await?;
-                Reply(page::ok(summary), Some(files::blob(&parts)))
-            }
-            Request::Claims(selection, page) => {
-                let mut page = browser.page(releases, audits, selection, page).await?;
-                // Our releases keep their media in an archive of its own, which need not have been opened.
-                for Detail { media_files, media_paths, .. } in page.claims.iter_mut().map(|claim| &mut claim.detail) {
-                    media_paths.retain(|it, path| !media_files.contains_key(it) || releases.local_file(path).is_ok());
-                }
-                Reply::json(page)
-            }
-            Request::Timeline(mut selection) => {
-                let dates =
-                    Vec::from_iter(selection.filters.extract_if(.., |condition| condition.starts_with("date=")));
-                let (opened, listed) = browse::select(releases, audits, &selection).await?;
-                let claims = Vec::from_iter(listed.into_iter().map(|(position, _)| position));
-                let in_range = Filter::parse(&opened.release, &dates)?.select(&opened.release);
-                Reply::json(timeline::of(&opened.release, &claims, &in_range, selection.sort == Sort::Shuffled))
-            }
-            Request::Medium { path } => Reply::bytes(releases.local_file(&path)?.read_all()?),
-            Request::Thumbnail { release, path } => Reply::bytes(releases.thumbnail(&release, &path).await?),
-            Request::CheckBundle => {
-                Reply::bytes(serde_json::to_vec(&Bundle::read(only(&inputs)?)?).map_err(Error::new)?)
-            }
-            Request::ReadDecisions { bundle } => {
-                let bundle = Bundle::read(&Input::from_bytes("the bundle", bundle))?;
-                Reply::json(Decisions::read(only(&inputs)?, &bundle)?)
-            }
             Request::AddFiles { release, taken } => Reply::json(self.add_files(inputs, release, taken).await?),
             Request::AddText => Reply::json(Added { uploads: vec![uploads.add("pasted", inputs)], ..Added::default() }),
             Request::AddSample => Reply::json(Added { uploads: uploads.add_sample(), ..Added::default() }),
@@ -182,19 +143,13 @@ impl State {
             }
             Request::Score(job) => Reply::json(self.results(&job).await?),
             Request::Export(job, format) => Reply::bytes(self.export(&job, format).await?),
-            Request::Paper(job) => Reply::bytes(self.paper(&job).await?),
             Request::ReadRunTable(job) => {
                 let (opened, _) = self.open(&job).await?;
                 Reply::json(self.uploads.described(&opened, &job.uploads, only(&inputs)?)?)
             }
             Request::DrillDown(job, figure, page) => Reply::json(self.drill_down(&job, &figure, page).await?),
             Request::ExportTable(header, table, format) => Reply::bytes(header.export(table, format)),
-            Request::Board(job, filter) => Reply::json(self.standings(&job, &filter).await?),
-            Request::Trends { release, filter } => Reply::json(self.trends(&release, &filter).await?),
-            Request::AddReported { release } => Reply::json(boards.add_reported(release, only(&inputs)?)?),
-            Request::Submit { release, upload } => {
-                Reply::bytes(boards::zipped(&releases.open(&release).await?, uploads, &upload)?)
-            }
+            _ => on_demand!(more, more::answer => more::Answer).await?(self, request, inputs).await?,
         })
     }
 }

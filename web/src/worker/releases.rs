@@ -12,7 +12,7 @@ use claimbench_core::formats::stored::{self, AUDIT_FILE, GOLD_FILE, MANIFEST_FIL
 use claimbench_core::input::unpack;
 use claimbench_core::model::{Contents, Detail};
 use claimbench_core::{Error, GoldColumns, Input, Release, Result};
-use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE, fetch};
+use claimbench_web::{ALL_QUARTERS, LOCAL_RELEASE, fetch, on_demand};
 use futures::future::try_join_all;
 use futures::{StreamExt, stream};
 
@@ -50,19 +50,24 @@ enum Texts {
 
 impl Releases {
     /// A fault is reported by each request that needs this release.
-    pub fn set_local(&mut self, files: &[Input], columns: GoldColumns) {
+    pub async fn set_local(&mut self, files: &[Input], columns: GoldColumns) {
         progress::begin("Opening the release", 1);
         self.given = files.to_vec();
         self.local_files = unpack(files).unwrap_or_default();
         // A manifest and its gold are enough for scoring, even without the texts.
-        let contents = Contents::open_with(files, &columns).or_else(|error| {
+        let contents: Result<Contents> = Contents::open_with(files, &columns).or_else(|error| {
             Ok(Contents { release: Release::open_with(files, &columns).map_err(|_| error)?, details: Vec::new() })
         });
-        let opened = contents.map(|Contents { release, details }| {
-            let lacks_grade = release.revision().is_some() && release.manifest().grade.is_none();
-            let release = if lacks_grade { audit::open_graded(files, &columns).unwrap_or(release) } else { release };
-            Opened::new(release, Texts::Held(details))
-        });
+        let opened = async {
+            let Contents { mut release, details } = contents?;
+            if audit::lacks_grade(&release) {
+                let open =
+                    on_demand!(more, audit::open_graded => fn(&[Input], &GoldColumns) -> Result<Release>).await?;
+                release = open(files, &columns).unwrap_or(release);
+            }
+            Ok(Opened::new(release, Texts::Held(details)))
+        };
+        let opened = opened.await;
         self.local = Some(progress::check().map_err(|error| error.remedy("Open the release again.")).and(opened));
     }
 
@@ -122,7 +127,7 @@ impl Releases {
         let folders: Vec<String> = index.longitudinal().iter().map(|listing| listing.newest_path()).collect();
         let parts = self.revisions(&folders).await?;
         let golds = parts.iter().map(|part| Contents { release: part.release.clone(), details: Vec::new() });
-        let release = audit::graded(stored::longitudinal(golds.collect())?.release, None, None);
+        let release = audit::graded_by(stored::longitudinal(golds.collect())?.release, None);
         let whole = Opened::new(release, Texts::Parts(parts));
         self.opened.insert(ALL_QUARTERS.to_owned(), whole.clone());
         Ok(whole)
@@ -135,7 +140,9 @@ impl Releases {
             return Ok(opened);
         }
         let contents = if audit::needs_texts(&opened.release) { opened.contents().await.ok() } else { None };
-        let release = audit::graded(opened.release.clone(), contents.as_ref(), opened.audit().await.as_ref());
+        let graded =
+            on_demand!(more, audit::graded => fn(Release, Option<&Contents>, Option<&Audit>) -> Release).await?;
+        let release = graded(opened.release.clone(), contents.as_ref(), opened.audit().await.as_ref());
         progress::check()?;
         let graded = Opened::new(release, Texts::Shards { folder: folder.clone(), fetched: RefCell::default() });
         self.opened.insert(folder, graded.clone());

@@ -88,7 +88,7 @@ pub fn say_corrections(Corrections { path, by_id, .. }: &Corrections, funnel: &F
     let applied = Vec::from_iter(funnel.corrections.iter().map(|(.., correction)| &correction.id));
     let (met, unmet): (Vec<_>, Vec<_>) = by_id.keys().partition(|id| applied.contains(id));
     if !by_id.is_empty() {
-        let rest = (!unmet.is_empty()).then(|| format!(" This build did not come to {}.", some_of(&unmet, 10)));
+        let rest = (!unmet.is_empty()).then(|| format!(" Nothing in this build matched {}.", some_of(&unmet, 10)));
         let (file, all) = (path.display(), count(by_id.len(), "correction"));
         console::say(format!("{file}: {} of {all} applied.{}", met.len(), rest.unwrap_or_default()));
     }
@@ -109,7 +109,8 @@ fn warn_of_leftovers(goal: &Goal, out: &Path, built: &[Published]) -> Result<()>
     let left: Vec<&String> = index.releases.iter().rev().filter(is_left).map(|listing| &listing.id).collect();
     if !left.is_empty() && goal.period.is_none() {
         console::warn(format!(
-            "{}: this build has no claim for {}. What an earlier one released there stays; to be rid of it, build into an empty folder.",
+            "{}: this build has no claim for {}. Earlier releases stay in the folder; to leave them out, \
+             build into an empty folder.",
             out.display(),
             some_of(&left, 5)
         ));

@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Keep every eligible claim: no balancing and no cap
     #[arg(long)]
     all: bool,
-    /// Stop after this stage
+    /// Stop after this stage; `rectification` is also accepted, and means `rechecks`
     #[arg(long, value_name = "STAGE", value_parser = all_stops(), default_value = RELEASE)]
     until: String,
     /// Label by the publishers' ratings, even if models are configured
@@ -66,7 +66,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Some(Period::Span(span)) => (None, Some(span)),
         None => (None, None),
     };
-    ensure!(span.is_none() || !arguments.all, "a span is always balanced, and --all is not. Drop one of them.");
+    ensure!(span.is_none() || !arguments.all, "a span of quarters is always balanced. Drop --all or the span.");
     let plan = Plan {
         period,
         span,
@@ -86,7 +86,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     ensure!(
         span.is_none() || !plan.uses_models,
-        "a span is built from the publishers' ratings, without the stages that use models. Add --ratings-only, or name one quarter."
+        "a span of quarters is built from the publishers' ratings, without the stages that use models. \
+         Add --ratings-only, or name one quarter."
     );
     let store = shared.open_store()?;
     if plan.uses_models {

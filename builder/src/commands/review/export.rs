@@ -81,7 +81,7 @@ fn of_release(path: &Path, sample: Sample) -> Result<Bundle> {
     let contents = Contents::open(&releases::release_files(path)?)?;
     ensure!(
         protocols::of(&contents.release).features().has_windows,
-        "{}: it is a {} release, and only a livefact release is reviewed as such. \
+        "{}: it is a {} release, and only a livefact release can be reviewed. \
          To validate a veritas build, give --work and --period instead.",
         path.display(),
         contents.release.protocol()

@@ -152,7 +152,7 @@ impl Findings {
             let revisions = count(self.revisions, "revision");
             let runs = (self.rescored > 0).then(|| format!(" {} rescored.", count(self.rescored, "submitted run")));
             return console::print(format!(
-                "{}: {revisions}, all whole.{}\n",
+                "{}: {revisions}, complete and unchanged.{}\n",
                 path.display(),
                 runs.unwrap_or_default()
             ));
@@ -200,7 +200,7 @@ fn checked_manifest(path: &Path, listing: Option<&Listing>, withdrawals: Option<
         let grade = manifest.grade.clone().or_else(|| listing.grade.clone());
         let expected = Listing { revisions: listing.revisions.clone(), grade, ..expected.releases.remove(0) };
         if expected.id != listing.id || listing.newest() == name && expected != *listing {
-            return Err(damaged(path, &format!("{INDEX_FILE} describes it otherwise than its manifest does")));
+            return Err(damaged(path, &format!("{INDEX_FILE} and its manifest disagree")));
         }
     }
     Ok(manifest.clone())

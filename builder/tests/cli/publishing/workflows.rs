@@ -95,7 +95,7 @@ mod with_tools {
         let built =
             shell(&place, "build.sh $(TODAY=2024-04-15 HAS_STORE=true due.sh); propose.sh main; git switch -q main")
                 .succeeds();
-        assert!(built.out.contains("has 60 claims") && built.err.contains("all whole"), "{}", built.err);
+        assert!(built.out.contains("has 60 claims") && built.err.contains("complete and unchanged"), "{}", built.err);
         assert!(place.read("gh.log").contains("pr create --base main --head release/veritas-2024-Q1"));
         assert_eq!(due("2024-04-16"), "");
         shell(&place, "git merge -q origin/release/veritas-2024-Q1").succeeds();

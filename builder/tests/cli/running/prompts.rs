@@ -25,7 +25,7 @@ fn batches_are_split_into_numbered_files_and_take_a_models_settings() {
     let write = |flags: &str| place.run(&format!("prompts month --as openai-batch {flags}"));
     write("--model sage --per-file 4").ends(2, &["--out"]);
     write("--model sage --per-file 2 --out b.jsonl").ends(0, &["6 prompts to b-001.jsonl, b-002.jsonl, b-003.jsonl"]);
-    write("--model sage --per-file 4 --out b.jsonl").ends(0, &["b-003.jsonl is from an earlier time"]);
+    write("--model sage --per-file 4 --out b.jsonl").ends(0, &["b-003.jsonl is left from an earlier call"]);
     let last = rows(&place.read("b-002.jsonl"));
     assert_eq!((last.len(), &last[1]["custom_id"]), (2, &json!("EV20240306-1-3__after")));
     assert_eq!(

@@ -112,7 +112,7 @@ fn a_run_that_was_begun_at_temperature_0_is_not_paid_for_again() {
         let place = place_for(&models, "openai", "", "");
         // The requests that version 0.1 made by default.
         run(&place, &format!("{flags} --temperature 0 --limit 1")).succeeds();
-        let ended = run(&place, flags).ends(0, &["keeps it"]).json();
+        let ended = run(&place, flags).ends(0, &["begun at temperature 0"]).json();
         assert_eq!((&ended["run"]["temperature"], models.requests().len()), (&json!(0.0), calls));
     }
 }

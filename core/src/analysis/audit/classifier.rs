@@ -4,7 +4,7 @@ use super::sample::{FOLDS, Sample};
 use crate::base::lists::Lists;
 use crate::base::progress;
 use crate::base::similarity::ranks::Ranks;
-use crate::base::similarity::words::{Word, mix};
+use crate::base::similarity::words::{self, Word, mix};
 
 /// Rarer labels are never guessed, which bounds time and memory.
 const MOST_CLASSES: usize = 12;
@@ -20,9 +20,9 @@ pub struct Texts {
 }
 
 impl Texts {
-    pub fn new(texts: &[&str], words: &[Vec<Word>]) -> Self {
+    pub fn new(texts: &[&str]) -> Self {
         let Ranks { of_texts, holders } =
-            Ranks::of(&texts.iter().zip(words).map(|(text, words)| features(text, words)).collect());
+            Ranks::of(&texts.iter().map(|text| features(text, &words::split(text))).collect());
         // A feature of one text alone can teach nothing.
         let shared = of_texts.iter().map(|own| [0].into_iter().chain(own.iter().copied().filter(|&rank| rank > 0)));
         Self { features: shared.collect(), width: holders.len() }

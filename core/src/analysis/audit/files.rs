@@ -17,7 +17,7 @@ pub fn of_files(given: &[Input], others: &[Contents]) -> Result<Audit> {
         Err(error) => return Ok(Audit::broken(&error.to_string())),
     };
     let faults = faults_of_revision(&files);
-    let mut audit = match Contents::open(given) {
+    let mut audit = match Contents::open_for_audit(given) {
         Ok(contents) => {
             let names: BTreeSet<&str> = files.iter().map(Input::name).collect();
             let lists = files.iter().filter(|file| file.has_extension(&["json", "jsonl"]));

@@ -116,23 +116,34 @@ pub fn needs_texts(release: &Release) -> bool {
     release.manifest.grade.is_none() && is_one_revision && release.claims.len() <= MOST_AUDITED_ON_READING
 }
 
-/// Grades a stored release that came without a grade: by a new audit of `contents`, or else by the audit that it came
-/// with. With neither, as for a set of quarters, the gold can show only that the grade is poor.
+/// Grades a stored release that came without a grade: by a new audit of `contents`, or else as [`graded_by`] does.
 pub fn graded(mut release: Release, contents: Option<&Contents>, earlier: Option<&Audit>) -> Release {
-    if release.manifest.grade.is_none() && release.revision.is_some() {
-        release.manifest.grade = match (contents, earlier) {
-            (Some(contents), _) => shipped(contents).grade,
-            (None, Some(audit)) => Some(of(&release, audit)),
-            (None, None) => Some(of(&release, &Audit::empty())).filter(|grade| grade.level < Level::FitToRank),
+    let Some(contents) = contents.filter(|_| lacks_grade(&release)) else { return graded_by(release, earlier) };
+    release.manifest.grade = shipped(contents).grade;
+    release
+}
+
+/// The same by the audit that it came with. Without one, as for a set of quarters, the gold can show only that the
+/// grade is poor.
+pub fn graded_by(mut release: Release, earlier: Option<&Audit>) -> Release {
+    if lacks_grade(&release) {
+        release.manifest.grade = match earlier {
+            Some(audit) => Some(of(&release, audit)),
+            None => Some(of(&release, &Audit::empty())).filter(|grade| grade.level < Level::FitToRank),
         };
     }
     release
 }
 
+/// Whether it is a stored release without a grade.
+pub fn lacks_grade(release: &Release) -> bool {
+    release.manifest.grade.is_none() && release.revision.is_some()
+}
+
 /// [`Release::open_with`], and then [`graded`] with what the files hold. A manifest and its gold are enough.
 pub fn open_graded(files: &[Input], columns: &GoldColumns) -> Result<Release> {
     let release = Release::open_with(files, columns)?;
-    if release.manifest.grade.is_some() || release.revision.is_none() {
+    if !lacks_grade(&release) {
         return Ok(release);
     }
     let contents = needs_texts(&release).then(|| Contents::open(files).ok()).flatten();

@@ -27,7 +27,7 @@ use crate::model::{Contents, Grade, Protocol, Release};
 use crate::{Error, Result};
 
 pub use files::of_files;
-pub use grade::{among, graded, needs_texts, open_graded};
+pub use grade::{among, graded, graded_by, lacks_grade, needs_texts, open_graded};
 
 /// In format 1, accuracy was not balanced, `p` was the strict one, and there was no grade.
 const AUDIT_FORMAT: u32 = 2;

@@ -9,7 +9,7 @@ use super::{Audit, Severity, Shortcut, ids, numbered, surface, texts};
 use crate::base::fact_checkers;
 use crate::base::lists::Lists;
 use crate::base::phrases::{grouped, quoted};
-use crate::base::similarity::{Groups, words};
+use crate::base::similarity::Groups;
 use crate::model::{Contents, MediaOrigin, Release, selection};
 use crate::protocols;
 
@@ -74,10 +74,7 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
     let field = |name: &'static str| release.claims.iter().map(move |claim| release.field(claim, name));
     let labels = numbered(field("class"));
     let topics = joined(&clusters, alike, everything.len());
-    let words = Vec::from_iter(texts.iter().map(|text| words::split(text)));
-    let (classifier, vocabulary) = (Texts::new(&texts, &words), Vocabulary::new(&words));
-    let numbers = surface::of_numbers(&release.claims, &texts, &words);
-    drop(words);
+    let (classifier, vocabulary) = (Texts::new(&texts), Vocabulary::new(&texts));
     let siblings = surface::of_siblings(&clusters, &vocabulary, everything.len());
     let by_topic = Sample::new(&labels, topics.clone());
     let mut outcomes = Vec::new();
@@ -95,19 +92,17 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
             });
             let claimants =
                 everything.iter().map(|&at| Some(contents.details.get(at)?.claimant.as_ref()?.to_lowercase()));
-            let checks = [
-                (&LENGTH, rules::of_lengths(&texts)),
-                (&LANGUAGE, vec![Rule::of("the language", field("language"))]),
-                (&PUBLISHER, vec![Rule::of("the publisher", publishers)]),
-                (&MEDIA, vec![Rule::of("the media type", field("media"))]),
-                (&DATE, surface::of_dates(&release.claims)),
-                (&CLAIMANT, vec![Rule::of("the claimant", claimants)]),
-                (&EMPTY_FIELDS, surface::of_empty_fields(contents)),
-                (&NUMBERS, numbers),
-                (&KIND, surface::of_kinds(&vocabulary, everything.len())),
-                (&SIBLINGS, siblings),
-            ];
-            outcomes.extend(checks.into_iter().filter_map(|(check, rules)| search.by_rules(check, rules)));
+            let mut by_rules = |check, rules| outcomes.extend(search.by_rules(check, rules));
+            by_rules(&LENGTH, rules::of_lengths(&texts));
+            by_rules(&LANGUAGE, vec![Rule::of("the language", field("language"))]);
+            by_rules(&PUBLISHER, vec![Rule::of("the publisher", publishers)]);
+            by_rules(&MEDIA, vec![Rule::of("the media type", field("media"))]);
+            by_rules(&DATE, surface::of_dates(&release.claims));
+            by_rules(&CLAIMANT, vec![Rule::of("the claimant", claimants)]);
+            by_rules(&EMPTY_FIELDS, surface::of_empty_fields(contents));
+            by_rules(&NUMBERS, surface::of_numbers(&release.claims, &texts));
+            by_rules(&KIND, surface::of_kinds(&vocabulary, everything.len()));
+            by_rules(&SIBLINGS, siblings);
             outcomes.extend(search.by_word(release, &vocabulary, &texts));
             outcomes.push(search.by_wording(&WORDING, &classifier));
         }

@@ -4,7 +4,7 @@ use chrono::Datelike;
 
 use super::rules::{Rule, bands};
 use super::telling_words::Vocabulary;
-use crate::base::similarity::words::{self, Word};
+use crate::base::similarity::words;
 use crate::model::{Claim, Contents, Detail};
 
 /// Bounds the comparisons in a very large cluster.
@@ -28,8 +28,9 @@ pub fn of_kinds(vocabulary: &Vocabulary, claims: usize) -> Vec<Rule> {
     each.chain([Rule::of("whether it speaks of a plan, a cause or something uncertain", any)]).collect()
 }
 
-pub fn of_numbers(claims: &[Claim], texts: &[&str], words: &[Vec<Word>]) -> Vec<Rule> {
-    let numbers = Vec::from_iter(words.iter().map(|words| words.iter().filter(|word| word.is_number).count()));
+pub fn of_numbers(claims: &[Claim], texts: &[&str]) -> Vec<Rule> {
+    let numbers =
+        Vec::from_iter(texts.iter().map(|text| words::split(text).iter().filter(|word| word.is_number).count()));
     let latest_year = |text: &&str| {
         let runs = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| digits.len() == 4);
         runs.filter_map(|digits| digits.parse::<i32>().ok()).filter(|year| (1900..2100).contains(year)).max()

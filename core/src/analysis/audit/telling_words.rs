@@ -4,7 +4,7 @@ use super::permutations::{ADDED_VARIANCE, FEWEST_HOLDERS};
 use super::sample::Sample;
 use crate::base::lists::Lists;
 use crate::base::similarity::ranks::Ranks;
-use crate::base::similarity::words::{self, Word};
+use crate::base::similarity::words;
 
 const MOST_NAMED: usize = 5;
 /// The z-score that a word needs to be named after the first.
@@ -16,14 +16,14 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn new(words: &[Vec<Word>]) -> Self {
-        let distinct = |words: &Vec<Word>| {
-            let mut hashes = Vec::from_iter(words.iter().map(|word| word.hash));
+    pub fn new(texts: &[&str]) -> Self {
+        let distinct = |text: &&str| {
+            let mut hashes = Vec::from_iter(words::split(text).iter().map(|word| word.hash));
             hashes.sort_unstable();
             hashes.dedup();
             hashes
         };
-        let hashes = words.iter().map(distinct).collect();
+        let hashes = texts.iter().map(distinct).collect();
         Self { ranks: Ranks::of(&hashes), hashes }
     }
 

@@ -92,6 +92,7 @@ fn near_gold(cases: &[Case]) -> Option<String> {
 fn hits_means(cases: &[Case]) -> Option<String> {
     let numbers = cases.iter().filter_map(|case| Some([case.gold?.score()?, case.answer?.score()?].map(Score::get)));
     let between = Vec::from_iter(numbers.filter(|[gold, _]| (3.0 * gold - (3.0 * gold).round()).abs() > 0.05));
+    // A run may have rounded it to two decimals.
     let met = between.iter().filter(|[gold, answer]| (gold - answer).abs() < 0.0051).count();
     (met >= 2 * FEWEST_MISTAKES && 2 * met >= between.len()).then(|| {
         format!(

@@ -25,8 +25,7 @@ const NO_TEXT: u32 = u32::MAX;
 /// `threshold` is the least likeness, up to 1 for the same words in the same order. Whatever it is, texts are different
 /// claims if they differ in a number or a negation, or if one has a word or name in the place of another.
 pub fn near_duplicates(texts: &[&str], threshold: f64) -> Vec<[usize; 2]> {
-    let words: Vec<Vec<Word>> = texts.iter().map(|text| words::split(text)).collect();
-    let features: Lists<u64> = texts.iter().zip(&words).map(|(text, words)| features(text, words)).collect();
+    let features: Lists<u64> = texts.iter().map(|text| features(text, &words::split(text))).collect();
     let (ranks, sketches) = (Ranks::of(&features), Vec::from_iter(features.iter().map(Sketch::of)));
     let (mut groups, mut pairs) = (Groups::new(texts.len()), Vec::new());
     // By rank, the latest texts that have it among their rarest.
@@ -51,7 +50,7 @@ pub fn near_duplicates(texts: &[&str], threshold: f64) -> Vec<[usize; 2]> {
         for earlier in candidates {
             if groups.of(earlier) != groups.of(later)
                 && jaccard(&features[earlier], own) >= threshold
-                && !differences::has_substitution(&words[earlier], &words[later])
+                && !differences::has_substitution(&words::split(texts[earlier]), &words::split(texts[later]))
             {
                 groups.join(earlier, later);
                 pairs.push([earlier, later]);

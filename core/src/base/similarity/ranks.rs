@@ -7,6 +7,8 @@ use crate::base::lists::Lists;
 
 /// One table of millions of features would miss the cache at every step, so they are counted in this many parts.
 const PARTS: usize = 256;
+/// A copy of all the features would take as much memory as the rest of an audit.
+const PARTS_AT_ONCE: usize = 32;
 
 pub struct Ranks {
     /// Each text's features in their order: 0 for one that no other text has, and then from the commonest down.
@@ -20,28 +22,29 @@ impl Ranks {
     pub fn of(features: &Lists<u64>) -> Self {
         // A table uses a hash's lowest and highest bits.
         let part_of = |feature: u64| (feature >> 40) as usize % PARTS;
-        let parts = Lists::dealt(features.items(), PARTS, |at| part_of(features.items()[at]));
         let (mut numbers, mut counts, mut known) = (Lists::new(), Vec::new(), ByHash::default());
-        for part in parts.iter() {
-            known.clear();
-            numbers.push(part.iter().map(|&feature| {
-                let number = *known.entry(feature).or_insert_with(|| {
-                    counts.push(0_u32);
-                    counts.len() as u32 - 1
-                });
-                counts[number as usize] += 1;
-                number
-            }));
+        for first in (0..PARTS).step_by(PARTS_AT_ONCE) {
+            let is_due = |&feature: &u64| (first..first + PARTS_AT_ONCE).contains(&part_of(feature));
+            let due = Vec::from_iter(features.items().iter().copied().filter(is_due));
+            for part in Lists::dealt(&due, PARTS_AT_ONCE, |at| part_of(due[at]) - first).iter() {
+                known.clear();
+                numbers.push(part.iter().map(|&feature| {
+                    let number = *known.entry(feature).or_insert_with(|| {
+                        counts.push(0_u32);
+                        counts.len() as u32 - 1
+                    });
+                    counts[number as usize] += 1;
+                    number
+                }));
+            }
         }
-        drop(parts);
         let mut shared: Vec<(u32, usize)> = counts.iter().copied().zip(0..).filter(|&(count, _)| count > 1).collect();
         shared.sort_by_key(|&(count, _)| Reverse(count));
         let mut rank_of = vec![0; counts.len()];
         shared.iter().zip(1..).for_each(|(&(_, number), rank)| rank_of[number] = rank);
-        let ranks = numbers.map(|&number| rank_of[number as usize]);
-        let mut unread = Vec::from_iter(ranks.iter().map(<[u32]>::iter));
+        let mut unread = Vec::from_iter(numbers.iter().map(<[u32]>::iter));
         Self {
-            of_texts: features.map(|&feature| unread[part_of(feature)].next().copied().unwrap_or(0)),
+            of_texts: features.map(|&feature| unread[part_of(feature)].next().map_or(0, |&it| rank_of[it as usize])),
             holders: [1].into_iter().chain(shared.iter().map(|&(count, _)| count)).collect(),
         }
     }

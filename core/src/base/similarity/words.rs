@@ -1,8 +1,6 @@
 //! Splits text of any script into words that ignore case and accents.
 
-use unicode_normalization::UnicodeNormalization;
-
-use crate::base::folding::{fold_letter, without_accents};
+use crate::base::folding::{composed, fold_letter, without_accents};
 
 /// A word, or one character of a script without spaces.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,8 +32,7 @@ const ZEROS: [u32; 17] = [
 ];
 
 pub fn split(text: &str) -> Vec<Word> {
-    // Composed again, so that a Korean syllable or a voiced kana is one character.
-    let plain = (!text.is_ascii()).then(|| String::from_iter(without_accents(text, "").nfc()).replace('ß', "ss"));
+    let plain = (!text.is_ascii()).then(|| String::from_iter(composed(without_accents(text, ""))).replace('ß', "ss"));
     let (mut words, mut last) = (Vec::<Word>::with_capacity(text.len() / 5), Kind::Gap);
     let mut characters = plain.as_deref().unwrap_or(text).chars().peekable();
     while let Some(written) = characters.next() {

@@ -10,6 +10,7 @@ use crate::base::digest::sha256_hex;
 use crate::base::json::{json_bytes, parse_versioned};
 use crate::base::phrases::quoted;
 use crate::input::json::cell_text;
+use crate::input::text::{Kind, kind_of};
 use crate::model::fields::{list_text, listed};
 use crate::model::gold_file::gold_file;
 use crate::model::release::{month, span};
@@ -141,6 +142,7 @@ fn restore(value: &mut Value) {
 
 /// Nothing if the file is no such export. One of a month that has no header gets a plain one.
 fn header(file: &Input) -> Option<Result<Header>> {
+    kind_of(file).ok().filter(|kind| matches!(kind, Kind::Json))?;
     let (mut stated, mut is_month) = (None, false);
     // The error only stops the reading. In a table that was shuffled, every line has the key.
     let _ = each_claim(file, &mut |raw, _| {
@@ -164,6 +166,7 @@ fn header(file: &Input) -> Option<Result<Header>> {
 
 /// For an export whose first line was left out, as a filter does.
 pub(crate) fn lost_header(file: &Input) -> Option<String> {
+    kind_of(file).ok().filter(|kind| matches!(kind, Kind::Json))?;
     let mut is_lost = false;
     // The error only stops the reading.
     let _ = each_claim(file, &mut |raw, _| {
@@ -190,7 +193,7 @@ fn read(file: &Input, header: Header, wanted: Wanted) -> Result<Contents> {
         let mut line: Value = raw.parse().map_err(unusable)?;
         restore(&mut line);
         claims.push(claim(&line, &header)?);
-        if wanted == Wanted::Everything {
+        if wanted != Wanted::Gold {
             line.as_object_mut().iter_mut().for_each(|line| line.retain(|key, _| !header.fields.contains(key)));
             details.push(Detail::deserialize(line).map_err(unusable)?);
         }

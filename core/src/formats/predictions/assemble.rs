@@ -23,11 +23,9 @@ pub fn runs(
     let Gathered { by_run, columns, mut warnings, wants_texts, .. } = gathered;
     let by_run = join_unnamed(repeats::settle(join_alike(by_run), &mut warnings), options)?;
     warnings.extend((by_run.len() > 1).then(|| split_apart(&by_run)).flatten());
-    warnings.extend(
-        wants_texts.then(|| {
-            "Its texts and evidence were not checked against the claims' own, which were not opened.".to_owned()
-        }),
-    );
+    warnings.extend(wants_texts.then(|| {
+        "The release's claim texts were not loaded, so the run's texts and evidence were not checked.".to_owned()
+    }));
     let keys: Vec<RunKey> = by_run.keys().cloned().collect();
     let (mut runs, mut first_refusal, of_files) = (Vec::new(), None, warnings.len());
     for (key, rows) in by_run {

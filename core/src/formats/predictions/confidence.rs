@@ -166,6 +166,7 @@ pub fn settle_scale(run: &mut Run) {
     if given == 0 {
         return;
     }
+    // Most values must be over 10, so that a scale from 1 to 10 is not taken for percent.
     let is_percent = 2 * above_ten > given;
     if !is_percent && 2 * above_one > given {
         all.into_iter().for_each(|own| *own = None);

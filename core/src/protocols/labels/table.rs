@@ -13,7 +13,7 @@ use crate::base::phrases::{Examples, count, quoted, some_of};
 use crate::input::records::{Cells, Expectations, Record, read_records};
 use crate::input::spelling::{number, squeezed, undecorated};
 use crate::input::table::{Look, column_key, numbered_columns};
-use crate::model::fields::listed;
+use crate::model::fields::{Shared, listed};
 use crate::model::release::values_in;
 use crate::model::{Claim, Contents, Detail, Gold, Identity, Manifest, Protocol, Release, ids};
 use crate::protocols::official::{Wanted, check_size_ahead, unusable};
@@ -165,7 +165,8 @@ fn from_rows(
     manifest.notices.extend(slice_columns.iter().filter_map(|&name| joined_values(name, values(name))));
 
     let (mut claims, mut unlabelled) = (Vec::with_capacity(table.len()), Examples::default());
-    let (mut details, mut identities) = (Vec::new(), Vec::new());
+    let (mut details, mut identities, mut shared) = (Vec::new(), Vec::new(), Shared::default());
+    let field_names = Vec::from_iter(slice_columns.iter().map(|&name| (name.to_lowercase(), name)));
     for (position, row @ Row { place, .. }) in table.iter().enumerate() {
         let position = position.to_string();
         let id = if id_column.is_some() { cell(row, id_column) } else { Some(position.as_str()) };
@@ -188,8 +189,8 @@ fn from_rows(
                 error.at(place).remedy("Write dates as 2024-12-31.")
             })
         });
-        let fields =
-            slice_columns.iter().filter_map(|name| Some((name.to_lowercase(), cell(row, Some(name))?.to_owned())));
+        let mut fields = BTreeMap::new();
+        fields.extend(field_names.iter().filter_map(|(field, name)| Some((field.as_str(), cell(row, Some(name))?))));
         let by_number = || {
             cell(row, layout.cluster_number.as_deref())?.rsplit(|c: char| !c.is_ascii_digit()).find(|it| !it.is_empty())
         };
@@ -199,7 +200,7 @@ fn from_rows(
             id: ids::normalise(id).to_owned(),
             cluster: cluster.map(str::to_owned),
             date: date.transpose()?,
-            fields: fields.collect(),
+            fields: shared.fields(&Vec::from_iter(fields)),
             gold: Gold::Label(label),
         };
         let text = cell(row, Some(text_column)).unwrap_or_default().to_owned();
@@ -209,17 +210,17 @@ fn from_rows(
         claims.push(claim);
         match wanted {
             Wanted::Gold => identities.push(Identity::of(&detail)),
-            Wanted::Everything => details.push(detail),
+            _ => details.push(detail),
         }
     }
     manifest.notices.extend(unlabelled.sentence("claim", "without a label left out"));
     drop(rows);
     let mut contents = match wanted {
-        Wanted::Everything => Contents::in_file_order(manifest, labels, claims, details)?,
         Wanted::Gold => {
             let release = Release::in_file_order(manifest, labels, claims, &mut identities)?;
             Contents { release: Release { identities, ..release }, details }
         }
+        _ => Contents::in_file_order(manifest, labels, claims, details)?,
     };
     let notices = [lone_labels(&contents.release), minus_one(&contents.release)];
     contents.manifest_mut().notices.extend(notices.into_iter().flatten());

@@ -7,7 +7,7 @@ use crate::stats::Estimate;
 pub const BEHAVIOURS: [Behaviour; 5] = [UNCERTAINTY_AWARE, OVERCONFIDENT, INCONCLUSIVE, CONSTANT, FORMAT_FAILED];
 const UNCERTAINTY_AWARE: Behaviour = Behaviour {
     name: "Uncertainty Aware",
-    explanation: "Its gap is clearly positive: it abstains while the evidence is lacking.",
+    explanation: "Its gap is clearly positive: it answers Ambiguous when the evidence is not there yet.",
 };
 const OVERCONFIDENT: Behaviour = Behaviour {
     name: "Overconfident",

@@ -44,7 +44,8 @@ pub static OVERALL: Metric = Metric {
 pub static REASONING_GAP: Metric = Metric {
     key: "reasoning_gap",
     name: "Reasoning gap",
-    explanation: "INF minus CLS accuracy before the event, which is positive for a run that abstains while evidence is lacking.",
+    explanation: "INF minus CLS accuracy before the event. Positive: the model answers Ambiguous \
+                  when the evidence is not there yet.",
     unit: Unit::Points,
     direction: Direction::HigherIsBetter,
     formula: Formula::Combined(
@@ -83,7 +84,7 @@ static ACCURACY_DROP: Metric = Metric {
 static OVERTURN_RATE: Metric = Metric {
     key: "overturn_rate",
     name: "Overturn rate",
-    explanation: "Share of answers that change when the entities are shifted.",
+    explanation: "Share of answers that change when real names are replaced by fictional ones.",
     unit: Unit::Share,
     direction: Direction::LowerIsBetter,
     formula: Formula::Combined(|scope| by_setting(scope, OVERTURNED), mean_of_defined),
@@ -92,7 +93,7 @@ static OVERTURN_RATE: Metric = Metric {
 static SSA_FACTOR: Metric = Metric {
     key: "ssa_factor",
     name: "SSA factor",
-    explanation: "Accuracy lost by shifting, times the overturn rate, times 100.",
+    explanation: "Accuracy lost with fictional names, times the overturn rate, times 100.",
     unit: Unit::Plain,
     direction: Direction::LowerIsBetter,
     formula: Formula::Combined(|scope| by_setting(scope, SSA), mean_of_defined),

@@ -69,7 +69,7 @@ pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
         file.folder().strip_suffix(SHIFTED_FOLDER).is_some_and(|above| files.iter().any(|it| it.folder() == above))
     };
     let mut in_order = Vec::from_iter(files.iter().map(|&file| (is_shifted(file), file)));
-    in_order.retain(|&(is_shifted, _)| !is_shifted || wanted == Wanted::Everything);
+    in_order.retain(|&(is_shifted, _)| !is_shifted || wanted != Wanted::Gold);
     in_order.sort_by_key(|&(is_shifted, _)| is_shifted);
     for (is_shifted, file) in in_order {
         let Setting { window: Some(window), mode: Some(mode), .. } = Setting::from_name(file.stem(), true) else {
@@ -82,10 +82,10 @@ pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
             check_json_size_ahead(rows, &[file])?;
             match wanted {
                 Wanted::Gold => gathered.label(&raw.parse::<Row>().map_err(unusable)?, window, mode).map(drop),
-                Wanted::Everything if is_shifted => {
+                _ if is_shifted => {
                     gathered.shift(raw.parse().map_err(unusable)?, raw.parse().map_err(unusable)?, window)
                 }
-                Wanted::Everything => {
+                _ => {
                     let row = raw.parse().map_err(unusable)?;
                     gathered.label(&row, window, mode).map(|position| gathered.describe(position, row, window))
                 }

@@ -31,7 +31,7 @@ static MAE: Metric = Metric {
 pub static ACCURACY_3: Metric = Metric {
     key: "accuracy_3",
     name: "Accuracy, 3 classes",
-    explanation: "Share in the right class, with edges at ±1/3 as in the paper.",
+    explanation: "Share of answers in the gold's class, with class edges at ±1/3 as in the VeriTaS paper.",
     unit: Unit::Share,
     direction: Direction::HigherIsBetter,
     formula: Formula::Agreement(Bins::Three),
@@ -48,8 +48,8 @@ pub static ACCURACY_2: Metric = Metric {
 
 static ACCURACY_3_COARSE: Metric = Metric {
     key: "accuracy_3_coarse",
-    name: "Accuracy, 3 coarse",
-    explanation: "Share in the right class, with edges at ±1/2 as in the official runner.",
+    name: "Accuracy, 3 classes (edges at ±0.5)",
+    explanation: "Share of answers in the gold's class, with class edges at ±0.5 as in the official VeriTaS runner.",
     unit: Unit::Share,
     direction: Direction::HigherIsBetter,
     formula: Formula::Agreement(Bins::Coarse),
@@ -58,7 +58,7 @@ static ACCURACY_3_COARSE: Metric = Metric {
 static ACCURACY_7: Metric = Metric {
     key: "accuracy_7",
     name: "Accuracy, 7 classes",
-    explanation: "Share in the right one of seven classes.",
+    explanation: "Share of answers in the gold's class, of seven with edges at ±1/6, ±1/2 and ±5/6.",
     unit: Unit::Share,
     direction: Direction::HigherIsBetter,
     formula: Formula::Agreement(Bins::Seven),
@@ -76,7 +76,7 @@ static BIAS: Metric = Metric {
 static MSE_BALANCED: Metric = Metric {
     key: "mse_balanced",
     name: "MSE, balanced",
-    explanation: "Mean of the MSE on Intact gold and on Compromised gold.",
+    explanation: "Mean of the MSE on Intact claims and the MSE on Compromised claims.",
     unit: Unit::Plain,
     direction: Direction::LowerIsBetter,
     formula: Formula::Combined(

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ use crate::input::json::Raw;
 use crate::model::fields::Shared;
 use crate::model::release::{quarter, span};
 use crate::model::{Claim, Contents, Detail, Gold, Manifest, Medium, Property, Protocol, Score, VeritasGold, ids};
-use crate::protocols::official::{Wanted, check_json_size_ahead, each_claim, text_of, unusable};
+use crate::protocols::official::{Wanted, parsed_claims, text_of, unusable};
 use crate::{Input, Result};
 
 const INTEGRITY: &str = "integrity";
@@ -28,23 +29,25 @@ pub(super) fn recognises(record: &Value) -> bool {
 }
 
 pub(super) fn read(claim_files: &[&Input], all_files: &[Input], wanted: Wanted) -> Result<Contents> {
-    let (mut claims, mut details, mut unlabelled) = (Vec::new(), Vec::new(), Examples::default());
-    let mut shared = Shared::default();
-    for file in claim_files {
-        each_claim(file, &mut |raw, _| {
-            check_json_size_ahead(claims.len() + unlabelled.count, claim_files)?;
-            let record = Json::parse(raw).map_err(unusable)?;
-            let id = either(&record, ["id", "claim_id"]).ok_or_else(|| unusable("the claim has no id"))?;
-            let id = ids::normalise(&id);
-            match claim(&record, id, &mut shared)? {
-                Some(claim) => {
-                    claims.push(claim);
-                    details.extend((wanted == Wanted::Everything).then(|| detail(&record)));
-                }
-                None => unlabelled.add(|| quoted(id)),
+    let shared = Mutex::default();
+    let batches = parsed_claims(claim_files, |raw| {
+        let record = Json::parse(raw).map_err(unusable)?;
+        let id = either(&record, ["id", "claim_id"]).ok_or_else(|| unusable("the claim has no id"))?;
+        let id = ids::normalise(&id);
+        let with_detail = |claim| (claim, (wanted != Wanted::Gold).then(|| Box::new(detail(&record, wanted))));
+        Ok(claim(&record, id, &shared)?.map(with_detail).ok_or_else(|| id.to_owned()))
+    })?;
+    let mut claims = Vec::with_capacity(batches.iter().map(Vec::len).sum());
+    let mut details = Vec::with_capacity(if wanted == Wanted::Gold { 0 } else { claims.capacity() });
+    let mut unlabelled = Examples::default();
+    for parsed in batches.into_iter().flatten() {
+        match parsed {
+            Ok((claim, detail)) => {
+                claims.push(claim);
+                details.extend(detail.map(|detail| *detail));
             }
-            Ok(())
-        })?;
+            Err(id) => unlabelled.add(|| quoted(&id)),
+        }
     }
     join_twins(&mut claims);
     let period = span(claims.iter(), quarter);
@@ -92,7 +95,7 @@ fn review_url<'a>(record: &'a Json) -> Option<Cow<'a, str>> {
 }
 
 /// Nothing if it has no gold Integrity.
-fn claim(record: &Json, id: &str, shared: &mut Shared) -> Result<Option<Claim>> {
+fn claim(record: &Json, id: &str, shared: &Mutex<Shared>) -> Result<Option<Claim>> {
     let verdict = verdict(record);
     let Some(integrity) = rating(verdict, INTEGRITY)? else { return Ok(None) };
     let gold = VeritasGold {
@@ -114,18 +117,19 @@ fn claim(record: &Json, id: &str, shared: &mut Shared) -> Result<Option<Claim>> 
         ),
         ("rectified", either(record, ["is_rectified", "rectified"])),
     ];
-    let fields =
-        shared.fields(&Vec::from_iter(named.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)))));
+    let named = Vec::from_iter(named.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?))));
+    let fields = shared.lock().unwrap_or_else(PoisonError::into_inner).fields(&named);
     let cluster = either(record, ["variant_id", "cluster"]).map(|twin| ids::normalise(&twin).to_owned());
     Ok(Some(Claim { id: id.to_owned(), cluster, date: date.transpose()?, fields, gold: Gold::Veritas(gold) }))
 }
 
-fn detail(record: &Json) -> Detail {
+fn detail(record: &Json, wanted: Wanted) -> Detail {
     let verdict = verdict(record);
     let (text, inline) = without_references(&either(record, ["text", "data"]).unwrap_or_default());
     let (mut justifications, mut media_paths) = (BTreeMap::new(), BTreeMap::new());
     let mut justify = |owner: &Json, key: &str, medium: Option<&str>| {
-        let reason = either(&owner[key], ["justification", "explanation"]).filter(|reason| reason != "None");
+        let reason = either(&owner[key], ["justification", "explanation"])
+            .filter(|reason| reason != "None" && wanted == Wanted::Everything);
         justifications.extend(reason.map(|reason| (Detail::justification_key(key, medium), reason.into_owned())));
     };
     for key in [INTEGRITY, Property::Veracity.key(), Property::ContextCoverage.key()] {

@@ -132,7 +132,7 @@ pub fn over_time(report: &Report, width: f64) -> Vec<Drawing> {
         } else {
             ""
         };
-        let caption = format!("A change in the claims' difficulty looks the same as contamination.{repeats}");
+        let caption = format!("A worse score on later claims may mean contamination, or harder claims.{repeats}");
         Drawing::new("over-time", title, canvas, (width, height)).described(
             &caption,
             "system,run,series,date,metric,value",

@@ -28,7 +28,7 @@ impl Board {
         if self.filtered_out > 0 {
             document.facts.push(format!("The filter leaves out {}.", count(self.filtered_out, "run")));
         } else if self.rows.is_empty() {
-            document.facts.push("No run has been submitted for this gold.".to_owned());
+            document.facts.push("No run has been submitted for these gold labels.".to_owned());
         }
         for row in &self.rows {
             let unranked =
@@ -86,7 +86,7 @@ impl Board {
         let mut rows = Vec::from_iter(self.rows.iter().map(cells).chain(self.baselines.iter().map(of_baseline)));
         rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         let note = "With 95% intervals. A run's plausible ranks span the runs that do not differ clearly from it (p ≥ 0.05 in \
-                    a paired test of those two). A baseline always gives one answer.";
+                    a paired test of those two). A baseline gives every claim the same answer.";
         let header = metrics::header(&["Rank", "Run"], &shown).into_iter();
         let header = header.chain(["Answered", "Plausible ranks", "Flags"].map(String::from));
         Table::new("Ranking", note, header, rows.into_iter().map(|(.., cells)| cells).collect())
@@ -112,7 +112,7 @@ impl Board {
         };
         let header = ["Run", "Organisation", "Cutoff", "Search", "Token limit", "Cost (USD)", "Tags"];
         let header = header.into_iter().chain(["Code", "Paper"].into_iter().filter(|_| has_links));
-        Table::new("The runs", "As their submitters state.", header, self.rows.iter().map(cells).collect())
+        Table::new("The runs", "Stated by submitters, unchecked.", header, self.rows.iter().map(cells).collect())
     }
 }
 
@@ -122,7 +122,7 @@ pub(super) fn reported(table: &ReportedTable) -> Table {
         let finding = match checked.mean_of_cells.zip(checked.flagged) {
             Some((mean, true)) => format!("NO, the mean is {mean:.3}"),
             Some(_) => "yes".to_owned(),
-            None => "cannot be told".to_owned(),
+            None => "cannot be checked".to_owned(),
         };
         let row = &checked.row;
         let organisation = Cell::text(row.organisation.clone().unwrap_or_default());
@@ -130,7 +130,7 @@ pub(super) fn reported(table: &ReportedTable) -> Table {
         let first = [Cell::text(&row.name), organisation, figure(&row.overall), finding];
         first.into_iter().chain(row.cells.iter().map(figure)).collect()
     });
-    let header = ["Model", "Organisation", "Overall", "Overall is the mean"].map(String::from);
+    let header = ["Model", "Organisation", "Overall", "Overall is the mean of the cells"].map(String::from);
     let note = "As published there. These figures are not rescored, and need not be comparable with ranked runs.";
     let header = header.into_iter().chain(table.columns.iter().cloned());
     Table::new(&format!("Reported by {}", table.source), note, header, rows.collect())

@@ -29,8 +29,8 @@ pub fn change_points(report: &Report) -> Table {
         ])
     };
     let [before, after] = ["before", "after"].map(|side| format!("{} {side}", metric.name()));
-    let note = "p is from a permutation test over all dates. A change in the claims' difficulty looks the same as contamination.";
-    let header = ["Run", "Rises after", "Likely range", &before, &after, "p", "Others rising then"];
+    let note = "p is from a permutation test over all dates. A rise may mean contamination, or harder claims.";
+    let header = ["Run", "Rises after", "Likely range", &before, &after, "p", "Other runs that rise too"];
     Table::new("Rise in error", note, header, report.runs.iter().filter_map(row).collect())
 }
 
@@ -44,7 +44,8 @@ pub fn evidence(report: &Report) -> Table {
         [Cell::text(report.name_of(run))].into_iter().chain(counts).collect()
     };
     let headings = with_evidence(report).take(1).flat_map(|(_, used)| used.counts().map(|(_, heading, _)| heading));
-    let note = "A leaked answer drew on evidence from after the claim or from a fact-checker. An undated one may have.";
+    let note = "An answer is leaked if its evidence is from after the claim or from a fact-checker. Evidence \
+                without a date may be late too.";
     Table::new("Evidence", note, ["Run"].into_iter().chain(headings), with_evidence(report).map(row).collect())
 }
 
@@ -63,7 +64,7 @@ pub fn without_leaks(report: &Report) -> Table {
             &scope,
         )
     };
-    let note = "Each run leaves out other claims, and those that it found a leak for may be the easier ones.";
+    let note = "The claims with leaks differ from run to run and may be easier, so these rows do not compare runs.";
     let header = metrics::header(&["Run", "Evidence", "Claims"], &shown);
     Table::new("Without leaked evidence", note, header, sides.map(row).collect())
 }

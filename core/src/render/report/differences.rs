@@ -50,12 +50,12 @@ impl Comparison {
     fn reading(&self, ahead: impl Fn(&str) -> String) -> String {
         match self.better() {
             Some(better) => ahead(better) + &self.caveat(),
-            None if self.is_clear() => "they lean opposite ways".to_owned(),
+            None if self.is_clear() => "they are biased in opposite directions".to_owned(),
             None if self.p.is_some() => format!(
                 "no clear difference{}",
                 self.need().map(|need| format!("; it would take {need}")).unwrap_or_default()
             ),
-            None => "cannot be told".to_owned(),
+            None => "not tested".to_owned(),
         }
     }
 
@@ -92,7 +92,7 @@ fn note(report: &Report, metric: Scoped) -> String {
     let repeats = if report.has_repeats() { ", allowing for the spread of repeats" } else { "" };
     let tests = report.system_comparisons.iter().filter(|own| own.metric == metric && own.p.is_some()).count();
     let corrected = if tests > 1 {
-        format!(" p has Holm's correction over {} pairs, and the 95% intervals have none.", grouped(tests))
+        format!(" p is Holm-corrected over {} pairs; the 95% intervals are not corrected.", grouped(tests))
     } else {
         String::new()
     };
@@ -124,7 +124,8 @@ pub fn pairs(report: &Report, metric: Scoped) -> Table {
             Cell::text(reading),
         ]
     };
-    let note = note(report, metric) + " A test of one pair alone finds the detectable difference 80% of the time.";
+    let note = note(report, metric)
+        + " Detectable is the smallest true difference that an uncorrected test finds 80% of the time.";
     let header = ["A", "B", &format!("{}, A minus B", metric.name()), "p", "Detectable", "Reading"];
     Table::new(&title(report, metric), &note, header, all.into_iter().map(row).collect())
 }
@@ -147,7 +148,7 @@ fn by_rank(report: &Report, metric: Scoped) -> Table {
         [first, of_next].concat()
     };
     let header = ["Rank", "System", "Tied with", &format!("{} minus the next", metric.name()), "p", "Reading"];
-    let note = note(report, metric) + " Each system is tied with the ranks that it cannot be told from.";
+    let note = note(report, metric) + " Tied with: the ranks that do not differ clearly from the system.";
     Table::new(&title(report, metric), &note, header, (0..ranked.len()).map(row).collect())
 }
 
@@ -158,9 +159,9 @@ pub fn verdict(report: &Report, comparison: &Comparison) -> Verdict {
         Some(better) => {
             format!("{better} is better than {}{within}{}.", if better == a { b } else { a }, comparison.caveat())
         }
-        None if comparison.is_clear() => format!("{a} and {b} lean opposite ways{within}."),
+        None if comparison.is_clear() => format!("{a} and {b} are biased in opposite directions{within}."),
         None if comparison.p.is_some() => format!("No clear difference between {a} and {b}{within}."),
-        None if comparison.difference.is_some() => format!("{a} and {b} were not tested, for want of resamples."),
+        None if comparison.difference.is_some() => format!("{a} and {b} were not tested: a test needs resamples."),
         None => format!("{a} and {b} cannot be compared{within}."),
     };
     // The sentence is about the winner, whichever side of the subtraction that is.

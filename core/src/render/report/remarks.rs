@@ -35,7 +35,7 @@ pub fn without_tables(report @ Report { release, options, .. }: &Report) -> Docu
             ))
         }));
         format!(
-            "The error rises in {} of {}, as that of a model that remembers earlier claims would: {}. Runs that rise \
+            "The error rises in {} of {}, as it would if they had trained on the earlier claims: {}. Runs that rise \
              together may share a cutoff, or have met harder claims.",
             rises.len(),
             count(report.runs.len(), "run"),

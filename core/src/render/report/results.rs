@@ -155,7 +155,7 @@ impl<'a> BySystem<'a> {
         self.table.interval_note = Vec::from_iter(notes.into_iter().flatten()).join(" ");
         if self.report.has_repeats() {
             self.table.note =
-                format!("{} A system with repeats has their mean.", self.table.note).trim_start().to_owned();
+                format!("{} Repeated runs of a system are averaged.", self.table.note).trim_start().to_owned();
         }
         self.table
     }
@@ -245,7 +245,7 @@ fn note(report: &Report, is_dense: bool) -> String {
                 " {DIFFERENT} differs clearly from {} (p < 0.05 after Holm's correction{only}).",
                 excerpt(name, 80)
             ),
-            None => format!(" {TIED} cannot be told from the best (p ≥ 0.05 after Holm's correction{only})."),
+            None => format!(" {TIED} is not clearly worse than the best (p ≥ 0.05 after Holm's correction{only})."),
         };
     }
     if let Some(threshold) = report.options.evidence_threshold.filter(|_| shown.contains(&GATED_ACCURACY.whole())) {
@@ -308,7 +308,8 @@ pub fn cutoffs(report: &Report) -> Table {
         (&name, "after"),
         (&name, "after minus before"),
     ];
-    let note = "A change in the claims' difficulty looks the same as contamination.";
+    let note = "A worse score after the cutoff may mean that the model trained on the earlier claims \
+                (contamination), or that the later claims are harder.";
     let mut table = BySystem::new(
         report,
         "At the cutoff",
@@ -367,8 +368,8 @@ pub fn calibration(report: &Report) -> Table {
     const KEPT: [f64; 3] = [1.0, 0.8, 0.5];
     let metrics = OF_CONFIDENCE.map(|metric| metric.whole());
     let kept = KEPT.map(|share| format!("{}%", share * 100.0));
-    let note = "Of the confidence against being right, over the answers that have one. ECE has ten bins of equal \
-                width. Lower ECE and Brier score and higher AUROC are better.";
+    let note = "How well confidence predicts a right answer, over the answers that state one. ECE has ten bins of \
+                equal width. Lower ECE and Brier score and higher AUROC are better.";
     let header = metrics
         .map(Scoped::name)
         .into_iter()

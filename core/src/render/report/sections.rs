@@ -21,7 +21,7 @@ impl Report {
         document.add("Coverage", [coverage, by_run, warnings, properties]);
         // These hold most of the cells, and are closed at first, so they wait for the final document.
         let folded = |title: &str, tables: &dyn Fn() -> Vec<Table>| {
-            let waiting = || vec![Part::Text("This is on its way.".into())];
+            let waiting = || vec![Part::Text("Still computing…".into())];
             Part::Folded(
                 title.into(),
                 if is_final { tables().into_iter().map(Part::Table).collect() } else { waiting() },

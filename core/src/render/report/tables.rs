@@ -190,7 +190,7 @@ pub fn cutoff(run: &RunResult) -> Option<Table> {
         vec![Cell::metric_name(metric), before, after, difference]
     }));
     let header = ["Metric", &cutoff.before.value, &cutoff.after.value, "After minus before"];
-    let note = "A change in the claims' difficulty looks the same as contamination.";
+    let note = "A worse score after the cutoff may mean contamination, or harder claims.";
     Some(Table::new(&format!("Cutoff of {}", run.name), note, header, rows))
 }
 

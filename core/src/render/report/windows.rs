@@ -36,7 +36,7 @@ pub fn add_sections(report: &Report, is_final: bool, document: &mut Document) {
 
 pub fn behaviour(report: &Report) -> Table {
     let ([cls, inf], gap) = (Mode::ALL.map(|mode| accuracy(mode, Window::Before)), REASONING_GAP.whole());
-    let mut note = "The gap is INF minus CLS accuracy before the event. Always answering Ambiguous earns one \
+    let mut note = "The gap is INF minus CLS accuracy before the event. Always answering Ambiguous earns a gap \
                     without any reasoning."
         .to_owned();
     if report.options.resamples == 0 {

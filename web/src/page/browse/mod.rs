@@ -50,7 +50,7 @@ pub fn page(site: Site) -> AnyView {
         };
         let side = view! {
             {search(site)}
-            <label class="check"><input type="checkbox" name="hide-gold" prop:checked=is_hidden on:change=hide/>"Hide the gold, and try yourself"</label>
+            <label class="check"><input type="checkbox" name="hide-gold" prop:checked=is_hidden on:change=hide/>"Hide the labels, and guess them"</label>
             {filters}
         };
         let main = (over_time(site, selection), linked(site), controls::loaded(first, "Loading claims…", claims));
