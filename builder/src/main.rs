@@ -26,6 +26,8 @@ use system::{Unfinished, console};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // In KiB. Otherwise each long list that has outgrown its memory keeps that too, for a second.
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, 4096);
     // `core` turns the Parquet library's panics into errors, so they are not shown as well.
     let show = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

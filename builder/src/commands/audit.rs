@@ -32,6 +32,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { release, against, json, format }: Arguments) -> Result<()> {
+    // Each check frees much memory, in pieces that the next cannot use.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let open = |path: &PathBuf| Ok(Contents::open_for_audit(&releases::release_files(path)?)?);
     let others: Vec<Contents> = against.iter().map(open).collect::<Result<_>>()?;
     let audit =

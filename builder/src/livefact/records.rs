@@ -137,7 +137,7 @@ impl Claim {
             evidence: Window::ALL.map(|window| (window, self.event.items(window).map(Evidence::from).collect())).into(),
             rests_on: self.rests_on.clone(),
             reviewers: self.reviewers,
-            shifted: self.shifted.clone(),
+            shifted: self.shifted.clone().map(Box::new),
             ..Detail::default()
         }
     }

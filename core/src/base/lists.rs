@@ -17,6 +17,10 @@ impl<T> Lists<T> {
         Self { items: Vec::new(), bounds: vec![0] }
     }
 
+    pub fn with_capacity(items: usize) -> Self {
+        Self { items: Vec::with_capacity(items), bounds: vec![0] }
+    }
+
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
         self.bounds.push(self.items.len());
@@ -67,8 +71,12 @@ impl<T> Index<usize> for Lists<T> {
 
 impl<T, List: IntoIterator<Item = T>> FromIterator<List> for Lists<T> {
     fn from_iter<I: IntoIterator<Item = List>>(given: I) -> Self {
-        let mut lists = Self::new();
-        given.into_iter().for_each(|list| lists.push(list));
+        const SAMPLE: usize = 1024;
+        let (mut lists, mut given) = (Self::new(), given.into_iter());
+        given.by_ref().take(SAMPLE).for_each(|list| lists.push(list));
+        // Growing by doubling would hold up to three times the memory. The first lists may be unusually long.
+        lists.items.reserve(given.size_hint().0 * (lists.items.len().div_ceil(SAMPLE) + 1).min(64));
+        given.for_each(|list| lists.push(list));
         lists
     }
 }

@@ -226,9 +226,11 @@ impl Contents {
         open(files, Wanted::Everything, columns)
     }
 
-    /// Only for an audit: it may lack the gold's justifications.
+    /// Only for an audit: it may lack the gold's justifications, and has nothing to check runs against.
     #[doc(hidden)]
     pub fn open_for_audit(files: &[Input]) -> Result<Self> {
-        open(files, Wanted::AllButJustifications, &GoldColumns::default())
+        let mut contents = open(files, Wanted::AllButJustifications, &GoldColumns::default())?;
+        contents.release.identities = Vec::new();
+        Ok(contents)
     }
 }

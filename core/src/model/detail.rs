@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use litemap::LiteMap;
 use serde::{Deserialize, Serialize};
 
 use super::{QuestionAnswers, Score, Sentence, Window, sentence_text};
@@ -34,9 +35,10 @@ pub struct Detail {
     /// By reference.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub media_files: BTreeMap<String, MediaFile>,
-    /// By reference, relative to the official release's `claims.json` or to the root of our media archive.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub media_paths: BTreeMap<String, String>,
+    /// By reference, relative to the official release's `claims.json` or to the root of our media archive. A `BTreeMap`
+    /// of one path would take more memory than all else that an audit holds of a claim.
+    #[serde(skip_serializing_if = "LiteMap::is_empty")]
+    pub media_paths: LiteMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +52,7 @@ pub struct Detail {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reviewers: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub shifted: Option<Shifted>,
+    pub shifted: Option<Box<Shifted>>,
     /// AVeriTeC's gold evidence.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub questions: Vec<QuestionAnswers>,

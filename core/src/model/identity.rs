@@ -10,23 +10,41 @@ use crate::base::folding::fold;
 #[derive(Debug, Clone)]
 pub struct Identity {
     pub text_hash: u64,
-    /// The fact-check that the gold rests on.
-    pub review_url: Option<Box<str>>,
-    /// Of the gold's evidence, which a run may carry but must not be credited with.
-    pub reference_hash: Option<u64>,
-    pub sentences: Box<[Vec<Sentence>]>,
+    /// The claims of a plain table have none, and may be millions.
+    sources: Option<Box<Sources>>,
+}
+
+#[derive(Debug, Clone)]
+struct Sources {
+    review_url: Option<Box<str>>,
+    reference_hash: Option<u64>,
+    sentences: Box<[Vec<Sentence>]>,
 }
 
 impl Identity {
     pub fn of(detail: &Detail) -> Self {
         // Runs have no reason to repeat VeriTaS's long justifications.
         let is_evidence = !detail.questions.is_empty() || detail.justifications.contains_key("label");
-        Self {
-            text_hash: text_hash(&detail.text),
+        let sources = (is_evidence || detail.review_url.is_some() || !detail.sentences.is_empty()).then(|| Sources {
             review_url: detail.review_url.as_deref().map(Box::from),
             reference_hash: is_evidence.then(|| text_hash(&detail.reference())),
             sentences: detail.sentences.clone().into(),
-        }
+        });
+        Self { text_hash: text_hash(&detail.text), sources: sources.map(Box::new) }
+    }
+
+    /// The fact-check that the gold rests on.
+    pub fn review_url(&self) -> Option<&str> {
+        self.sources.as_ref()?.review_url.as_deref()
+    }
+
+    /// Of the gold's evidence, which a run may carry but must not be credited with.
+    pub fn reference_hash(&self) -> Option<u64> {
+        self.sources.as_ref()?.reference_hash
+    }
+
+    pub fn sentences(&self) -> &[Vec<Sentence>] {
+        self.sources.as_ref().map_or(&[], |own| &own.sentences)
     }
 }
 

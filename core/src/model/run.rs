@@ -52,8 +52,8 @@ pub struct AnswerSet {
 pub struct Prediction {
     pub outcome: Outcome,
     /// What the row said, without the middle if it is long.
-    pub text: String,
-    pub properties: Vec<PropertyAnswer>,
+    pub text: Box<str>,
+    pub properties: Box<[PropertyAnswer]>,
     /// How many other rows there were for this answer.
     pub duplicates: usize,
     /// The reply also holds another verdict than the one that counts.
@@ -300,8 +300,8 @@ impl Prediction {
     pub(crate) fn of(outcome: Outcome) -> Self {
         Self {
             outcome,
-            text: String::new(),
-            properties: Vec::new(),
+            text: Box::default(),
+            properties: Box::default(),
             duplicates: 0,
             has_other_verdict: false,
             evidence: None,

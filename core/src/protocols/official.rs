@@ -55,8 +55,11 @@ pub fn each_claim(file: &Input, visit: &mut dyn FnMut(Raw, Place) -> Result<()>)
     })
 }
 
-/// What `parse` makes of each record of these files, in batches that keep their order.
-pub fn parsed_claims<T: Send>(files: &[&Input], parse: impl Fn(Raw) -> Result<T> + Sync) -> Result<Vec<Vec<T>>> {
+/// Has `parse` add each record of these files to a batch, on several threads. The batches are in the files' order.
+pub fn parsed_claims<Batch: Default + Send>(
+    files: &[&Input],
+    parse: impl Fn(Raw, &mut Batch) -> Result<()> + Sync,
+) -> Result<Vec<Batch>> {
     const BATCH_BYTES: usize = 1 << 18;
     let (mut count, mut read) = (0, Ok(()));
     let produce = |hand_over: &mut dyn FnMut(_)| {
@@ -77,8 +80,11 @@ pub fn parsed_claims<T: Send>(files: &[&Input], parse: impl Fn(Raw) -> Result<T>
         });
     };
     let batches = parallel::stream(produce, |(name, records, places): (&str, Lists<u8>, Vec<Place>)| {
-        let parsed = records.iter().zip(places).map(|(raw, place)| parse(Raw(raw)).map_err(|error| error.at(place)));
-        parsed.collect::<Result<Vec<T>>>().map_err(|error| error.in_file(name))
+        let mut batch = Batch::default();
+        for (raw, place) in records.iter().zip(places) {
+            parse(Raw(raw), &mut batch).map_err(|error| error.at(place).in_file(name))?;
+        }
+        Ok(batch)
     });
     // A fault in a record comes before any that ended the reading.
     batches.into_iter().collect::<Result<_>>().and_then(|batches| read.map(|()| batches))

@@ -365,7 +365,7 @@ impl Found<'_> {
             is_right: case.is_right(self.bins),
             squared_error: case.squared_error(),
             duplicates: case.prediction.map_or(0, |reply| reply.duplicates),
-            reply: case.prediction.map(|reply| reply.text.clone()).unwrap_or_default(),
+            reply: case.prediction.map(|reply| reply.text.to_string()).unwrap_or_default(),
             evidence: case.prediction.filter(|_| shows_evidence).map_or("", |own| own.evidence_text()).to_owned(),
             evidence_score: case.evidence_score(),
         };

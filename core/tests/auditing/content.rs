@@ -85,7 +85,7 @@ fn shifted(text: &str, title: &str) -> Audit {
     for (at, detail) in contents.details.iter_mut().enumerate() {
         let (real, invented) = if at < 6 { ("UG", "Velm") } else { ("Ida Marsh", "Oru Tessik") };
         let names = [(real.to_owned(), invented.to_owned())].into();
-        detail.shifted = Some(Shifted { text: format!("{invented} votes"), names, ..Shifted::default() });
+        detail.shifted = Some(Shifted { text: format!("{invented} votes"), names, ..Shifted::default() }.into());
     }
     let first = contents.details[0].shifted.as_mut().unwrap();
     let item =

@@ -60,13 +60,13 @@ pub fn livefact(ids: [&str; 2]) -> Contents {
             ..Evidence::default()
         };
         detail.rests_on = vec!["SECRET".into()];
-        detail.shifted = Some(Shifted {
+        detail.shifted = Some(Box::new(Shifted {
             text: detail.text.replace("Examplia", "Vorland"),
             context: Some("Vorland is a country.".into()),
             event_title: Some("SECRET".into()),
             evidence: Window::ALL.map(|window| (window, vec![news(window)])).into(),
             names: [("Examplia".into(), "Vorland".into())].into(),
-        });
+        }));
     }
     contents
 }

@@ -72,7 +72,7 @@ fn the_three_veritas_layouts_give_the_same_gold_as_a_file_folder_or_zip() {
             assert_eq!((release.protocol(), release.id()), ("veritas", "imported-veritas-2024-Q1"));
             assert_eq!(fields(&release, "media"), ["text", "image", "text", "text"]);
             assert_eq!(
-                (&*details[1].text, &*details[1].media_paths["image:8"]),
+                (&*details[1].text, details[1].media_paths.get("image:8").unwrap().as_str()),
                 ("Claim 702 about Examplia.", picture)
             );
             let scored = run(&release, "id,integrity,veracity\n701,-1,-1\n702,-1,-1\n703,-1,-1\n704,-1,-1\n");

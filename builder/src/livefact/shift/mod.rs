@@ -196,6 +196,6 @@ pub fn add_to(contents: &mut Contents, tasks: &Tasks) -> Result<BTreeMap<String,
     });
     progress.finish_and_clear();
     ended?;
-    shifted.into_iter().for_each(|(at, form)| contents.details[at].shifted = Some(form));
+    shifted.into_iter().for_each(|(at, form)| contents.details[at].shifted = Some(Box::new(form)));
     Ok(failed)
 }

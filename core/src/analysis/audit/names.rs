@@ -9,7 +9,7 @@ use crate::model::{Contents, Shifted};
 
 /// A name is known to be real if any event replaces it, so one event's oversight shows up against the others.
 pub fn check(contents: &Contents, audit: &mut Audit) {
-    let sets = || contents.details.iter().enumerate().filter_map(|(at, detail)| Some((at, detail.shifted.as_ref()?)));
+    let sets = || contents.details.iter().enumerate().filter_map(|(at, detail)| Some((at, detail.shifted.as_deref()?)));
     if sets().next().is_none() {
         return;
     }

@@ -17,9 +17,14 @@ const MOST_NUMBERS: usize = 3;
 
 pub struct Rule {
     pub name: String,
-    /// By claim.
-    pub values: Vec<usize>,
+    values: Values,
     pub basis: Basis,
+}
+
+/// By claim. A check holds up to a hundred rules, and nearly all have few values.
+enum Values {
+    Few(Vec<u8>),
+    Many(Vec<usize>),
 }
 
 /// What a rule's values depend on, which decides how it is tested.
@@ -34,7 +39,22 @@ pub enum Basis {
 
 impl Rule {
     pub fn of<T: std::hash::Hash + Eq>(name: impl Into<String>, values: impl IntoIterator<Item = T>) -> Self {
-        Self { name: name.into(), values: numbered(values), basis: Basis::Claim }
+        Self::new(name.into(), numbered(values), Basis::Claim)
+    }
+
+    fn new(name: String, values: Vec<usize>, basis: Basis) -> Self {
+        let are_few = values.iter().all(|&value| value <= u8::MAX.into());
+        let values =
+            if are_few { Values::Few(values.iter().map(|&value| value as u8).collect()) } else { Values::Many(values) };
+        Self { name, values, basis }
+    }
+
+    /// By claim.
+    pub fn values(&self) -> Vec<usize> {
+        match &self.values {
+            Values::Few(values) => values.iter().map(|&value| value.into()).collect(),
+            Values::Many(values) => values.clone(),
+        }
     }
 }
 
@@ -90,7 +110,7 @@ fn places_in_clusters(what: &str, order: &[usize], clusters: &[usize]) -> [Rule;
             values[claim] = seen[clusters[claim]];
             seen[clusters[claim]] += 1;
         }
-        Rule { name: format!("{what} among its cluster's, from the {end}"), values, basis: Basis::Cluster }
+        Rule::new(format!("{what} among its cluster's, from the {end}"), values, Basis::Cluster)
     })
 }
 
@@ -101,7 +121,7 @@ fn neighbours(order: &[usize], clusters: &[usize], labels: &[usize]) -> Rule {
     let firsts: Vec<usize> = order.iter().copied().filter(is_first).collect();
     let mut values = vec![0; order.len()];
     firsts.windows(2).for_each(|pair| values[pair[1]] = labels[pair[0]] + 1);
-    Rule { name: "the label of the row before".into(), values, basis: Basis::Neighbour(firsts) }
+    Rule::new("the label of the row before".into(), values, Basis::Neighbour(firsts))
 }
 
 /// `order` lists the claims as their file does. `clusters` and `labels` have each claim's.
@@ -113,10 +133,12 @@ pub fn of_order(order: &[usize], clusters: &[usize], labels: &[usize]) -> Vec<Ru
     }
     let mut rules = vec![Rule::of("the row's place in its cluster", places)];
     let cycles = 2..=(order.len() / FEWEST_TURNS).clamp(LONGEST_CYCLE, LONGEST_CYCLE_OF_ROWS);
-    rules.extend(cycles.map(|cycle| Rule {
-        name: format!("the row's number modulo {cycle}"),
-        values: rows.iter().map(|row| row % cycle).collect(),
-        basis: Basis::Claim,
+    rules.extend(cycles.map(|cycle| {
+        Rule::new(
+            format!("the row's number modulo {cycle}"),
+            rows.iter().map(|row| row % cycle).collect(),
+            Basis::Claim,
+        )
     }));
     rules.extend(stretches("the rows", &rows));
     rules.extend(places_in_clusters("the row's place", order, clusters));
@@ -148,5 +170,5 @@ fn stretches(what: &str, ranks: &[usize]) -> Vec<Rule> {
 
 fn binned(name: String, ranks: &[usize], bins: usize) -> Rule {
     let values = ranks.iter().map(|&rank| (rank as u64 * bins as u64 / ranks.len() as u64) as usize).collect();
-    Rule { name, values, basis: Basis::Claim }
+    Rule::new(name, values, Basis::Claim)
 }

@@ -104,6 +104,7 @@ pub fn check(contents: &Contents, order: &[usize], alike: &[[usize; 2]], audit: 
             by_rules(&KIND, surface::of_kinds(&vocabulary, everything.len()));
             by_rules(&SIBLINGS, siblings);
             outcomes.extend(search.by_word(release, &vocabulary, &texts));
+            drop(vocabulary);
             outcomes.push(search.by_wording(&WORDING, &classifier));
         }
     }
@@ -163,8 +164,8 @@ struct Trial {
     rule: String,
     accuracy: f64,
     strict_p: f64,
-    /// The claims that it gets right.
-    hits: Vec<usize>,
+    /// By the claim's position in the release, whether it gets it right.
+    hits: Vec<bool>,
     /// By the strict test.
     severity: Option<Severity>,
 }
@@ -196,12 +197,13 @@ fn gains(accuracy: f64, chance: f64, least: f64) -> bool {
 
 impl Search<'_> {
     fn trial(&self, check: &Check, rule: String, guesses: &[usize], strict_p: f64) -> Trial {
-        let hits = (0..guesses.len()).filter(|&at| guesses[at] == self.sample.labels[at]).map(|at| self.claims[at]);
+        let mut hits = vec![false; self.claims.last().map_or(0, |last| last + 1)];
+        (0..guesses.len()).for_each(|at| hits[self.claims[at]] = guesses[at] == self.sample.labels[at]);
         let accuracy = self.sample.balanced_accuracy(guesses, &self.sample.judged_labels());
         let reaches = |(most_p, least): (f64, f64)| strict_p < most_p && gains(accuracy, self.sample.chance(), least);
         let severity =
             if reaches(ERROR_LEVEL) { Some(check.worst) } else { reaches(WARNING_LEVEL).then_some(Severity::Warning) };
-        Trial { rule, accuracy, strict_p, hits: hits.collect(), severity }
+        Trial { rule, accuracy, strict_p, hits, severity }
     }
 
     fn outcome(&self, check: &'static Check, best: Trial, scores: Scores) -> Outcome {
@@ -223,12 +225,13 @@ impl Search<'_> {
     }
 
     fn by_rules(&self, check: &'static Check, mut rules: Vec<Rule>) -> Option<Outcome> {
-        rules.retain(|rule| rule.values.iter().any(|&value| value != rule.values[0]));
+        rules.retain(|rule| rule.values().windows(2).any(|pair| pair[0] != pair[1]));
         let (sample, urns, tried) = (self.sample, self.sample.urns(), rules.len() as f64);
-        let guessers = rules.iter().map(|rule| |among: &[usize]| sample.guesses(&rule.values, among));
+        let guessers = rules.iter().map(|rule| |among: &[usize]| sample.guesses(&rule.values(), among));
         let accuracy_without_unknown = self.accuracy_without_unknown(guessers);
         let (mut scores, mut furthest, mut gain_of_runs) = (Scores::new(), None, 0.0);
-        let trials = rules.into_iter().filter_map(|Rule { name, values, basis }| {
+        let trials = rules.into_iter().filter_map(|rule| {
+            let (values, Rule { name, basis, .. }) = (rule.values(), rule);
             let urns = match &basis {
                 Basis::Claim => &urns,
                 Basis::Cluster => &sample.clusters,
@@ -285,7 +288,7 @@ impl Search<'_> {
             .map(|&(rank, _)| move |among: &[usize]| sample.guesses(&numbered(vocabulary.has(rank)), among));
         let accuracy_without_unknown = self.accuracy_without_unknown(guessers);
         // The claims of this finding are those with a named word, so that withdrawing one takes the words out.
-        trial.hits.clear();
+        trial.hits.fill(false);
         let named = telling.into_iter().filter_map(|(rank, label)| {
             let holders =
                 Vec::from_iter(vocabulary.has(rank).into_iter().zip(0..).filter_map(|(has, at)| has.then_some(at)));
@@ -294,13 +297,11 @@ impl Search<'_> {
             let class = quoted(release.claims[of_class[0]].gold.class_name(&release.labels));
             let [marked, all, others, rest] =
                 [marked, of_class.len(), holders.len() - marked, texts.len() - of_class.len()].map(grouped);
-            trial.hits.extend(holders);
+            holders.into_iter().for_each(|claim| trial.hits[claim] = true);
             let word = quoted(vocabulary.spelling(rank, texts)?);
             Some(format!("{word} is in {marked} of {all} {class} claims and {others} of {rest} others"))
         });
         let particulars = format!(" Telling words: {}.", Vec::from_iter(named).join("; "));
-        trial.hits.sort_unstable();
-        trial.hits.dedup();
         let scores = self.shuffles.of_best_feature(&vocabulary.ranks.of_texts);
         Some(Outcome { particulars, accuracy_without_unknown, ..self.outcome(&WORD, trial, scores) })
     }
@@ -322,7 +323,7 @@ impl Outcome {
         if let Some(severity) = severity {
             let (accuracy, chance) = (accuracy * 100.0, chance * 100.0);
             let p = if p < 0.001 { "p < 0.001".to_owned() } else { format!("p = {p:.3}") };
-            audit.report(name, severity, ids(release, hits), |_| {
+            audit.report(name, severity, ids(release, (0..hits.len()).filter(|&claim| hits[claim])), |_| {
                 format!(
                     "{target} follows from {rule} with a balanced accuracy of {accuracy:.1}%, where chance is \
                      {chance:.1}% ({p}).{particulars} {advice}"

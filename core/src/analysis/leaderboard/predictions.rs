@@ -1,5 +1,7 @@
 //! A run's answers without the replies, in the order of the gold.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -88,17 +90,20 @@ impl StoredSet {
                 _ => Some(Prediction::of(outcome(release, answer).ok_or_else(stray)?)),
             });
         }
+        let mut properties = BTreeMap::<usize, Vec<_>>::new();
         for (claim, key, medium, score) in &self.properties {
             let property = Property::ALL.into_iter().find(|property| property.key() == key);
             let property = property.filter(|_| protocols::of(release).features().has_properties);
-            let (Some(property), Some(Some(prediction))) = (property, predictions.get_mut(*claim)) else {
+            let (Some(property), Some(Some(_))) = (property, predictions.get(*claim)) else {
                 return Err(unusable(format!("the property {} at position {claim} fits no answer", quoted(key))));
             };
-            prediction.properties.push(PropertyAnswer {
-                property,
-                medium: medium.clone(),
-                answer: Answer::Number(*score),
-            });
+            let given = PropertyAnswer { property, medium: medium.clone(), answer: Answer::Number(*score) };
+            properties.entry(*claim).or_default().push(given);
+        }
+        for (claim, given) in properties {
+            if let Some(prediction) = &mut predictions[claim] {
+                prediction.properties = given.into();
+            }
         }
         Ok(AnswerSet { setting, predictions })
     }

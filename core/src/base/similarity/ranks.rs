@@ -22,7 +22,8 @@ impl Ranks {
     pub fn of(features: &Lists<u64>) -> Self {
         // A table uses a hash's lowest and highest bits.
         let part_of = |feature: u64| (feature >> 40) as usize % PARTS;
-        let (mut numbers, mut counts, mut known) = (Lists::new(), Vec::new(), ByHash::default());
+        let mut numbers = Lists::with_capacity(features.items().len());
+        let (mut counts, mut known) = (Vec::new(), ByHash::default());
         for first in (0..PARTS).step_by(PARTS_AT_ONCE) {
             let is_due = |&feature: &u64| (first..first + PARTS_AT_ONCE).contains(&part_of(feature));
             let due = Vec::from_iter(features.items().iter().copied().filter(is_due));

@@ -17,8 +17,8 @@ use crate::base::phrases::{Examples, count, excerpt, quoted, some_of};
 use crate::input::records::Record;
 use crate::input::table::column_key;
 use crate::model::{
-    Answer, ColumnsUsed, Gold, Mode, Outcome, Prediction, PropertyAnswer, Score, Setting, Step, Variant, Window, ids,
-    last_day,
+    Answer, ColumnsUsed, Gold, Identity, Mode, Outcome, Prediction, PropertyAnswer, Score, Setting, Step, Variant,
+    Window, ids, last_day,
 };
 use crate::protocols::{Circumstances, Reading, Vocabulary};
 use crate::{Error, Input, Result};
@@ -174,7 +174,7 @@ impl Gathered {
                 }
                 let evidence = listed.as_ref().map(|items| {
                     let last = release.claims[claim].date.and_then(|day| last_day(day, setting.window));
-                    evidence::exposure(items, last, &checkers, identity.and_then(|own| own.review_url.as_deref()))
+                    evidence::exposure(items, last, &checkers, identity.and_then(Identity::review_url))
                 });
                 let (gold, mut read) = (&release.claims[claim].gold, |ending| {
                     let reply = row.reply(column, step, ending, &mut oddities);
@@ -347,7 +347,7 @@ impl RowReader<'_> {
         oddities: &mut Oddities,
     ) -> Prediction {
         let text = self.record.get(column);
-        let with = |outcome, text| Prediction { text: kept(text), ..Prediction::of(outcome) };
+        let with = |outcome, text| Prediction { text: kept(text).into(), ..Prediction::of(outcome) };
         let raw = self.layout.raw_reply.as_ref().map(|name| self.record.get(name)).filter(|raw| !raw.is_empty());
 
         match ending {
@@ -381,7 +381,7 @@ impl RowReader<'_> {
         };
         // A cell that cannot be read is shown itself, since that is what must be mended.
         let shown = raw.filter(|_| outcome.answer().is_some() || text.is_empty()).unwrap_or(text);
-        Prediction { properties, has_other_verdict, ..with(outcome, shown) }
+        Prediction { properties: properties.into(), has_other_verdict, ..with(outcome, shown) }
     }
 
     /// Also gives the Integrity that they imply, unless one that bounds it is unreadable.

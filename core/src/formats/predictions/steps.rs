@@ -46,11 +46,11 @@ fn join(release: &Release, question: Question, replies: &Replies) -> Prediction 
             let decides =
                 |step: &Step| step.property.bounds_integrity() && answer(*step).and_then(Answer::score) == Some(score);
             let decisive = steps().find(decides).and_then(reply);
-            decisive.map_or((Outcome::Unparsed, String::new()), |reply| (reply.outcome, reply.text.clone()))
+            decisive.map_or((Outcome::Unparsed, Box::default()), |reply| (reply.outcome, reply.text.clone()))
         }
         Err(step) => match reply(step) {
             Some(reply) => (reply.outcome, reply.text.clone()),
-            None => (Outcome::Unparsed, format!("no row for {}", step.key())),
+            None => (Outcome::Unparsed, format!("no row for {}", step.key()).into()),
         },
     };
     let property = |step: Step| {

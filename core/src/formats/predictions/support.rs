@@ -103,7 +103,7 @@ impl Columns {
             }
             Some(value) => {
                 let mut text = text_of(&value);
-                if self.could_be_gold && identity.is_some_and(|own| own.reference_hash == Some(text_hash(&text))) {
+                if self.could_be_gold && identity.is_some_and(|own| own.reference_hash() == Some(text_hash(&text))) {
                     faults.copied.add(|| record.place.to_string());
                     text.clear();
                 }
@@ -145,7 +145,7 @@ fn read_sentences(
     }
     support.text = Vec::from_iter(predicted.iter().flatten().map(sentence_text)).join("\n");
     support.retrieval =
-        gold.filter(|_| value.is_array()).map(|own| fever::precision_and_recall(&predicted, &own.sentences));
+        gold.filter(|_| value.is_array()).map(|own| fever::precision_and_recall(&predicted, own.sentences()));
 }
 
 /// What an item says. An address alone says nothing.
@@ -188,7 +188,7 @@ pub fn settle(release: &Release, run: &mut Run) {
     if run.supports().all(|own| own.retrieval.is_none() || own.text.is_empty()) {
         return;
     }
-    let sentences = release.identities.iter().map(|own| format!("{:?}", own.sentences));
+    let sentences = release.identities.iter().map(|own| format!("{:?}", own.sentences()));
     run.fever_gold = Some(digest::hex(&digest::of_parts(sentences)[..4]));
     run.evidence_scorer.get_or_insert_with(|| "fever".to_owned());
     let predictions = run.answer_sets.iter_mut().flat_map(|set| set.predictions.iter_mut().zip(&release.claims));
@@ -201,7 +201,7 @@ pub fn settle(release: &Release, run: &mut Run) {
         }
     }
     let mut bare = Examples::default();
-    for (claim, _) in release.claims.iter().zip(&release.identities).filter(|(_, own)| own.sentences.is_empty()) {
+    for (claim, _) in release.claims.iter().zip(&release.identities).filter(|(_, own)| own.sentences().is_empty()) {
         if claim.gold.class_name(&release.labels) != fever::UNVERIFIABLE {
             bare.add(|| quoted(&claim.id));
         }

@@ -139,7 +139,7 @@ impl Gathered {
             return Err(error.remedy(format!("Move {SHIFTED_FOLDER} away if it belongs to another month.")));
         };
         let first = || Shifted { text, context, event_title, names, evidence: BTreeMap::new() };
-        let shifted = self.details[position].shifted.get_or_insert_with(first);
+        let shifted = self.details[position].shifted.get_or_insert_with(|| Box::new(first()));
         shifted.evidence.entry(window).or_insert(evidence.unwrap_or_default());
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use litemap::LiteMap;
 use serde_json::Value;
 
 use super::borrowed::Json;
@@ -28,26 +29,36 @@ pub(super) fn recognises(record: &Value) -> bool {
     (has("text") || has("data")) && (is_rated || is_unrated)
 }
 
+#[derive(Default)]
+struct Batch {
+    claims: Vec<Claim>,
+    details: Vec<Detail>,
+    /// Their ids.
+    unlabelled: Vec<String>,
+}
+
 pub(super) fn read(claim_files: &[&Input], all_files: &[Input], wanted: Wanted) -> Result<Contents> {
     let shared = Mutex::default();
-    let batches = parsed_claims(claim_files, |raw| {
+    let batches = parsed_claims(claim_files, |raw, batch: &mut Batch| {
         let record = Json::parse(raw).map_err(unusable)?;
         let id = either(&record, ["id", "claim_id"]).ok_or_else(|| unusable("the claim has no id"))?;
         let id = ids::normalise(&id);
-        let with_detail = |claim| (claim, (wanted != Wanted::Gold).then(|| Box::new(detail(&record, wanted))));
-        Ok(claim(&record, id, &shared)?.map(with_detail).ok_or_else(|| id.to_owned()))
-    })?;
-    let mut claims = Vec::with_capacity(batches.iter().map(Vec::len).sum());
-    let mut details = Vec::with_capacity(if wanted == Wanted::Gold { 0 } else { claims.capacity() });
-    let mut unlabelled = Examples::default();
-    for parsed in batches.into_iter().flatten() {
-        match parsed {
-            Ok((claim, detail)) => {
-                claims.push(claim);
-                details.extend(detail.map(|detail| *detail));
+        match claim(&record, id, &shared)? {
+            Some(claim) => {
+                batch.claims.push(claim);
+                batch.details.extend((wanted != Wanted::Gold).then(|| detail(&record, wanted)));
             }
-            Err(id) => unlabelled.add(|| quoted(&id)),
+            None => batch.unlabelled.push(id.to_owned()),
         }
+        Ok(())
+    })?;
+    let mut claims = Vec::with_capacity(batches.iter().map(|batch| batch.claims.len()).sum());
+    let mut details = Vec::with_capacity(batches.iter().map(|batch| batch.details.len()).sum());
+    let mut unlabelled = Examples::default();
+    for batch in batches {
+        claims.extend(batch.claims);
+        details.extend(batch.details);
+        batch.unlabelled.iter().for_each(|id| unlabelled.add(|| quoted(id)));
     }
     join_twins(&mut claims);
     let period = span(claims.iter(), quarter);
@@ -144,10 +155,12 @@ fn detail(record: &Json, wanted: Wanted) -> Detail {
         let in_folder = || Some(format!("{}s/{}", item["type"].text()?, item["file_name"].text()?));
         media_paths.extend(item["file_path"].text().map(String::from).or_else(in_folder).map(|path| (reference, path)));
     }
+    let mut paths = LiteMap::with_capacity(media_paths.len());
+    media_paths.into_iter().for_each(|(reference, path)| _ = paths.insert(reference, path));
     Detail {
         text,
         justifications,
-        media_paths,
+        media_paths: paths,
         decisive_property: verdict[INTEGRITY]["decisive_property"].text().map(String::from),
         review_url: review_url(record).map(String::from),
         ..Detail::default()
