@@ -88,7 +88,7 @@ pub fn say_corrections(Corrections { path, by_id, .. }: &Corrections, funnel: &F
     let applied = Vec::from_iter(funnel.corrections.iter().map(|(.., correction)| &correction.id));
     let (met, unmet): (Vec<_>, Vec<_>) = by_id.keys().partition(|id| applied.contains(id));
     if !by_id.is_empty() {
-        let rest = (!unmet.is_empty()).then(|| format!(" Nothing in this build matched {}.", some_of(&unmet, 10)));
+        let rest = (!unmet.is_empty()).then(|| format!(" This build did not reach {}.", some_of(&unmet, 10)));
         let (file, all) = (path.display(), count(by_id.len(), "correction"));
         console::say(format!("{file}: {} of {all} applied.{}", met.len(), rest.unwrap_or_default()));
     }

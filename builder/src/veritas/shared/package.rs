@@ -57,9 +57,7 @@ fn notices(plan: &Plan, claims: &[Class]) -> Vec<String> {
     }
     if claims.len() + 1 < settings.claims_per_quarter {
         let full = count(settings.claims_per_quarter, "claim");
-        notices.push(format!(
-            "A full quarter has {full}. With fewer, as here, only larger differences between models can be told from chance."
-        ));
+        notices.push(format!("Short: there are fewer than the {full} of a full quarter, so intervals are wider."));
     }
     notices
 }
