@@ -1,5 +1,6 @@
 //! Internal. Spreads independent jobs over threads, if the front end allows any. No result depends on their number.
 
+use std::cell::Cell;
 use std::iter;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -8,12 +9,15 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 
 static THREADS: AtomicUsize = AtomicUsize::new(1);
 
+// The jobs of a `map` keep every thread busy, so they start no more themselves.
+thread_local!(static IS_MAPPING: Cell<bool> = const { Cell::new(false) });
+
 pub fn set_threads(threads: usize) {
     THREADS.store(threads.max(1), Ordering::Relaxed);
 }
 
 pub fn threads() -> usize {
-    if cfg!(target_arch = "wasm32") { 1 } else { THREADS.load(Ordering::Relaxed) }
+    if cfg!(target_arch = "wasm32") || IS_MAPPING.get() { 1 } else { THREADS.load(Ordering::Relaxed) }
 }
 
 /// The results are in the order of the jobs.
@@ -24,7 +28,10 @@ pub fn map<'a, J: Sync, R: Send>(jobs: &'a [J], work: impl Fn(&'a J) -> R + Sync
     let next = AtomicUsize::new(0);
     let take_jobs = || {
         let positions = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        Vec::from_iter(positions.map_while(|at| Some((at, work(jobs.get(at)?)))))
+        IS_MAPPING.set(true);
+        let results = Vec::from_iter(positions.map_while(|at| Some((at, work(jobs.get(at)?)))));
+        IS_MAPPING.set(false);
+        results
     };
     in_order(thread::scope(|scope| {
         let helpers = Vec::from_iter((1..threads().min(jobs.len())).filter_map(|_| start(scope, take_jobs)));
@@ -32,6 +39,14 @@ pub fn map<'a, J: Sync, R: Send>(jobs: &'a [J], work: impl Fn(&'a J) -> R + Sync
         results.extend(helpers.into_iter().flat_map(finish));
         results
     }))
+}
+
+/// For work that one job does while the others wait for it. It may use every thread.
+pub fn for_all_jobs<R>(work: impl FnOnce() -> R) -> R {
+    let was_mapping = IS_MAPPING.replace(false);
+    let result = work();
+    IS_MAPPING.set(was_mapping);
+    result
 }
 
 /// Does two things at once. `here` runs on this thread.

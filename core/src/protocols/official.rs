@@ -58,20 +58,21 @@ pub fn each_claim(file: &Input, visit: &mut dyn FnMut(Raw, Place) -> Result<()>)
 /// Has `parse` add each record of these files to a batch, on several threads. The batches are in the files' order.
 pub fn parsed_claims<Batch: Default + Send>(
     files: &[&Input],
-    parse: impl Fn(Raw, &mut Batch) -> Result<()> + Sync,
+    parse: impl Fn(Raw, Place, &mut Batch) -> Result<()> + Sync,
 ) -> Result<Vec<Batch>> {
     const BATCH_BYTES: usize = 1 << 18;
+    let room = || Lists::with_capacity(BATCH_BYTES + BATCH_BYTES / 8);
     let (mut count, mut read) = (0, Ok(()));
     let produce = |hand_over: &mut dyn FnMut(_)| {
         read = files.iter().try_for_each(|file| {
-            let (mut records, mut places) = (Lists::new(), Vec::new());
+            let (mut records, mut places) = (room(), Vec::new());
             let read = each_claim(file, &mut |raw, place| {
                 check_json_size_ahead(count, files)?;
                 count += 1;
                 records.push(raw.0.iter().copied());
                 places.push(place);
                 if records.items().len() >= BATCH_BYTES {
-                    hand_over((file.name(), replace(&mut records, Lists::new()), take(&mut places)));
+                    hand_over((file.name(), replace(&mut records, room()), take(&mut places)));
                 }
                 Ok(())
             });
@@ -82,7 +83,7 @@ pub fn parsed_claims<Batch: Default + Send>(
     let batches = parallel::stream(produce, |(name, records, places): (&str, Lists<u8>, Vec<Place>)| {
         let mut batch = Batch::default();
         for (raw, place) in records.iter().zip(places) {
-            parse(Raw(raw), &mut batch).map_err(|error| error.at(place).in_file(name))?;
+            parse(Raw(raw), place, &mut batch).map_err(|error| error.at(place).in_file(name))?;
         }
         Ok(batch)
     });

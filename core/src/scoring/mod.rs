@@ -106,7 +106,7 @@ pub fn score_systems(release: &Release, runs: &[Run], options: &ScoreOptions) ->
     report(release, runs, options, Compared::Systems)
 }
 
-/// The values alone, for a page to show until the intervals and tests have come.
+/// The values alone, for a page to show until the intervals, the tests and the curves over time have come.
 pub fn preview(release: &Release, runs: &[Run], options: &ScoreOptions) -> Result<Report> {
     report(release, runs, &ScoreOptions { resamples: 0, ..options.clone() }, Compared::Nothing)
 }
@@ -149,6 +149,7 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
     let plan = Resampling { resamples: options.resamples, seed: options.seed };
     let slice_plan = if options.slice_intervals { plan } else { Resampling::NONE };
     let scorer = Scorer::new(release, claims, &by, &summary, plan);
+    let scorer = if compared == Compared::Nothing { scorer } else { scorer.with_dates() };
     let (of_systems, of_runs) = reference.map(|(system, runs)| (vec![system], runs)).unwrap_or_default();
     let system_pairs = pairs(if compared == Compared::Nothing { 0 } else { systems.len() }, &of_systems);
     let run_pairs = pairs(if compared == Compared::RunsAndSystems { runs.len() } else { 0 }, &of_runs);

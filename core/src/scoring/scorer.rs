@@ -13,6 +13,7 @@ use super::sums::Sums;
 use super::{Missing, calibration, confusion, contrasts, evidence, signature, warnings};
 use crate::base::dates::Quarter;
 use crate::base::lists::{Clusters, grouped_by};
+use crate::base::parallel;
 use crate::model::coverage::{expected_answers, expected_ratings};
 use crate::model::{Coverage, Property, selection};
 use crate::protocols;
@@ -43,7 +44,7 @@ pub struct Scorer<'a> {
     /// By the claim's position in the release.
     cluster_of: Vec<usize>,
     pub by: Vec<(String, Vec<Part>)>,
-    /// In order of date. This and the quarters are empty if the protocol has no curve over time.
+    /// In order of date. This and the quarters are empty if there is no curve over time.
     dated: Vec<(NaiveDate, usize)>,
     pub quarters: Vec<Part>,
     shared: OnceLock<SharedResamples>,
@@ -67,11 +68,7 @@ impl<'a> Scorer<'a> {
     ) -> Self {
         let (clusters, mut cluster_of) = (selection::by_cluster(release, &claims), vec![0; release.claims.len()]);
         clusters.iter().for_each(|cluster| cluster.iter().for_each(|&claim| cluster_of[claim] = cluster[0]));
-        let definition = protocols::of(release);
-        let (primary, has_curve) = (definition.headline_metrics()[0], definition.features().has_error_curve);
-        let day = |claim: usize| release.claims[claim].date.filter(|_| has_curve);
-        let mut dated: Vec<_> = claims.iter().filter_map(|&claim| Some((day(claim)?, claim))).collect();
-        dated.sort_unstable();
+        let primary = protocols::of(release).headline_metrics()[0];
         let mut scorer = Self {
             release,
             claims,
@@ -82,16 +79,25 @@ impl<'a> Scorer<'a> {
             options,
             cluster_of,
             by: Vec::new(),
-            dated,
+            dated: Vec::new(),
             quarters: Vec::new(),
             shared: OnceLock::new(),
         };
         scorer.by = by.iter().map(|field| (field.clone(), scorer.parts(field))).collect();
-        if !scorer.dated.is_empty() {
-            scorer.quarters = scorer.parts("quarter");
-            scorer.quarters.retain(|part| part.value.parse::<Quarter>().is_ok());
-        }
         scorer
+    }
+
+    /// Adds what the curve over time needs, if the protocol has one.
+    pub fn with_dates(mut self) -> Self {
+        let has_curve = protocols::of(self.release).features().has_error_curve;
+        let day = |claim: usize| self.release.claims[claim].date.filter(|_| has_curve);
+        self.dated = self.claims.iter().filter_map(|&claim| Some((day(claim)?, claim))).collect();
+        self.dated.sort_unstable();
+        if !self.dated.is_empty() {
+            self.quarters = self.parts("quarter");
+            self.quarters.retain(|part| part.value.parse::<Quarter>().is_ok());
+        }
+        self
     }
 
     pub fn part(&self, value: String, claims: Vec<usize>) -> Part {
@@ -133,7 +139,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn shared_resamples(&self) -> &SharedResamples {
-        self.shared.get_or_init(|| SharedResamples::new(self.clusters.len(), self.plan))
+        self.shared.get_or_init(|| parallel::for_all_jobs(|| SharedResamples::new(self.clusters.len(), self.plan)))
     }
 
     /// On all the selected claims, with intervals.

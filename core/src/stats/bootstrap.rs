@@ -8,13 +8,15 @@ use super::distinct::Distinct;
 use super::intervals::Resampled;
 use super::multinomial::{Multinomial, SharedDraws};
 use crate::base::lists::Clusters;
-use crate::base::progress;
+use crate::base::{parallel, progress};
 
 /// With fewer clusters than this, percentile intervals come out too narrow.
 pub const FEW_CLUSTERS: usize = 30;
 
 /// Resamples are added up this many at a time, which keeps their sums in vector registers.
 const BATCH: usize = 8;
+/// A thread takes this many at a time.
+const JOB: usize = 32 * BATCH;
 
 /// The samples that a metric divides by, each as the columns that its claims add to.
 pub type Base = Vec<Range<usize>>;
@@ -111,27 +113,38 @@ impl ClusterSums {
         totals
     }
 
-    /// Visits the totals of each resample in turn.
-    fn resample(&self, plan: Resampling, shared: Option<&SharedDraws>, mut visit: impl FnMut(&[f64])) {
+    /// What `measure` makes of the totals of each resample.
+    fn resample<R: Send>(
+        &self,
+        plan: Resampling,
+        shared: Option<&SharedDraws>,
+        measure: impl Fn(&[f64]) -> R + Sync,
+    ) -> Vec<R> {
         let mut columns = vec![Vec::new(); self.width];
         self.cells().for_each(|(row, column, amount)| columns[column].push((row, amount)));
         let multinomial = Multinomial::new(self.counts.clone());
-        let (mut counts, mut weights) = (vec![0; self.counts.len()], vec![[0.0; BATCH]; self.counts.len()]);
-        let mut totals = vec![vec![0.0; self.width]; BATCH];
-        let goes_on = |&first: &u32| progress::within(f64::from(first) / f64::from(plan.resamples));
-        for first in (0..plan.resamples).step_by(BATCH).take_while(goes_on) {
-            let batch = (first..plan.resamples).take(BATCH);
-            for (lane, resample) in batch.clone().enumerate() {
-                multinomial.resample(plan, resample, shared, &mut counts);
-                for (weights, &count) in weights.iter_mut().zip(&counts) {
-                    weights[lane] = f64::from(count);
+        let of_job = |&start: &u32| {
+            let (mut counts, mut weights) = (vec![0; self.counts.len()], vec![[0.0; BATCH]; self.counts.len()]);
+            let (mut totals, mut measured) = (vec![vec![0.0; self.width]; BATCH], Vec::new());
+            let goes_on = |&first: &u32| progress::within(f64::from(first) / f64::from(plan.resamples));
+            for first in (start..plan.resamples).take(JOB).step_by(BATCH).take_while(goes_on) {
+                let batch = (first..plan.resamples).take(BATCH);
+                for (lane, resample) in batch.clone().enumerate() {
+                    multinomial.resample(plan, resample, shared, &mut counts);
+                    for (weights, &count) in weights.iter_mut().zip(&counts) {
+                        weights[lane] = f64::from(count);
+                    }
                 }
+                for (column, cells) in columns.iter().enumerate() {
+                    for (totals, sum) in totals.iter_mut().zip(&weighted_sums(cells, &weights)) {
+                        totals[column] = *sum;
+                    }
+                }
+                measured.extend(totals.iter().take(batch.len()).map(|totals| measure(totals)));
             }
-            for (column, cells) in columns.iter().enumerate() {
-                totals.iter_mut().zip(weighted_sums(cells, &weights)).for_each(|(totals, sum)| totals[column] = sum);
-            }
-            totals.iter().take(batch.len()).for_each(|totals| visit(totals));
-        }
+            measured
+        };
+        parallel::map(&Vec::from_iter((0..plan.resamples).step_by(JOB)), of_job).into_iter().flatten().collect()
     }
 
     /// The clusters in a metric's thinnest sample. An empty sample is left out of a mean, or else leaves no value.
@@ -149,13 +162,13 @@ impl ClusterSums {
         plan: Resampling,
         shared: Option<&SharedDraws>,
         bases: &[Base],
-        measure: impl Fn(&[f64]) -> Vec<f64>,
+        measure: impl Fn(&[f64]) -> Vec<f64> + Sync,
     ) -> Vec<Resampled> {
         let mut resampled = vec![Vec::new(); bases.len()];
         if self.clusters() > 1 && plan.resamples > 0 {
-            self.resample(plan, shared, |totals| {
-                resampled.iter_mut().zip(measure(totals)).for_each(|(kept, value)| kept.push(value));
-            });
+            for values in self.resample(plan, shared, &measure) {
+                resampled.iter_mut().zip(values).for_each(|(kept, value)| kept.push(value));
+            }
         }
         let estimate = |((value, resampled), base)| Resampled::new(value, resampled, self.clusters_in(base));
         measure(&self.totals()).into_iter().zip(resampled).zip(bases).map(estimate).collect()
@@ -215,7 +228,8 @@ mod tests {
                     None => rows.push((row, 1)),
                 }
             }
-            let plan = Resampling { resamples: 1 + random.below(3 * BATCH) as u32, seed };
+            let plan =
+                Resampling { resamples: 1 + random.below(if seed < 4 { 3 * JOB } else { 3 * BATCH }) as u32, seed };
             let multinomial = Multinomial::new(rows.iter().map(|&(_, count)| count).collect());
             let plainly = |resample: u32| {
                 let mut counts = vec![0; rows.len()];
@@ -225,14 +239,13 @@ mod tests {
                 (0..WIDTH).map(total).collect::<Vec<f64>>()
             };
             let add = |claim: usize, terms: &mut Terms| terms.push((marks[claim].0, marks[claim].1 as f64 / 4.0));
-            let mut visited = Vec::new();
-            ClusterSums::new(
+            let visited = ClusterSums::new(
                 &clusters,
                 WIDTH,
                 |claim, kinds| kinds.push((marks[claim].0 * 4 + marks[claim].1) as u32),
                 add,
             )
-            .resample(plan, None, |totals| visited.push(totals.to_vec()));
+            .resample(plan, None, <[f64]>::to_vec);
             assert_eq!(visited, Vec::from_iter((0..plan.resamples).map(plainly)), "seed {seed}");
         }
     }

@@ -93,8 +93,7 @@ pub fn follow_runs(site: Site) {
         let before = std::mem::replace(&mut *site.kept.write_value(), now.clone());
         spawn_local(async move {
             for upload in now.iter().filter(|upload| !before.contains(upload)) {
-                let is_kept = WORK.put(&run_key(upload.id), &serde_json::to_string(upload).unwrap_or_default().into());
-                if !is_kept.await {
+                if !WORK.put(&run_key(upload.id), &serde_json::to_string(upload).unwrap_or_default().into()).await {
                     note_unkept(site, transfer::names(&site.files_of(upload.id)));
                 }
             }

@@ -11,7 +11,7 @@ use claimbench_core::base::{Files, progress};
 use claimbench_core::formats::index::{INDEX_FILE, Listing};
 use claimbench_core::render::document::Document;
 use claimbench_core::render::leaderboard::trends;
-use claimbench_core::scoring::preview;
+use claimbench_core::scoring::score_systems;
 use claimbench_core::{Error, Input, Result, protocols};
 use claimbench_web::{BoardFilter, Job, LOCAL_RELEASE, Standings, Upload, fetch};
 use futures::future::{try_join, try_join_all};
@@ -119,7 +119,9 @@ impl State {
         let (release, filter) = (&opened.release, Filter::parse(filter)?);
         let mut warnings = Vec::new();
         if !gathered.runs.is_empty() {
-            warnings = preview(release, &gathered.runs, &job.options)?.document(false).warnings;
+            let mut options = job.options.clone();
+            options.resamples = 0;
+            warnings = score_systems(release, &gathered.runs, &options)?.document(false).warnings;
             warnings.retain(|warning| !release.manifest().notices.contains(warning));
         }
         let board = match opened.folder() {

@@ -9,13 +9,14 @@ use serde::de::IgnoredAny;
 
 use super::export::SHIFTED_FOLDER;
 use crate::base::phrases::{grouped, quoted};
+use crate::input::Place;
 use crate::input::json::cell_text;
 use crate::model::release::{month, span};
 use crate::model::{
     Claim, Contents, Detail, Evidence, Fields, Gold, LIVEFACT_LABELS, LivefactGold, Manifest, Mode, Protocol, Setting,
     Shifted, Window, ids,
 };
-use crate::protocols::official::{Wanted, check_json_size_ahead, each_claim, unusable};
+use crate::protocols::official::{Wanted, check_json_size_ahead, each_claim, parsed_claims, unusable};
 use crate::{Error, Input, Result};
 
 /// For the gold alone, the texts and the evidence are skipped. They are nearly all of a file.
@@ -76,20 +77,25 @@ pub fn read(files: &[&Input], wanted: Wanted) -> Result<Contents> {
             let error = Error::new("only a LiveFact file's name tells its window and mode, and this name does not");
             return Err(error.in_file(file.name()).remedy("Give it its official name, such as livefact_-3_cls.jsonl."));
         };
+        if wanted == Wanted::Gold {
+            let batches = parsed_claims(&[file], |raw, place, rows: &mut Vec<(Row, Place)>| {
+                rows.push((raw.parse().map_err(unusable)?, place));
+                Ok(())
+            })?;
+            for (row, place) in batches.into_iter().flatten() {
+                gathered.label(&row, window, mode).map_err(|error| error.at(place).in_file(file.name()))?;
+            }
+            continue;
+        }
         let mut rows = 0;
         each_claim(file, &mut |raw, _| {
             rows += 1;
             check_json_size_ahead(rows, &[file])?;
-            match wanted {
-                Wanted::Gold => gathered.label(&raw.parse::<Row>().map_err(unusable)?, window, mode).map(drop),
-                _ if is_shifted => {
-                    gathered.shift(raw.parse().map_err(unusable)?, raw.parse().map_err(unusable)?, window)
-                }
-                _ => {
-                    let row = raw.parse().map_err(unusable)?;
-                    gathered.label(&row, window, mode).map(|position| gathered.describe(position, row, window))
-                }
+            let row = raw.parse().map_err(unusable)?;
+            if is_shifted {
+                return gathered.shift(row, raw.parse().map_err(unusable)?, window);
             }
+            gathered.label(&row, window, mode).map(|position| gathered.describe(position, row, window))
         })?;
     }
     let Gathered { positions, claims, details, mut other_evidence } = gathered;

@@ -39,7 +39,7 @@ struct Batch {
 
 pub(super) fn read(claim_files: &[&Input], all_files: &[Input], wanted: Wanted) -> Result<Contents> {
     let shared = Mutex::default();
-    let batches = parsed_claims(claim_files, |raw, batch: &mut Batch| {
+    let batches = parsed_claims(claim_files, |raw, _, batch: &mut Batch| {
         let record = Json::parse(raw).map_err(unusable)?;
         let id = either(&record, ["id", "claim_id"]).ok_or_else(|| unusable("the claim has no id"))?;
         let id = ids::normalise(&id);
