@@ -36,11 +36,18 @@ pub fn setting(name: &str) -> String {
 
 impl Driver {
     /// `lead` is what its output says before the port.
+    /// chromedriver picks a port that is free on IPv6, and exits if another test has it on IPv4.
     fn start(program: &str, lead: &str) -> Self {
-        let mut process = Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port = lines.find_map(|line| line.split_once(lead)?.1.trim_end_matches('.').parse().ok());
-        Self { port: port.unwrap(), process }
+        let started = (0..3).find_map(|_| {
+            let mut process = Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
+            let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+            let port = lines.find_map(|line| line.split_once(lead)?.1.trim_end_matches('.').parse().ok());
+            if port.is_none() {
+                process.wait().unwrap();
+            }
+            Some(Self { port: port?, process })
+        });
+        started.unwrap_or_else(|| panic!("{program} exited three times without naming its port"))
     }
 }
 
