@@ -27,8 +27,9 @@ use crate::base::phrases::count;
 use crate::base::{parallel, progress};
 use crate::model::selection::{self, Filter};
 use crate::model::system;
+use crate::stats::FEW_CLUSTERS;
 use crate::stats::bootstrap::Resampling;
-use crate::{Error, Release, Result, Run};
+use crate::{Coverage, Error, Release, Result, Run};
 use comparisons::{Side, Tests, pairs};
 use marks::Marked;
 pub use report::*;
@@ -149,7 +150,10 @@ fn report(release: &Release, runs: &[Run], options: &ScoreOptions, compared: Com
     let plan = Resampling { resamples: options.resamples, seed: options.seed };
     let slice_plan = if options.slice_intervals { plan } else { Resampling::NONE };
     let scorer = Scorer::new(release, claims, &by, &summary, plan);
-    let scorer = if compared == Compared::Nothing { scorer } else { scorer.with_dates() };
+    // Even the first values of a run that lacks whole quarters must come with the warning of that.
+    let lacks_rows = |run| Coverage::of(release, run, &scorer.claims).missing >= FEW_CLUSTERS;
+    let needs_dates = compared != Compared::Nothing || runs.iter().any(lacks_rows);
+    let scorer = if needs_dates { scorer.with_dates() } else { scorer };
     let (of_systems, of_runs) = reference.map(|(system, runs)| (vec![system], runs)).unwrap_or_default();
     let system_pairs = pairs(if compared == Compared::Nothing { 0 } else { systems.len() }, &of_systems);
     let run_pairs = pairs(if compared == Compared::RunsAndSystems { runs.len() } else { 0 }, &of_runs);

@@ -96,7 +96,8 @@ impl SharedDraws {
             (0..self.members).for_each(|member| draws[member + 1] += draws[member]);
             draws
         };
-        self.cumulative.get_or_init(|| parallel::map(&Vec::from_iter(0..self.plan.resamples), of_resample))
+        let all = || parallel::map(&Vec::from_iter(0..self.plan.resamples), of_resample);
+        self.cumulative.get_or_init(|| parallel::for_all_jobs(all))
     }
 }
 
