@@ -42,10 +42,8 @@ impl Driver {
             let mut process = Command::new(program).arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
             let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
             let port = lines.find_map(|line| line.split_once(lead)?.1.trim_end_matches('.').parse().ok());
-            if port.is_none() {
-                process.wait().unwrap();
-            }
-            Some(Self { port: port?, process })
+            // Dropping it waits for the process.
+            Some(Self { port: port.unwrap_or(0), process }).filter(|_| port.is_some())
         });
         started.unwrap_or_else(|| panic!("{program} exited three times without naming its port"))
     }

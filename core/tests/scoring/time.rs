@@ -101,11 +101,11 @@ fn the_interval_of_the_difference_is_that_of_two_independent_shares() {
 
 #[test]
 fn even_the_first_values_warn_of_quarters_that_were_not_run() {
-    let claim = |at: usize| json!({"id": at, "text": "Gloam has a pier", "date": (["2024-01-05", "2024-04-05"][at / 40]), "integrity": 1});
+    let claim = |at: usize| json!({"date": (["2024-01-05", "2024-04-05"][at / 40]), "integrity": 1});
     let (release, given) = (veritas((0..80).map(claim)), (0..80).map(|at| if at < 40 { "-1" } else { "." }));
     let runs = [answers(&release, "early", given)];
     let first = claimbench_core::scoring::preview(&release, &runs, &penalize()).unwrap();
     for report in [first, report(&release, &runs, &penalize())] {
-        assert!(report.warnings().iter().any(|warning| warning.contains("no row for 1 of 2 quarters")));
+        assert!(report.document(false).warnings.iter().any(|warning| warning.contains("no row for 1 of 2 quarters")));
     }
 }
