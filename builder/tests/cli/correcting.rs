@@ -76,7 +76,7 @@ fn corrections_of_format_1_apply_however_an_editor_saved_them() {
     let by_hand = FIXTURE.replace("\"-0.5\"", "-0.5").replace("\"Intact\"", "' intact'").replace("= \"c", "= \"C");
     for text in [FIXTURE.to_owned(), format!("\u{feff}{}", by_hand.replace("format = 1", "").replace('\n', "\r\n"))] {
         place.write("corrections.toml", text);
-        let built = place.build("reviews.csv --all").ends(0, &["3 of 4 corrections", "matched \"e0123456789ab\""]);
+        let built = place.build("reviews.csv --all").ends(0, &["3 of 4 corrections", "not reach \"e0123456789ab\""]);
         assert_eq!(Vec::from_iter(place.claims("out").iter().map(|it| it["integrity"].clone())), [1.0, -0.5, -1.0]);
         assert!(manifest(&place, &built)["notices"].to_string().contains("Corrected:"));
     }
